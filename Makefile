@@ -1,0 +1,37 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+
+.PHONY: audit test lint bench
+
+audit: .venv/.base
+	@$(BIN)/playproof audit dino
+
+test: .venv/.dev
+	$(BIN)/pytest -n 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev .venv/peers/.installed
+	$(BIN)/python benchmarks/model_calls.py
+
+.venv/.base: pyproject.toml constraints.txt
+	@echo "Installing playproof into .venv ..."
+	@$(PYTHON) -m venv .venv
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: .venv/.base
+	@echo "Installing the development tools ..."
+	@$(INSTALL) -e '.[dev]'
+	@touch $@
+
+# The peers pin libraries of their own, so they get their own environment.
+.venv/peers/.installed: benchmarks/peers.txt | .venv/.base
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet --disable-pip-version-check -r benchmarks/peers.txt
+	@touch $@

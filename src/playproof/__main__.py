@@ -1,0 +1,3 @@
+from playproof.cli.main import main
+
+main()

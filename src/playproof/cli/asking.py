@@ -1,0 +1,106 @@
+"""The commands about games and their questions: games, prompt, check, questions and ask."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit
+
+from playproof.cli.options import EPISODES, LIMITS, AsJson, GameName, PlayerName, taking
+
+
+def games(
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="One game, in full.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """The games; for one, its levels, settings, roles, fact groups and baselines."""
+    from playproof.cli.output import emit
+    from playproof.games import find, names
+    from playproof.report.listings import card, print_game, print_games
+
+    if game is None:
+        emit([card(find(name)) for name in names()], as_json, print_games)
+    else:
+        emit(card(find(game)), as_json, print_game)
+
+
+def prompt(game: GameName, as_json: AsJson = False) -> None:
+    """A game's instructions, ready to edit for --instructions."""
+    from playproof.cli.output import emit
+    from playproof.core.prompt import editable
+    from playproof.games import find
+
+    emit(editable(find(game)), as_json, lambda text: print(text, end=""))
+
+
+@taking("set")
+def check(game: GameName, as_json: AsJson = False, **options: Any) -> None:
+    """Run the conformance suite on a game."""
+    from playproof.cli.output import emit
+    from playproof.core import settings
+    from playproof.core.episode import Match
+    from playproof.experiments.conformance import findings
+    from playproof.games import find
+
+    found = find(game)
+    problems = findings(Match(found, settings.parse(found.settings, options.get("set", {}), "setting")))
+    emit(
+        {"findings": problems}, as_json, lambda _: print("\n".join(problems) or f"{game} passes every check.")
+    )
+    raise Exit(1 if problems else 0)
+
+
+@taking(*EPISODES)
+def questions(game: GameName, as_json: AsJson = False, **options: Any) -> None:
+    """Sample questions as JSON Lines, with the right options."""
+    from playproof.cli.output import json_line
+    from playproof.experiments.questions import sample_questions
+    from playproof.games import find
+    from playproof.players.names import Who
+    from playproof.runs.options import Options, parse_options
+    from playproof.runs.plan import EPISODES, make_plan
+
+    parsed = parse_options(Options, options)
+    lines = sample_questions(make_plan(find(game), Who("perfect"), parsed), parsed.episodes or EPISODES)
+    for value in [list(lines)] if as_json else lines:
+        json_line(value, flush=False)
+    sys.stdout.flush()
+
+
+@taking(*LIMITS)
+def ask(
+    file: Annotated[str, Argument(metavar="FILE", help="Questions as JSON Lines; - is standard input.")],
+    player: PlayerName,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Answer such questions, with no game."""
+    from playproof.cli.output import json_line, message
+    from playproof.core.errors import BadInput
+    from playproof.experiments import ask as asking
+    from playproof.runs.options import Limits, parse_options
+    from playproof.runs.session import Session
+
+    who, session = asking.answerer(player), Session(parse_options(Limits, options))
+    try:
+        # Never closed: a thread may still be waiting on it when the command ends.
+        lines = open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")  # noqa: SIM115
+    except OSError as error:
+        raise BadInput(f"{file} cannot be read: {error.strerror}") from None
+    if who.route:
+        session.prepare(who)
+        known = file != "-" and Path(file).is_file()
+        session.announce(asking.forecast_file(who, Path(file)) if known else None)
+    answers: list[asking.AnswerLine] = []
+    totals = asking.ask(session, who, lines, answers.append if as_json else json_line, message)
+    if as_json:
+        json_line(answers)
+    if totals.known:
+        message(f"{totals.right:,} of {totals.known:,} right ({totals.right / totals.known:.0%}).")
+    if totals.stopped or totals.unusable:
+        message(
+            f"Stopped: {totals.stopped}."
+            if totals.stopped
+            else f"No usable reply: {totals.unusable:,} lines."
+        )
+    raise Exit(3 if totals.stopped or totals.unusable else 2 if totals.bad_lines else 0)

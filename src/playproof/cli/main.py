@@ -1,0 +1,54 @@
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from playproof.cli import asking, playing, reading
+from playproof.core.errors import BadInput, Stop
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,  # plain help starts in half the time
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+for command in (
+    *(playing.audit, playing.run, playing.resume),
+    *(reading.runs, reading.show, reading.compare, reading.replay, reading.export),
+    *(asking.games, asking.prompt, asking.questions, asking.ask, asking.check),
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("playproof"))
+        raise typer.Exit
+
+
+@app.callback()
+def _playproof(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Let any model play games, and learn whether it adds anything over a few lines of code.
+
+    Start with: playproof audit GAME
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="playproof")
+    except (BadInput, Stop) as error:
+        from playproof.cli.output import message
+
+        message(f"playproof: {error}")
+        sys.exit(2 if isinstance(error, BadInput) else 3)

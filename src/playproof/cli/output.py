@@ -1,0 +1,87 @@
+"""Results go to standard output. Progress and messages go to standard error."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TypeVar
+
+import msgspec
+
+from playproof.report.console import plain
+
+T = TypeVar("T")
+
+_LINE_EVERY = 5.0  # seconds between progress lines, when there is no terminal for a bar
+
+
+def message(text: object) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def json_line(value: object, flush: bool = True) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    if flush:
+        sys.stdout.buffer.flush()
+
+
+def emit(value: T, as_json: bool, show: Callable[[T], None]) -> None:
+    json_line(value) if as_json else show(value)
+
+
+class _Messages(logging.Handler):
+    """Notes about retries can come by the hundred, so they are spaced out."""
+
+    last_note = -_LINE_EVERY
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno < logging.WARNING:
+            if monotonic() - self.last_note < _LINE_EVERY:
+                return
+            self.last_note = monotonic()
+        message(record.getMessage())
+
+
+_log = logging.getLogger("playproof")
+_log.addHandler(_Messages())
+_log.setLevel(logging.INFO)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int, int], None]]:
+    def words(done: int, total: int, calls: int) -> str:
+        return f"{done:,}/{total:,} episodes" + f", {calls:,} calls" * bool(calls)
+
+    if not sys.stderr.isatty():
+        due = 0.0
+
+        def line(player: str, done: int, total: int, calls: int) -> None:
+            nonlocal due
+            if monotonic() > due:
+                message(f"Playing {player}: {words(done, total, calls)}")
+                due = monotonic() + _LINE_EVERY
+
+        yield line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(20), "{task.fields[words]}")
+    bar = Progress(
+        *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True, refresh_per_second=5
+    )
+    task = bar.add_task("", words="")
+
+    def advance(player: str, done: int, total: int, calls: int) -> None:
+        bar.update(
+            task, description=plain(player)[:30], completed=done, total=total, words=words(done, total, calls)
+        )
+        bar.start()  # not before play begins: a download has a bar of its own
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

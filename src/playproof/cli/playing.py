@@ -1,0 +1,90 @@
+"""The commands that play: run, audit and resume."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from playproof.cli.options import LIMITS, PLAY, AsJson, GameName, PlayerName, RunName, taking
+
+
+@taking(*PLAY)
+def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: Any) -> None:
+    """Play episodes and store them."""
+    from playproof import api
+
+    _play(lambda progress: api.run(game, player, progress=progress, **options), as_json)
+
+
+@taking("against", "margin", *PLAY)
+def audit(
+    game: GameName,
+    player: PlayerName = "local",
+    require: Annotated[
+        str | None, Option(metavar="VERDICT", help="Exit with 1 unless the verdict is this, or one of A,B.")
+    ] = None,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Does a player add anything over simple code?"""
+    from typing import get_args
+
+    from playproof import api
+    from playproof.cli.output import message
+    from playproof.core.errors import require_known
+    from playproof.stats.verdicts import Verdict
+
+    required = (
+        [word.strip() for word in require.split(",")] if require is not None else list(get_args(Verdict))
+    )
+    require_known("verdict", required, get_args(Verdict))
+    result = _play(lambda progress: api.audit(game, player, progress=progress, **options), as_json)
+    if not options.get("dry_run") and result.verdict not in required:
+        message(f"The verdict is {result.verdict}, and --require asks for {' or '.join(required)}.")
+        raise Exit(1)
+
+
+@taking("on_invalid", *LIMITS)
+def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
+    """Finish a run or an audit that stopped."""
+    from playproof import api
+
+    _play(lambda progress: api.resume(run, progress=progress, **options), as_json)
+
+
+def print_result(result: object, as_json: bool) -> None:
+    from playproof.cli.next_steps import print_next_steps, program
+    from playproof.cli.output import emit, message
+    from playproof.experiments.audit_result import AuditResult
+    from playproof.report.console import say
+    from playproof.report.results import print_audit, print_run
+    from playproof.runs.results import RunResult
+
+    if isinstance(result, AuditResult):
+        emit(result, as_json, print_audit)
+        if result.status == "finished" and not as_json:
+            print_next_steps(result)
+    elif isinstance(result, RunResult):
+        emit(result, as_json, print_run)
+    else:
+        emit(result, as_json, say)
+        return
+    if result.stopped:
+        message("")
+        message(f"Stopped: {result.stopped}.")
+        message(f"All that was answered is kept. To go on: {program()} resume {result.run}")
+
+
+def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
+    from playproof.cli.output import progress
+    from playproof.runs.lifecycle import Interrupted
+
+    try:
+        with progress() as report:
+            result = start(report)
+    except Interrupted as interrupt:
+        result = interrupt.result
+    print_result(result, as_json)
+    if getattr(result, "stopped", None):
+        raise Exit(3)
+    return result

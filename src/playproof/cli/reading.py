@@ -1,0 +1,84 @@
+"""The commands that read the store: runs, show, compare, replay and export."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from playproof.cli.options import AsJson, EpisodeNumber, RunName, taking
+from playproof.cli.playing import print_result
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List what is stored."""
+    from playproof import api
+    from playproof.cli.output import emit
+    from playproof.report.listings import print_stored
+
+    emit(api.stored(), as_json, print_stored)
+
+
+def show(run: RunName, episode: EpisodeNumber = None, as_json: AsJson = False) -> None:
+    """A stored result, or one episode's decisions."""
+    from playproof import api
+    from playproof.cli.output import emit
+    from playproof.report.listings import print_decisions
+
+    if episode is None:
+        print_result(api.show(run), as_json)
+    else:
+        emit(list(api.decisions(run, episode)), as_json, print_decisions)
+
+
+@taking("margin")
+def compare(
+    a: Annotated[str, Argument(metavar="RUN", help="The run or audit to judge.")],
+    b: Annotated[str, Argument(metavar="RUN", help="The one to subtract from it.")],
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Compare two stored results on the episodes that they share."""
+    from playproof import api
+    from playproof.cli.output import emit
+    from playproof.report.results import print_comparison
+
+    emit(api.compare(a, b, **options), as_json, print_comparison)
+
+
+def replay(
+    run: RunName,
+    episode: EpisodeNumber = None,
+    gif: Annotated[Path | None, Option(metavar="FILE", help="Draw the episode (default: the first).")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rebuild episodes from their stored answers, and verify them."""
+    from playproof import api
+    from playproof.cli.output import emit, message
+    from playproof.report.console import say
+
+    result = api.replay(run, (episode or 0) if gif else episode)
+    emit(result, as_json, lambda found: say(f"Verified {found.verified:,} of {found.episodes:,} episodes."))
+    if result.mismatches:
+        message(f"These no longer play as they did: {', '.join(result.mismatches[:10])}")
+        raise Exit(1)
+    if gif:
+        from playproof.report.gif import write_gif
+
+        write_gif(run, episode or 0, gif)
+        message(f"Wrote {gif}.")
+
+
+def export(
+    run: RunName,
+    to: Annotated[Path, Option(metavar="FILE", help="A .jsonl or .csv file.")],
+    episode: EpisodeNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write each decision, with its question, to a file."""
+    from playproof import api
+    from playproof.cli.output import emit
+    from playproof.report.console import say
+    from playproof.report.export import export
+
+    count = export(api.decisions(run, episode), to)
+    emit({"file": str(to), "decisions": count}, as_json, lambda _: say(f"Wrote {count:,} decisions to {to}."))

@@ -1,0 +1,1 @@
+"""The vocabulary that games and players share, and the loop that plays an episode."""

@@ -1,0 +1,112 @@
+"""The loop that plays one episode."""
+
+from collections.abc import Callable, Collection, Coroutine, Mapping
+from contextlib import closing
+from hashlib import blake2b
+from itertools import count
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from playproof.core import prompt as prompts
+from playproof.core.errors import require_known
+from playproof.core.game import Game, Outcome, Setup, Turn
+from playproof.core.question import Answer, Question
+
+T = TypeVar("T")
+Watcher = Callable[[int, Turn, Mapping[str, Answer]], None]
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Player(Protocol):
+    """Made afresh for each episode. It is a coroutine so that many episodes can wait on a model at once."""
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer: ...
+
+
+class Unusable(Exception):
+    """A model's replies to a question could not be used, however often it was asked."""
+
+    def __init__(self, problem: str, latency: float = 0.0) -> None:
+        super().__init__(problem)
+        self.latency = latency
+
+
+class Decision(Struct, frozen=True, array_like=True):
+    turn: int
+    role: str
+    answer: Answer
+
+
+class Playthrough(Struct, frozen=True):
+    outcome: Outcome | None  # None when an unusable reply cut it short
+    decisions: list[Decision]
+    fingerprint: bytes  # of every question and choice, in order
+
+
+class Match:
+    """A game with its settings and instructions fixed, ready to play on any level and seed."""
+
+    def __init__(
+        self, game: Game[Any], settings: Struct, drop: Collection[str] = (), prompt: str | None = None
+    ) -> None:
+        require_known("fact group", drop, game.groups)
+        self.game = game
+        self.settings = settings
+        self.conditions = game.conditions(settings)
+        self._dropped = self.conditions.absent.union(drop)
+        self._dropped_keys = frozenset(key for name in self._dropped for key in game.groups[name].keys)
+        self._instructions = prompts.instructions(
+            game, game.prompt if prompt is None else prompt, self._dropped
+        )
+
+    def setup(self, level: str, seed: int) -> Setup[Any]:
+        return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)
+
+    async def play(
+        self, setup: Setup[Any], players: Mapping[str, Player], watch: Watcher | None = None
+    ) -> Playthrough:
+        decisions: list[Decision] = []
+        fingerprint = blake2b(digest_size=12)
+        answers: Any = None
+        with closing(self.game.play(setup)) as episode:
+            for number in count():
+                try:
+                    turn = episode.send(answers)
+                    answers = await self._answer(turn, number, players)
+                except StopIteration as end:
+                    return Playthrough(end.value, decisions, fingerprint.digest())
+                except Unusable:
+                    break
+                fingerprint.update(_encode(turn.questions))
+                for role, answer in answers.items():
+                    fingerprint.update(answer.choice.encode())
+                    decisions.append(Decision(number, role, answer))
+                if watch:
+                    watch(number, turn, answers)
+        return Playthrough(None, decisions, fingerprint.digest())
+
+    async def _answer(self, turn: Turn, number: int, players: Mapping[str, Player]) -> dict[str, Answer]:
+        answers: dict[str, Answer] = {}
+        for question in turn.questions:
+            needs = self.game.roles[question.role].only_after
+            if needs and answers[needs[0]].choice != needs[1]:
+                continue
+            if len(question.options) == 1:
+                answers[question.role] = Answer(next(iter(question.options)), by="forced")
+            else:
+                answers[question.role] = await players[question.role].decide(question, turn, number)
+        return answers
+
+
+def at_once(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that never waits, as play by code does, with no event loop."""
+    try:
+        work.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    work.close()
+    raise RuntimeError("a player waited on something outside an event loop")

@@ -1,0 +1,30 @@
+"""The errors that users meet, each with a message of one line."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BadInput(ValueError):
+    """The user asked for something that cannot be done."""
+
+
+class Stop(Exception):
+    """Play cannot go on now, and can be resumed."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
+    names = list(known)
+    nearest = get_close_matches(name.lower(), names, n=3, cutoff=0.6)
+    if nearest:
+        return BadInput(f"unknown {kind} {name!r}: did you mean {' or '.join(nearest)}?")
+    if not names:
+        return BadInput(f"unknown {kind} {name!r}: there are none")
+    nearest = names if len(names) <= 24 else get_close_matches(name, names, n=8, cutoff=0)
+    return BadInput(f"unknown {kind} {name!r}: choose from {', '.join(nearest)}")
+
+
+def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    valid = list(known)
+    for name in names:
+        if name not in valid:
+            raise unknown(kind, name, valid)

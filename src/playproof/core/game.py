@@ -1,0 +1,106 @@
+"""What a game declares, and what its harness yields and returns."""
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from playproof.core.question import Answer, Question
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+S = TypeVar("S", bound=Struct)
+Picture: TypeAlias = "NDArray[np.uint8]"
+Rule = Callable[[Question, Random], str]
+
+
+class Turn(Struct, frozen=True):
+    """The questions to answer now, and the true state, which is for drawing and solving only."""
+
+    state: Any
+    questions: Sequence[Question]
+
+
+class Outcome(Struct, frozen=True):
+    score: float
+    won: bool
+    end: str  # why it ended, in a word or two
+    state: Any = None
+    counts: dict[str, int] = {}  # events worth adding up over a run
+    parts: tuple[float, ...] = ()  # when the score is the mean of independent trials, their scores
+
+
+Episode = Generator[Turn, Mapping[str, Answer], Outcome]
+
+
+class Role(Struct, frozen=True):
+    about: str
+    default: str | None = None  # who plays it; None means --player
+    only_after: tuple[str, str] | None = None  # speculative: used only when this role made this choice
+
+
+class Group(Struct, frozen=True):
+    """Facts that are dropped together. `gives` says how much they give away."""
+
+    gives: Literal["seen", "derived", "memory", "lookahead", "route"]
+    about: str
+    keys: tuple[str, ...]  # in the facts, or in the options' facts
+
+
+class Conditions(Struct, frozen=True):
+    """What follows from a game's settings."""
+
+    levels: tuple[str, ...]
+    absent: frozenset[str] = frozenset()  # groups that these settings leave out
+    unused: frozenset[str] = frozenset()  # settings that have no effect, given the others
+    timed: bool = False  # the harness reads each answer's latency
+    unassisted: bool = False  # no fallback may answer for the player
+
+
+@dataclass(frozen=True)
+class Setup(Generic[S]):
+    """Everything that an episode depends on, apart from the answers."""
+
+    level: str
+    seed: int
+    settings: S
+    instructions: Mapping[str, str]
+    dropped: frozenset[str]
+    dropped_keys: frozenset[str]
+
+    def rng(self, purpose: str = "game") -> Random:
+        return Random(f"{self.level}/{self.seed}/{purpose}")
+
+    def question(self, role: str, facts: dict[str, Any], options: dict[str, Any]) -> Question:
+        """The question for a role, with its instructions and without the dropped groups."""
+        if self.dropped_keys:
+            facts = self._kept(facts)
+            options = {name: self._kept(o) if isinstance(o, dict) else o for name, o in options.items()}
+        return Question(role, self.instructions[role], facts, options)
+
+    def _kept(self, facts: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in facts.items() if key not in self.dropped_keys}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Generic[S]):
+    name: str
+    about: str
+    version: int  # raised whenever rules or questions change
+    settings: type[S]
+    conditions: Callable[[S], Conditions]
+    roles: Mapping[str, Role]
+    groups: Mapping[str, Group]
+    prompt: str
+    play: Callable[[Setup[S]], Episode]
+    rules: Mapping[str, Rule]  # by player name: "rule", "rule:NAME"
+    baselines: tuple[str, ...]  # the simple players that a model has to beat; earlier ones win ties
+    right: Callable[[Any, Question], Sequence[str]]  # the solver: right options from the state, best first
+    draw: Callable[[Any], Iterable[Picture]]  # the pictures since the last turn, ending at this state
+    pictures_per_second: int = 20
+    remarks: Callable[[S], Sequence[str]] = lambda settings: ()  # shown with each result
+    suggestions: Mapping[str, str] = field(default_factory=dict)  # what to try next: why, and the options

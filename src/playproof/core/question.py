@@ -1,0 +1,45 @@
+"""What a player is asked, and what it answers."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Decider = Literal["player", "fallback", "forced", "other"]
+
+
+class Question(Struct, frozen=True):
+    """All that a player gets to see. An option maps to its description: text, facts or None."""
+
+    role: str
+    instructions: str
+    facts: dict[str, Any]
+    options: dict[str, Any]
+
+
+class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """Stored by position: add new fields at the end."""
+
+    choice: str
+    by: Decider = "player"
+    probabilities: dict[str, float] | None = None
+    confidence: float | None = None
+    latency: float = 0.0  # seconds that the successful request took; code takes none
+    request: bytes | None = None  # digest of the questions sent, when a model was asked
+    cached: bool = False
+    overruled: str | None = None  # the player's own choice, when a fallback decided
+
+
+def confidence_of(probabilities: Mapping[str, float]) -> float:
+    """How far the top probability stands above an even split: TypeSafe's formula."""
+    even = 1 / len(probabilities)
+    if even == 1:
+        return 1.0
+    # Rounded, so that a confidence of exactly 0.5 is not a hair below a gate of 0.5.
+    return max(0.0, round((max(probabilities.values()) - even) / (1 - even), 9))
+
+
+def top_answer(probabilities: dict[str, float]) -> Answer:
+    """Ties go by name, so that the order of the options cannot matter."""
+    choice = max(sorted(probabilities), key=probabilities.__getitem__)
+    return Answer(choice, probabilities=probabilities, confidence=confidence_of(probabilities))

@@ -1,0 +1,67 @@
+"""Turning what users typed into typed, checked records."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, inspect
+
+from playproof.core.errors import BadInput, require_known
+
+T = TypeVar("T", bound=Struct)
+
+
+class Described(Struct):
+    name: str
+    default: Any
+    takes: str
+    about: str
+
+
+def parse(record: type[T], values: Mapping[str, Any], kind: str) -> T:
+    """Build `record` from values that may still be text. `kind` is what errors call a field."""
+    types = {field.name: field.type for field in msgspec.structs.fields(record)}
+    require_known(kind, values, types)
+    typed = {}
+    for name, value in values.items():
+        try:
+            typed[name] = msgspec.convert(value, types[name], strict=False)
+        except msgspec.ValidationError:
+            takes = next(field.takes for field in describe(record) if field.name == name)
+            raise BadInput(f"{kind} {name} cannot be {value!r}: it takes {takes}") from None
+    return record(**typed)
+
+
+def describe(record: type[Struct]) -> list[Described]:
+    info = inspect.type_info(record)
+    assert isinstance(info, inspect.StructType)
+    return [
+        Described(
+            field.name,
+            None if field.default is msgspec.NODEFAULT else field.default,
+            _takes(field.type),
+            (getattr(field.type, "extra_json_schema", None) or {}).get("description", ""),
+        )
+        for field in info.fields
+    ]
+
+
+def _takes(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.Metadata():
+            return _takes(kind.type)
+        case inspect.UnionType():
+            return " or ".join(_takes(part) for part in kind.types if not isinstance(part, inspect.NoneType))
+        case inspect.LiteralType():
+            return " or ".join(map(str, kind.values))
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.IntType() | inspect.FloatType():
+            bounds = {"from": kind.ge, "above": kind.gt, "up to": kind.le}
+            noun = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
+            return noun + "".join(f" {word} {at:,}" for word, at in bounds.items() if at is not None)
+        case inspect.CollectionType():
+            return "a list"
+        case inspect.DictType():
+            return "names with their values"
+    return "text"

@@ -1,0 +1,89 @@
+"""Playing an audit: add rounds on every rung until the verdict is settled."""
+
+import msgspec
+from msgspec.structs import replace
+
+from playproof.experiments.audit_result import AuditResult, audit_result, judge, rungs_of
+from playproof.experiments.ladder import audit_of, plan_ladder
+from playproof.runs.executor import Stage, play
+from playproof.runs.forecast import Forecast, added
+from playproof.runs.lifecycle import carry_out, reopen
+from playproof.runs.options import AuditOptions, OnInvalid
+from playproof.runs.plan import Plan
+from playproof.runs.records import Run, Standing
+from playproof.runs.session import Session
+from playproof.runs.store import Store
+from playproof.stats.verdicts import looks
+
+
+def start_audit(session: Session, plan: Plan, options: AuditOptions) -> AuditResult | Forecast:
+    with Store() as store:
+        ladder = plan_ladder(store, plan, options)
+    audit, levels = ladder.audit, len(ladder.plans[ladder.audit.player].levels)
+    to_play = dict.fromkeys(ladder.plans, audit.most_rounds * levels)
+    to_play[audit.baseline] -= min(ladder.stored_rounds, audit.most_rounds) * levels
+    plans = {name: plan for name, plan in ladder.plans.items() if to_play[name]}
+    forecasts = (session.forecast(plan).times(to_play[name]) for name, plan in plans.items())
+    forecast = added(forecasts, to_play[audit.player])
+    if options.dry_run:
+        return forecast
+    session.get_ready(plans.values(), forecast)
+
+    with Store(create=True) as store:
+        rounds = looks(audit.most_rounds)[0]
+        with store.db.transaction():
+            run = store.create(ladder.plans[audit.player], Standing(rounds), options.name)
+            store.claim(run)
+            for name, rung_plan in ladder.plans.items():
+                borrowed = store.find(audit.against) if audit.against and name == audit.baseline else None
+                standing = Standing(rounds, dict(borrowed.standing.versions) if borrowed else {})
+                rung = run if name == audit.player else store.create(rung_plan, standing, parent=run)
+                audit.rungs[name] = rung.ref
+            run.audit = msgspec.json.encode(audit)
+            store.save(run)
+        return _play(session, store, run)
+
+
+def resume_audit(session: Session, store: Store, run: Run, on_invalid: OnInvalid | None) -> AuditResult:
+    audit = audit_of(run)
+    rungs = rungs_of(store, run)
+    borrowed = rungs.pop(audit.baseline) if audit.against else None
+    del rungs[audit.player]
+    if borrowed and audit.against:
+        _borrow(store, store.find(audit.against), borrowed, audit.most_rounds)
+    reopen(session, store, [run, *rungs.values(), *filter(None, [borrowed])], audit.most_rounds, on_invalid)
+    return _play(session, store, run)
+
+
+def _play(session: Session, store: Store, run: Run) -> AuditResult:
+    audit, rungs = audit_of(run), rungs_of(store, run)
+    stages = [
+        Stage(session, store, rung) for rung in sorted(rungs.values(), key=lambda rung: rung is not run)
+    ]
+
+    async def climb() -> None:
+        for rounds in looks(audit.most_rounds):
+            if rounds < run.standing.rounds:
+                continue
+            with store.db.transaction():
+                for rung in rungs.values():
+                    rung.standing.rounds = rounds
+                    store.save(rung)
+            if audit.against:
+                _borrow(store, store.find(audit.against), rungs[audit.baseline], rounds)
+            await play(stages)
+            if judge(store, audit, run, rungs[audit.baseline]).verdict != "unclear":
+                return
+
+    return carry_out(session, store, run, climb, lambda: audit_result(store, run))
+
+
+def _borrow(store: Store, earlier: Run, rung: Run, rounds: int) -> None:
+    """Copy a stored run's episodes into the baseline's rung, which leaves the stored run as it was."""
+    plan = rung.plan
+    rows = []
+    for row in store.episodes(earlier):
+        level, seed = earlier.plan.place(row.number)
+        if level in plan.levels and 0 <= seed - plan.seed < rounds:
+            rows.append(replace(row, number=(seed - plan.seed) * len(plan.levels) + plan.levels.index(level)))
+    store.add_episodes(rung, rows)

@@ -1,0 +1,87 @@
+"""An audit's result, worked out from its stored rungs."""
+
+from msgspec import Struct
+
+from playproof.experiments.compare import Comparison, Side, compare_runs
+from playproof.experiments.ladder import Audit, audit_of
+from playproof.runs.records import Headline, Run
+from playproof.runs.results import RunResult, Status, run_result, why_stopped
+from playproof.runs.store import Store
+from playproof.stats.intervals import Difference, Estimate
+from playproof.stats.verdicts import Verdict
+
+
+class AuditResult(Struct, frozen=True, kw_only=True):
+    run: str
+    name: str | None
+    game: str
+    player: str  # its key in `ladder`
+    status: Status
+    stopped: str | None
+    baseline: str
+    verdict: Verdict
+    summary: str  # the verdict in one sentence
+    versus_random: Verdict
+    difference: Estimate | None
+    across_levels: Difference | None
+    margin: float
+    episodes: int  # of each rung, that the verdict rests on
+    most_episodes: int
+    more_episodes: int | None  # that would about settle an unclear verdict
+    changes: list[str]  # between the player and a stored baseline
+    calls: int
+    cost_usd: float | None
+    ladder: dict[str, RunResult]  # lowest score first
+
+    def headline(self) -> Headline:
+        own = self.ladder[self.player].headline()
+        return Headline(self.status, own.finished, own.score, self.verdict)
+
+
+def rungs_of(store: Store, run: Run) -> dict[str, Run]:
+    return {name: run if ref == run.ref else store.find(ref) for name, ref in audit_of(run).rungs.items()}
+
+
+def judge(store: Store, audit: Audit, player: Run, other: Run) -> Comparison:
+    name = next(name for name, ref in audit.rungs.items() if ref == other.ref)
+    about = "the stored baseline" if audit.against else "a few lines of code"
+    return compare_runs(store, Side(player, audit.player), Side(other, name, about), audit.margin)
+
+
+def audit_result(store: Store, run: Run) -> AuditResult:
+    audit, rungs = audit_of(run), rungs_of(store, run)
+    found = judge(store, audit, run, rungs[audit.baseline])
+    levels = len(run.plan.levels)
+    results = {
+        name: run_result(store, rung, found.z, found.episodes // levels) for name, rung in rungs.items()
+    }
+    at_the_end = run.standing.rounds == audit.most_rounds and results[audit.player].status == "finished"
+    finished = found.episodes == run.episodes and (found.verdict != "unclear" or at_the_end)
+    costs = [result.cost_usd for result in results.values() if result.cost_usd is not None]
+
+    def height(name: str) -> tuple[float, bool, bool]:
+        score = results[name].score
+        return (score.mean if score else -1, name == "perfect", name != audit.player)
+
+    return AuditResult(
+        run=run.ref,
+        name=run.name,
+        game=run.plan.game,
+        player=audit.player,
+        status="finished" if finished else "stopped",
+        stopped=None if finished else why_stopped(run),
+        baseline=audit.baseline,
+        verdict=found.verdict,
+        summary=found.summary,
+        versus_random=judge(store, audit, run, rungs["random"]).verdict,
+        difference=found.difference,
+        across_levels=found.across_levels,
+        margin=audit.margin,
+        episodes=found.episodes,
+        most_episodes=audit.most_rounds * levels,
+        more_episodes=found.more_episodes,
+        changes=found.changes if audit.against else [],
+        calls=sum(result.calls for result in results.values()),
+        cost_usd=sum(costs) if len(costs) == len(results) else None,
+        ladder={name: results[name] for name in sorted(results, key=height)},
+    )

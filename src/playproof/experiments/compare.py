@@ -1,0 +1,93 @@
+"""Two stored runs, paired on the episodes that they share."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from playproof.core.errors import BadInput
+from playproof.experiments.ladder import audit_of
+from playproof.experiments.sentence import sentence
+from playproof.runs.plan import differences
+from playproof.runs.records import Run
+from playproof.runs.scores import Scores, paired, scores
+from playproof.runs.store import Store
+from playproof.stats import intervals, verdicts
+from playproof.stats.intervals import Z95, Difference, Estimate
+from playproof.stats.verdicts import Verdict
+
+
+class Side(Struct, frozen=True):
+    run: Run
+    label: str
+    about: str | None = None
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    a: str
+    b: str
+    episodes: int  # shared
+    difference: Estimate | None
+    p: float | None
+    verdict: Verdict
+    summary: str
+    across_levels: Difference | None
+    more_episodes: int | None
+    z: float  # 1.96, or more where an audit could have stopped early
+    changes: list[str]
+
+
+def compare_stored(store: Store, a: str, b: str, margin: float) -> Comparison:
+    sides = [Side(run, run.ref if ref == "last" else ref) for ref in (a, b) for run in [store.find(ref)]]
+    played = [f"version {side.run.plan.game_version} of {side.run.plan.game}" for side in sides]
+    if played[0] != played[1]:
+        raise BadInput(f"{a} played {played[0]}, and {b} played {played[1]}")
+    comparison = compare_runs(store, sides[0], sides[1], margin)
+    if not comparison.episodes:
+        raise BadInput(f"{a} and {b} share no finished round: play both on the same levels and seeds")
+    return comparison
+
+
+def compare_runs(store: Store, a: Side, b: Side, margin: float) -> Comparison:
+    ours, theirs, seeds, levels = paired(_scores(store, a.run), _scores(store, b.run))
+    z = max(critical_z(store, side.run, len(seeds)) for side in (a, b))
+    found = intervals.difference(ours, theirs, z)
+    difference = found.difference if found else None
+    verdict = verdicts.verdict(difference, margin)
+    needed = verdicts.rounds_to_settle(ours - theirs, len(seeds), margin) if verdict == "unclear" else None
+    more = needed and (needed - len(seeds)) * len(levels)
+    versions = [side.run.standing.versions.get(side.run.plan.player.name) for side in (a, b)]
+    moved = a.run.plan.player == b.run.plan.player and all(versions) and versions[0] != versions[1]
+    rival = f"{b.label}, {b.about}" if b.about else b.label
+    return Comparison(
+        a=a.label,
+        b=b.label,
+        episodes=len(seeds) * len(levels),
+        difference=difference,
+        p=found.p if found else None,
+        verdict=verdict,
+        summary=sentence(a.label, rival, verdict, difference, more, _fallback_share(store, a.run)),
+        across_levels=intervals.difference_across_levels(ours, theirs, z),
+        more_episodes=more,
+        z=z,
+        changes=differences(a.run.plan, b.run.plan)
+        + [f"the model ({versions[0]} against {versions[1]})"] * moved,
+    )
+
+
+def critical_z(store: Store, run: Run, rounds: int) -> float:
+    """An audit's length depended on its scores, so whatever is read from it needs its stricter bound."""
+    audit = run if run.audit else store.parent(run)
+    return verdicts.critical_z(rounds, audit_of(audit).most_rounds) if audit else Z95
+
+
+def _scores(store: Store, run: Run) -> Scores:
+    return scores(run.plan, store.episodes(run, decisions=False))
+
+
+def _fallback_share(store: Store, run: Run) -> float:
+    decided: Counter[str] = Counter()
+    if run.plan.gate is not None or run.plan.on_invalid == "rule":
+        for row in store.episodes(run, decisions=False):
+            for _, by, times in row.tally.decided:
+                decided[by] += times
+    return decided["fallback"] / max(1, decided["player"] + decided["fallback"])

@@ -1,0 +1,99 @@
+"""What every game must hold to, or its results would be false. Each finding says how to fix it."""
+
+import random
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from playproof.core.episode import Match
+from playproof.core.game import Turn
+from playproof.core.question import Answer
+from playproof.runs.cast import rehearse
+
+_SEEDS = range(5)
+_TURNS_DRAWN = 3
+_MOST_TURNS = 100_000
+
+
+class _Finding(Exception):
+    pass
+
+
+def findings(match: Match) -> list[str]:
+    game = match.game
+    found = [] if "rule" in game.rules else ['it has no rule: add one to `rules` under the name "rule"']
+    for level in match.conditions.levels:
+        for player in dict.fromkeys(["random", *game.baselines, *game.rules, "perfect"]):
+            found += _checked(match, player, level)
+    for group in game.groups:
+        without = Match(game, match.settings, [group])
+        for player in game.rules:
+            found += (
+                f"without {group}, {text}" for text in _checked(without, player, match.conditions.levels[0])
+            )
+    found += _drawing(match)
+    return list(dict.fromkeys(found))
+
+
+def _checked(match: Match, player: str, level: str) -> list[str]:
+    try:
+        first = [_play(match, player, level, seed) for seed in _SEEDS]
+        random.random()  # a game that uses the global generator now gets other numbers
+        again = [_play(match, player, level, seed) for seed in reversed(_SEEDS)]
+    except _Finding as finding:
+        return [str(finding)]
+    except Exception as error:
+        return [f"play by {player} fails with {error!r}"]
+    if first != again[::-1]:
+        return [
+            "the same seed gave two different episodes: draw from setup.rng(), and keep no state between them"
+        ]
+    if player == "random" and len(set(first)) == 1:
+        return ["every seed gave the same episode: draw what varies from setup.rng()"]
+    return []
+
+
+def _play(match: Match, player: str, level: str, seed: int) -> tuple[bytes, float]:
+    dropped = match.setup(level, seed).dropped_keys
+    asked: list[tuple[Turn, bytes]] = []
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        if number >= _MOST_TURNS:
+            raise _Finding(f"an episode is still going after {_MOST_TURNS:,} turns: give it a limit")
+        asked.append((turn, msgspec.json.encode(turn.questions)))
+        for question in turn.questions:
+            answer = answers.get(question.role)
+            if answer and answer.choice not in question.options:
+                raise _Finding(
+                    f"{player} chose {answer.choice!r}, which was not offered: choose from the options"
+                )
+            if not set(match.game.right(turn.state, question)) <= set(question.options):
+                raise _Finding("the solver names an option that was not offered: keep to question.options")
+            if shown := dropped & set(question.facts):
+                raise _Finding(f"{min(shown)} still shows: build questions with setup.question()")
+
+    played = rehearse(match, player, level, seed, watch)
+    if any(msgspec.json.encode(turn.questions) != text for turn, text in asked):
+        raise _Finding("facts changed after they were asked: build new ones for each question")
+    if played.outcome is None or not 0 <= played.outcome.score <= 1:
+        raise _Finding("an episode must return an Outcome with a score from 0 to 1")
+    return played.fingerprint, played.outcome.score
+
+
+def _drawing(match: Match) -> Iterator[str]:
+    shapes = set()
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        if number >= _TURNS_DRAWN:
+            raise _Finding
+        drawn = {(picture.shape, picture.dtype.name) for picture in match.game.draw(turn.state)}
+        shapes.update(drawn or {((), "nothing")})
+
+    try:
+        rehearse(match, "random", match.conditions.levels[0], 0, watch)
+    except _Finding:
+        pass
+    except Exception as error:
+        yield f"drawing fails with {error!r}"
+    if len(shapes) > 1 or any(shape[2:] != (3,) or kind != "uint8" for shape, kind in shapes):
+        yield "draw must give at least one picture, each an RGB array of uint8 of the same size"

@@ -1,0 +1,124 @@
+"""Planning an audit: its rungs, the baseline to beat, and how far it may go."""
+
+import logging
+from math import ceil
+from statistics import fmean
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.core.episode import Match
+from playproof.core.errors import BadInput, require_known
+from playproof.players.names import Who
+from playproof.runs.cast import rehearse
+from playproof.runs.options import AuditOptions
+from playproof.runs.plan import Plan
+from playproof.runs.records import Run
+from playproof.runs.scores import scores
+from playproof.runs.store import Store
+
+log = logging.getLogger(__name__)
+
+EPISODES = 200  # the most that an audit plays, over all levels, unless the user says otherwise
+_TRYOUT_EPISODES = 40
+
+
+class Audit(Struct, kw_only=True):
+    """Stored with the audited player's run."""
+
+    player: str  # the rung's name
+    baseline: str
+    margin: float
+    most_rounds: int
+    against: str | None = None  # the stored run that the baseline's episodes come from
+    rungs: dict[str, str] = {}  # each rung's run
+
+
+class Ladder(Struct):
+    audit: Audit
+    plans: dict[str, Plan]  # by rung
+    stored_rounds: int = 0  # that the baseline has played already
+
+
+def audit_of(run: Run) -> Audit:
+    assert run.audit
+    return msgspec.json.decode(run.audit, type=Audit)
+
+
+def plan_ladder(store: Store, plan: Plan, options: AuditOptions) -> Ladder:
+    match = plan.match()
+    earlier = store.find(options.against) if options.against else None
+    if earlier:
+        plan = _on_the_same_episodes(plan, earlier, options)
+    most_rounds = options.episodes or ceil(EPISODES / len(plan.levels))
+
+    names = ["random", *match.game.baselines, "perfect"]
+    if plan.player.route and plan.player.route.protocol == "embedding":
+        names.append("overlap")
+    bare = replace(plan, gate=None, fallback=None, sample=False)
+    plans = {name: replace(bare, player=Who(name)) for name in names}
+    player = plan.player.name
+    if plans.get(player, plan) != plan:
+        player += " (audited)"
+    plans[player] = plan
+
+    if earlier is None:
+        baseline = _best_simple_baseline(match, plan, first_seed=plan.seed + most_rounds)
+        return Ladder(
+            Audit(player=player, baseline=baseline, margin=options.margin, most_rounds=most_rounds), plans
+        )
+
+    baseline = earlier.name if earlier.name and earlier.name not in plans else earlier.ref
+    plans[baseline] = replace(earlier.plan, levels=plan.levels, seed=plan.seed)
+    stored = max(0, scores(earlier.plan, store.episodes(earlier, decisions=False)).seeds.stop - plan.seed)
+    most_rounds = _rounds_against(earlier, stored, options.episodes, most_rounds)
+    audit = Audit(
+        player=player, baseline=baseline, margin=options.margin, most_rounds=most_rounds, against=earlier.ref
+    )
+    return Ladder(audit, plans, stored)
+
+
+def _best_simple_baseline(match: Match, plan: Plan, first_seed: int) -> str:
+    """Chosen on seeds that the audit never plays: choosing on its own would favour the baseline."""
+    rounds = max(2, ceil(_TRYOUT_EPISODES / len(plan.levels)))
+
+    def mean_score(name: str) -> float:
+        seeds = range(first_seed, first_seed + rounds)
+        played = (rehearse(match, name, level, seed).outcome for seed in seeds for level in plan.levels)
+        return fmean(outcome.score for outcome in played if outcome)
+
+    best, top = "", -1.0
+    for name in (*match.game.baselines, "random"):
+        if top < 1 and (score := mean_score(name)) > top:
+            best, top = name, score
+    return best
+
+
+def _on_the_same_episodes(plan: Plan, earlier: Run, options: AuditOptions) -> Plan:
+    if (earlier.plan.game, earlier.plan.game_version) != (plan.game, plan.game_version):
+        raise BadInput(f"{options.against} played version {earlier.plan.game_version} of {earlier.plan.game}")
+    levels = (
+        plan.levels if options.levels else [level for level in plan.levels if level in earlier.plan.levels]
+    )
+    require_known(f"level of {options.against}", levels or plan.levels, earlier.plan.levels)
+    return replace(plan, levels=levels, seed=max(plan.seed, earlier.plan.seed))
+
+
+def _rounds_against(earlier: Run, stored: int, asked: int | None, usual: int) -> int:
+    """An audit that stopped early may not hold enough episodes, so its player plays on when it can."""
+    models = earlier.plan.models()
+    if not all(who.route and who.route.cacheable for who in models):
+        if not stored:
+            raise BadInput(f"{earlier.ref} has no finished round on these seeds")
+        if (asked or usual) > stored:
+            log.warning(
+                "%s holds %d episodes a level, and its code may have changed since, so the audit ends there. "
+                "For a longer one, store the baseline with `run --episodes`.",
+                earlier.name or earlier.ref,
+                stored,
+            )
+        return min(asked or usual, stored)
+    if asked or not models:
+        return asked or usual
+    return audit_of(earlier).most_rounds if earlier.audit else stored or earlier.standing.rounds

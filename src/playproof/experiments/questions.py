@@ -1,0 +1,52 @@
+"""Sample questions from a game, as its solver meets them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from playproof.core.episode import Match
+from playproof.core.game import Turn
+from playproof.core.question import Answer
+from playproof.runs.cast import rehearse
+from playproof.runs.plan import Plan
+
+
+class QuestionLine(Struct, kw_only=True):
+    """One line of what `questions` writes and `ask` reads."""
+
+    id: str | int | None = None
+    game: str | None = None
+    role: str = "choice"
+    instructions: str = ""
+    facts: dict[str, Any] = {}
+    options: dict[str, Any]
+    right: list[str] | None = None
+
+
+def sample_questions(plan: Plan, rounds: int) -> Iterator[QuestionLine]:
+    match = plan.match()
+    for number in range(rounds * len(plan.levels)):
+        yield from _in_episode(match, *plan.place(number))
+
+
+def _in_episode(match: Match, level: str, seed: int) -> list[QuestionLine]:
+    lines: list[QuestionLine] = []
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        lines.extend(
+            QuestionLine(
+                id=f"{level}/{seed}/{number}/{question.role}",
+                game=match.game.name,
+                role=question.role,
+                instructions=question.instructions,
+                facts=question.facts,
+                options=question.options,
+                right=list(match.game.right(turn.state, question)) or None,
+            )
+            for question in turn.questions
+            if question.role in answers and len(question.options) > 1
+        )
+
+    rehearse(match, "perfect", level, seed, watch)
+    return lines

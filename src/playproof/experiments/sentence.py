@@ -1,0 +1,45 @@
+"""A verdict in one plain sentence."""
+
+from math import ceil
+
+from playproof.stats.intervals import Estimate
+from playproof.stats.verdicts import Verdict
+
+
+def sentence(
+    player: str, rival: str, verdict: Verdict, difference: Estimate | None, more: int | None, fallbacks: float
+) -> str:
+    if difference is None:
+        return f"No whole round was finished, so nothing says how {player} compares with {rival}."
+    mean, low, high = difference.mean, difference.low, difference.high
+    if verdict == "better":
+        said = f"{player} plays better than {rival}: it scores {_size(mean)} more, on a scale of 0 to 1"
+    elif verdict == "worse":
+        said = f"{player} plays worse than {rival}: it scores {_size(mean)} less, on a scale of 0 to 1"
+    elif verdict == "same":
+        said = (
+            f"{player} adds nothing over {rival}: they score within {_bound(max(-low, high))} of each other"
+        )
+    else:
+        settle = f"about {more:,} more episodes would" if more else "more episodes alone will not"
+        said = (
+            f"It is not yet clear how {player} compares with {rival}: "
+            f"it adds at most {_bound(high)} and loses at most {_bound(low)}, and {settle} settle it"
+        )
+    if fallbacks:
+        said += f", with the fallback making {percent(fallbacks)} of its decisions"
+    return said + "."
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _size(value: float) -> str:
+    return f"{abs(value):.2f}" if abs(value) >= 0.01 else f"{abs(value):.1g}"
+
+
+def _bound(value: float) -> str:
+    return f"{ceil(round(abs(value) * 100, 6)) / 100:.2f}"  # rounded up, so that it stays a bound

@@ -1,0 +1,71 @@
+"""The game with perfect timing: each obstacle has one right maneuver, and any other ends the run."""
+
+from random import Random
+
+from msgspec import Struct
+
+STANDING_HEIGHT = 47
+DUCKING_HEIGHT = 25
+
+
+class Obstacle(Struct, frozen=True, cache_hash=True):
+    """Sizes are in pixels, and `bottom` counts up from the ground."""
+
+    kind: str
+    width: int  # of one in the group
+    height: int
+    bottom: int = 0
+    count: int = 1
+
+    @property
+    def span(self) -> int:
+        return self.width * self.count
+
+
+class Move(Struct, frozen=True):
+    maneuver: str
+    short: bool = False
+
+
+class Meeting(Struct, frozen=True):
+    obstacle: Obstacle
+    move: Move
+
+
+class State(Struct, frozen=True):
+    ahead: Obstacle | None  # None once the run is over
+    cleared: int = 0
+    last: Meeting | None = None
+
+
+def small_cactus(count: int = 1) -> Obstacle:
+    return Obstacle("small cactus", 17, 35, count=count)
+
+
+def large_cactus(count: int = 1) -> Obstacle:
+    return Obstacle("large cactus", 25, 50, count=count)
+
+
+def bird(bottom: int, count: int = 1) -> Obstacle:
+    return Obstacle("bird", 46, 40, bottom, count)
+
+
+FAMILIES = (
+    (small_cactus(1), small_cactus(2)),
+    (large_cactus(1), large_cactus(2)),
+    (bird(10), bird(35), bird(45), bird(70), bird(85)),
+)
+
+
+def next_obstacle(rng: Random) -> Obstacle:
+    return rng.choice(rng.choice(FAMILIES))
+
+
+def right_maneuver(obstacle: Obstacle) -> str:
+    if obstacle.bottom < DUCKING_HEIGHT:
+        return "jump"
+    return "duck" if obstacle.bottom < STANDING_HEIGHT else "keep_running"
+
+
+def clears(obstacle: Obstacle, move: Move) -> bool:
+    return move.maneuver == right_maneuver(obstacle) and (not move.short or obstacle.kind == "small cactus")

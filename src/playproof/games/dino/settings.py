@@ -1,0 +1,39 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from playproof.core.game import Conditions
+
+
+class Settings(Struct, frozen=True):
+    mode: Annotated[
+        Literal["turns", "realtime", "challenge"],
+        Meta(description="perfect timing, frame physics, or 100 single answers on new cases"),
+    ] = "turns"
+    state: Annotated[
+        Literal["category", "raw"], Meta(description="a named flight path, or heights in pixels")
+    ] = "category"
+    obstacles: Annotated[int, Meta(ge=1, le=10_000, description="the length of a course")] = 60
+    speed: Annotated[float, Meta(ge=6, le=13, description="realtime: pixels a frame at the start")] = 6.0
+    rising: Annotated[bool, Meta(description="realtime: the speed rises to 13")] = True
+    delay: Annotated[
+        Literal["measured"] | Annotated[float, Meta(ge=0, le=600_000)],
+        Meta(description="realtime: milliseconds until an answer arrives"),
+    ] = "measured"
+
+
+_UNUSED = {
+    "turns": frozenset({"speed", "rising", "delay"}),
+    "realtime": frozenset[str](),
+    "challenge": frozenset({"obstacles", "speed", "rising", "delay"}),
+}
+
+
+def conditions(settings: Settings) -> Conditions:
+    return Conditions(
+        unused=_UNUSED[settings.mode],
+        levels=("desert",),
+        absent=frozenset({"pixels" if settings.state == "category" else "flight_path"}),
+        timed=settings.mode == "realtime" and settings.delay == "measured",
+        unassisted=settings.mode == "challenge",
+    )

@@ -1,0 +1,39 @@
+"""What is right, from the true state."""
+
+from random import Random
+
+from playproof.core.question import Question
+from playproof.games.dino import physics, rules, timing
+from playproof.games.dino.harness import Stretch
+from playproof.games.dino.settings import Settings
+
+_SAMPLE_COURSES = 10
+_TO_TOP_SPEED = 200  # obstacles: more than it takes
+
+
+def right(state: rules.State | Stretch, question: Question) -> list[str]:
+    if isinstance(state, Stretch):
+        course = state.worlds[-1].course
+        safe = [move for move in timing.MOVES if timing.safe_starts(course, course[state.appeared - 1], move)]
+    else:
+        safe = [move for move in timing.MOVES if state.ahead and rules.clears(state.ahead, move)]
+    if question.role == "maneuver":
+        return list(dict.fromkeys(move.maneuver for move in safe))
+    return ["short" if move.short else "full" for move in safe if move.maneuver == "jump"]
+
+
+def time_to_answer(settings: Settings) -> list[str]:
+    """How slow a model may be, from the deadlines for a full jump on a few sample courses."""
+    if settings.mode != "realtime":
+        return []
+    frames = []
+    for seed in range(_SAMPLE_COURSES):
+        course = physics.Course(Random(seed), settings.speed, settings.rising)
+        for index in range(min(settings.obstacles, _TO_TOP_SPEED)):
+            hazard = course[index]
+            frames.append(timing.safe_starts(course, hazard, rules.Move("jump"))[-1] - hazard.spawn - 1)
+    least, most = (extreme(frames) * 1000 // physics.FRAMES_PER_SECOND for extreme in (min, max))
+    return [
+        f"A model slower than about {least:,} ms starts to lose: "
+        f"at these speeds an answer is due {least:,} to {most:,} ms after its obstacle appears."
+    ]

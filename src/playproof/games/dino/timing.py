@@ -1,0 +1,93 @@
+"""Code owns the timing: a maneuver becomes the right keys at the right frames."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from playproof.games.dino.physics import (
+    DUCKING,
+    RUNNING,
+    Course,
+    Hazard,
+    Key,
+    Runner,
+    World,
+    hits,
+    move_runner,
+)
+from playproof.games.dino.rules import Move
+
+MOVES = (Move("keep_running"), Move("duck"), Move("jump"), Move("jump", short=True))
+_DUCK_EARLY = 6  # frames
+
+
+class Plan(Struct, frozen=True):
+    move: Move
+    arrives: int  # the first frame in which the answer can be acted on
+    safe: Sequence[int]  # the frames in which starting the move clears the obstacle
+
+
+@lru_cache(maxsize=1 << 14)
+def arc(speed: float, short: bool) -> list[Runner]:
+    """The runner in each frame of a jump, until it lands."""
+    runners = [move_runner(RUNNING, "jump", speed)]
+    while (runner := move_runner(runners[-1], "release" if short else "none", speed)).airborne:
+        runners.append(runner)
+    return runners
+
+
+def safe_starts(course: Course, hazard: Hazard, move: Move) -> Sequence[int]:
+    crossing = range(hazard.reached, hazard.passed)
+    if move.maneuver != "jump":
+        runner = DUCKING if move.maneuver == "duck" else RUNNING
+        touched = any(hits(hazard, frame, runner) for frame in crossing)
+        return () if touched else range(hazard.spawn + 1, hazard.reached + 1)
+
+    def clears(start: int) -> bool:
+        runners = arc(course.speed(start), move.short)
+        return start + len(runners) > _middle(hazard) and not any(
+            hits(hazard, frame, runners[frame - start] if 0 <= frame - start < len(runners) else RUNNING)
+            for frame in crossing
+        )
+
+    longest = len(arc(course.speed(hazard.reached), move.short)) + 1
+    return [start for start in range(_middle(hazard) - longest, _middle(hazard)) if clears(start)]
+
+
+def last_chance(course: Course, hazard: Hazard) -> int:
+    """The last frame in which some move can still start and clear the obstacle."""
+    return max(start for move in MOVES for start in safe_starts(course, hazard, move)[-1:])
+
+
+class Pilot:
+    """Presses the keys for the answers that have arrived. Until one has, the runner just runs."""
+
+    def __init__(self) -> None:
+        self.plans: list[Plan] = []
+        self._jumping_over = -1
+
+    def key(self, world: World) -> Key:
+        frame, target = world.frame + 1, world.cleared
+        if world.runner.airborne:
+            if self._jumping_over != target:
+                return "down"  # land early, to be ready for the next obstacle
+            return "release" if self.plans[target].move.short else "none"
+        if target >= len(self.plans) or frame < self.plans[target].arrives:
+            return "none"
+        plan, hazard = self.plans[target], world.course[target]
+        if plan.move.maneuver == "duck":
+            return "down" if frame >= hazard.reached - _DUCK_EARLY else "none"
+        if plan.move.maneuver == "jump" and self._jumping_over != target and world.runner.pose == "running":
+            # A jump that cannot succeed is still made, centred on the obstacle.
+            starts = plan.safe or [
+                _middle(hazard) - len(arc(world.course.speed(frame), plan.move.short)) // 2
+            ]
+            if frame in starts:
+                self._jumping_over = target
+                return "jump"
+        return "none"
+
+
+def _middle(hazard: Hazard) -> int:
+    return (hazard.reached + hazard.passed) // 2

@@ -1,0 +1,110 @@
+"""Every answer is checked here before it is used."""
+
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+from playproof.core.question import Answer, Question, confidence_of, top_answer
+from playproof.models.base import Reply, Usage
+from playproof.models.keys import excerpt
+
+_ROUNDING = 0.005 + 1e-9  # servers round each probability to two decimals
+
+
+class BadAnswer(Exception):
+    pass
+
+
+def reply(
+    questions: Sequence[Question],
+    read: Callable[[Question], Answer],
+    said: object,
+    version: object,
+    usage: Usage = Usage(),  # noqa: B008
+) -> Reply:
+    """`read` picks a question's answer out of what was `said`. One bad answer spoils the reply."""
+    version = version if isinstance(version, str) and version else None
+    try:
+        return Reply(version, {question.role: read(question) for question in questions}, usage)
+    except BadAnswer as error:
+        text = said if isinstance(said, str | bytes) else repr(said)
+        return Reply(version, {}, usage, f"{excerpt(str(error))}. The reply: {excerpt(text)}")
+
+
+def checked(question: Question, choice: Any, probabilities: Any = None, confidence: Any = None) -> Answer:
+    if choice is None:
+        raise BadAnswer(f"it has no answer for {question.role}")
+    if not isinstance(choice, str) or choice not in question.options:
+        raise BadAnswer(f"it chose {choice!r}, which was not offered")
+    if confidence is not None:
+        confidence = _share("its confidence", confidence)
+    if probabilities is None:
+        return Answer(str(choice), confidence=confidence)
+    shares = _distribution(question, probabilities)
+    if shares[choice] < max(shares.values()) - 2 * _ROUNDING:
+        raise BadAnswer(f"it chose {choice!r}, but gave another option a higher probability")
+    if confidence is None:
+        total = sum(shares.values())
+        confidence = confidence_of({name: share / total for name, share in shares.items()})
+    return Answer(str(choice), probabilities=shares, confidence=confidence)
+
+
+def free_form(question: Question, value: Any) -> Answer:
+    """An option's name, probabilities by name, or a mapping with `choice` and `probabilities`."""
+    if not isinstance(value, Mapping):
+        return checked(question, value)
+    if not isinstance(value.get("choice"), str) and not isinstance(value.get("probabilities"), Mapping):
+        value = {"probabilities": value}
+    choice, probabilities = value.get("choice"), value.get("probabilities")
+    if choice is None:
+        choice = top_answer(_distribution(question, probabilities)).choice
+    return checked(question, choice, probabilities, value.get("confidence"))
+
+
+def usage_of(input_tokens: Any, output_tokens: Any, cost: Any) -> Usage:
+    """Figures that make no sense count as not reported."""
+
+    def sane(value: Any) -> bool:
+        return type(value) in (int, float) and 0 <= value < 1e12
+
+    return Usage(
+        int(input_tokens) if sane(input_tokens) else 0,
+        int(output_tokens) if sane(output_tokens) else 0,
+        float(cost) if sane(cost) else None,
+    )
+
+
+def part(value: Any, *path: str | int) -> Any:
+    """What lies at `path` inside decoded JSON, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def table(value: Any, *path: str | int) -> dict[str, Any]:
+    """The object at `path` inside decoded JSON, or an empty one."""
+    found = part(value, *path)
+    return found if isinstance(found, dict) else {}
+
+
+def _distribution(question: Question, probabilities: Any) -> dict[str, float]:
+    if not isinstance(probabilities, Mapping):
+        raise BadAnswer("its probabilities are not given by option")
+    shares = dict.fromkeys(question.options, 0.0)
+    for name, share in probabilities.items():
+        if name not in shares:
+            raise BadAnswer(f"it gave a probability to {name!r}, which was not offered")
+        shares[name] = _share("a probability", share)
+    total = sum(shares.values())
+    if total <= 0 or abs(total - 1) > _ROUNDING * len(shares):
+        raise BadAnswer(f"its probabilities add up to {total:.3g}")
+    return shares
+
+
+def _share(what: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, float | Real) or value < 0 or not value <= 1:
+        raise BadAnswer(f"{what} is {value!r}, not a number from 0 to 1")
+    return float(value)

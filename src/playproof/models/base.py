@@ -1,0 +1,71 @@
+"""What every protocol provides, and how a request can fail."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from playproof.core.question import Answer, Question
+from playproof.models.route import Route
+
+MOST_REPLY_BYTES = 8 << 20
+
+FaultKind = Literal[
+    "unreachable",  # no connection was made
+    "throttled",  # the server asks everyone to slow down
+    "failed",  # the server says that this request failed
+    "lost",  # no whole reply came, so the request may have been billed
+    "adjusted",  # the server refused a parameter, which the next try leaves out
+    "refused",  # trying again cannot help
+]
+
+
+class Fault(Exception):
+    """A request got no reply from the model. It never becomes a move."""
+
+    def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None  # in dollars, when the reply says
+
+
+class Reply(Struct, frozen=True):
+    version: str | None  # the model that answered, by its own account
+    answers: dict[str, Answer]  # by role; empty when there is a problem
+    usage: Usage = Usage()
+    problem: str | None = None  # why it is unusable, and what it said
+
+
+class Model:
+    bundles = False  # questions about the same facts go in one request
+    gives_probabilities = True  # False when it is known never to
+    most_in_flight = 64
+    most_output_tokens = 0  # that one request can be billed for
+
+    def __init__(self, route: Route) -> None:
+        self.route = route
+        self.version: str | None = None  # when it is known without asking
+
+    def prepare(self) -> None:
+        """Find the key, files or program, before anything is stored or spent."""
+
+    async def ask(self, questions: Sequence[Question]) -> Reply:
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        pass
+
+
+async def read_capped(read: Callable[[int], Awaitable[bytes]]) -> bytes:
+    data = bytearray()
+    while chunk := await read(1 << 16):
+        data += chunk
+        if len(data) > MOST_REPLY_BYTES:
+            raise Fault("lost", f"the reply is longer than {MOST_REPLY_BYTES >> 20} MiB")
+    return bytes(data)

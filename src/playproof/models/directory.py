@@ -1,0 +1,87 @@
+"""From a player's name to its route: ready-made, spelled out in the name, or from playproof.toml."""
+
+import re
+import tomllib
+from fnmatch import fnmatch
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from playproof.core.errors import BadInput, require_known
+from playproof.models.route import HTTP_PATHS, Route
+
+CONFIG = Path("playproof.toml")
+SPELLED_OUT = ("systemone", "command", "python")
+
+Entry = dict[str, Any]
+
+
+def route_names() -> list[str]:
+    return [*_ready_made(), *SPELLED_OUT, *own_entries()]
+
+
+def find_route(name: str) -> Route | None:
+    head, _, rest = name.partition(":")
+    if head in HTTP_PATHS and (head == "systemone" or "@" in rest):
+        model, *url = re.split(r"@(?=\w+://)", rest, maxsplit=1)
+        if not url or not model:
+            raise BadInput(f"write this player as {head}:MODEL@URL, with http:// or https:// in the URL")
+        entry: Entry = {"protocol": head, "url": url[0], "key": "PLAYPROOF_API_KEY", "key_optional": True}
+        return _build(f"player {head}", entry, model)
+    if head in SPELLED_OUT:
+        return _build(f"player {head}", {"protocol": head}, rest)
+    if head in _ready_made():
+        return _build(f"player {head}", _ready_made()[head], rest)
+    if head in (own := own_entries()):
+        return _build(f"{CONFIG}, player {head}", own[head], rest)
+    return None
+
+
+def own_entries() -> dict[str, Entry]:
+    entries = _read(CONFIG) if CONFIG.exists() else {}
+    for name in entries:
+        if name in _ready_made() or name in SPELLED_OUT or ":" in name:
+            raise BadInput(f"{CONFIG}: {name!r} is built in or has a colon: give the player another name")
+    return entries
+
+
+@cache
+def _ready_made() -> dict[str, Entry]:
+    return _read(Path(__file__).with_name("routes.toml"))
+
+
+def _read(path: Path) -> dict[str, Entry]:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        require_known("section", document, ["players"])
+        return msgspec.convert(document.get("players", {}), dict[str, Entry])
+    except (ValueError, msgspec.ValidationError) as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _build(source: str, entry: Entry, model: str) -> Route:
+    fields = {**entry, "model": model or entry.get("model", "")}
+    try:
+        for patterns, special in msgspec.convert(fields.pop("models", {}), dict[str, Entry]).items():
+            if any(fnmatch(str(fields["model"]), pattern.strip()) for pattern in patterns.split(",")):
+                fields |= special
+        require_known("field", fields, Route.__struct_fields__)
+        route = msgspec.convert(fields, Route)
+        route.check()
+        if not route.model.strip() and route.protocol != "claude":
+            wanted = {"command": "PROGRAM ARGS", "python": "FILE.py:FUNCTION"}.get(route.protocol, "MODEL")
+            raise BadInput(f"it needs :{wanted} after its name")
+        for provider in _ready_made().values():
+            if route.key and route.key == provider.get("key"):
+                home = Route("systemone", url=provider["url"]).origin
+                if route.origin != home:
+                    raise BadInput(f"{route.key} goes only to {home}: name another variable")
+    except (BadInput, msgspec.ValidationError) as error:
+        raise BadInput(f"{source}: {error}") from None
+    # Paths are made absolute, so that a run can be resumed from any folder.
+    if route.protocol == "python" or (route.protocol == "embedding" and Path(route.model).is_dir()):
+        return replace(route, model=str(Path(route.model).expanduser().absolute()))
+    return route

@@ -1,0 +1,136 @@
+"""OpenAI-compatible chat. Options get letters, and the letters' logprobs are the probabilities."""
+
+import re
+from collections.abc import Sequence
+from math import exp
+from string import ascii_uppercase
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from playproof.core.question import Answer, Question, top_answer
+from playproof.models.answers import BadAnswer, checked, part, reply, table, usage_of
+from playproof.models.base import Fault, Reply
+from playproof.models.http import HttpModel, Rejected
+from playproof.models.route import Route
+from playproof.models.wording import choice_schema, written_out
+
+_SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
+_TOP_LOGPROBS = 20
+_SHORT_REPLY, _REPLY_AFTER_THINKING = 32, 4096
+
+# How a server's complaint names each parameter that play can do without.
+_OPTIONAL = {
+    "max_tokens": r"max_(completion_)?tokens",
+    "logprobs": r"log.?prob",
+    "temperature": r"temperature",
+    "response_format": r"response_format|schema|grammar|structured",
+}
+
+
+class _Token(Struct):
+    token: str
+    logprob: float | None = None
+    top_logprobs: list["_Token"] | None = None
+
+
+class Client(HttpModel):
+    most_output_tokens = _SHORT_REPLY
+
+    def __init__(self, route: Route) -> None:
+        super().__init__(route)
+        self._refused: set[str] = set()
+
+    async def ask(self, questions: Sequence[Question]) -> Reply:
+        (question,) = questions
+        count = len(question.options)
+        labels = list(ascii_uppercase[:count]) if count <= 26 else [str(n + 1) for n in range(count)]
+        names = dict(zip(labels, question.options, strict=True))
+        request, allowed = self._request(question, labels), self.most_output_tokens
+        try:
+            body, said = await self.post(request)
+        except Rejected as rejection:
+            sent = [name for name in _OPTIONAL if name in request]
+            named = [name for name in sent if re.search(_OPTIONAL[name], str(rejection), re.IGNORECASE)]
+            blamed = named or [name for name in ("response_format", "logprobs") if name in sent][:1]
+            if not blamed:
+                raise
+            self._refused.update(blamed)
+            raise Fault("adjusted", str(rejection)) from None
+
+        first = table(body, "choices", 0)
+        content = part(first, "message", "content")
+
+        def read(question: Question) -> Answer:
+            label = _label(content, names) if isinstance(content, str) else None
+            if label is None and first.get("finish_reason") == "length":
+                self.most_output_tokens = _REPLY_AFTER_THINKING
+                raise BadAnswer(f"it was cut off after {allowed} tokens")
+            if label is None:
+                raise BadAnswer("it names none of the options")
+            shares = _probabilities(part(first, "logprobs", "content"), label, names)
+            return top_answer(shares) if shares else checked(question, names[label])
+
+        usage = usage_of(*map(table(body, "usage").get, ("prompt_tokens", "completion_tokens", "cost")))
+        return reply(questions, read, content or said, part(body, "model"), usage)
+
+    def _request(self, question: Question, labels: list[str]) -> dict[str, Any]:
+        text = written_out(question, [f"{label}." for label in labels])
+        request: dict[str, Any] = {
+            "model": self.route.model,
+            "messages": [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": text}],
+            "max_completion_tokens"
+            if "max_tokens" in self._refused
+            else "max_tokens": self.most_output_tokens,
+        }
+        if "temperature" not in self._refused:
+            request["temperature"] = 0
+        if "logprobs" not in self._refused and len(labels) <= _TOP_LOGPROBS:
+            request |= {"logprobs": True, "top_logprobs": _TOP_LOGPROBS}
+        if "response_format" not in self._refused:
+            schema = {"name": "answer", "strict": True, "schema": choice_schema({"choice": labels})}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return request
+
+
+def _label(content: str, names: dict[str, str]) -> str | None:
+    """The option that a reply names: in JSON, as a bare label, as "B. duck", or by its name."""
+    text = content.rpartition("</think>")[2]
+    if quoted := re.search(r'"choice"\s*:\s*"?([^"}]*)', text):
+        text = quoted[1]
+    text = text.strip(" \t\r\n*`'\"().")
+    for label, name in names.items():
+        if text.lower() == name.lower():
+            return label
+    lead = re.match(r"(\w+)(?:$|[.):*])", text)  # not the "A" that opens a sentence
+    return lead[1].upper() if lead and lead[1].upper() in names else None
+
+
+def _probabilities(content: Any, chosen: str, names: dict[str, str]) -> dict[str, float] | None:
+    try:
+        tokens = msgspec.convert(content, list[_Token])
+    except msgspec.ValidationError:
+        return None
+    spoken = [token for token in tokens if _bare(token) == chosen]
+    written = next(
+        (token for token in reversed(spoken) if chosen in token.token), spoken[-1] if spoken else None
+    )
+    listed = [
+        (_bare(other), exp(min(0, other.logprob)))
+        for other in (written.top_logprobs if written else None) or ()
+        if other.logprob is not None
+    ]
+    found = {label: sum(share for text, share in listed if text == label) for label in names}
+    if not any(found.values()):
+        return None
+    # A label that is not listed has some of what is left, and less than any that is listed.
+    missing = names.keys() - {text for text, _ in listed}
+    left = max(0.0, 1 - sum(share for _, share in listed))
+    found |= {label: min(left / len(missing), *(share for _, share in listed)) for label in missing}
+    total = sum(found.values())
+    return {names[label]: share / total for label, share in found.items()}
+
+
+def _bare(token: _Token) -> str:
+    return re.sub(r"\W", "", token.token).upper()

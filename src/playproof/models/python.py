@@ -1,0 +1,75 @@
+"""The user's own function of a question, plain or async."""
+
+import asyncio
+import inspect
+import runpy
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from playproof.core.errors import BadInput, unknown
+from playproof.core.question import Question
+from playproof.models.answers import free_form, reply
+from playproof.models.base import Fault, Model, Reply
+from playproof.models.keys import excerpt
+from playproof.models.route import Route
+
+Function = Callable[[Question], Any]
+
+
+class Client(Model):
+    most_in_flight = 1  # nothing says that the function can run beside itself
+
+    def __init__(self, route: Route, function: Function | None = None) -> None:
+        super().__init__(route)
+        self._function = function
+
+    def prepare(self) -> None:
+        if self._function:
+            return
+        file, _, name = self.route.model.rpartition(":")
+        if not file:
+            raise BadInput("write this player as python:FILE.py:FUNCTION")
+        path = Path(file)
+        if not path.is_file():
+            raise BadInput(f"there is no Python file {file}")
+        sys.path.insert(0, str(path.parent))  # as `python FILE.py` does
+        try:
+            defined = runpy.run_path(file, run_name=f"playproof_player_{path.stem}")
+        except Exception as error:
+            raise BadInput(f"{file} could not be loaded: {_located(error)}") from None
+        functions = {key: value for key, value in defined.items() if callable(value) and key[0] != "_"}
+        if name not in functions:
+            raise unknown(f"function in {path.name}", name, functions)
+        self._function = functions[name]
+        self.version = f"{path.name} {sha256(path.read_bytes()).hexdigest()[:12]}"
+
+    async def ask(self, questions: Sequence[Question]) -> Reply:
+        assert self._function
+        copy = msgspec.json.decode(msgspec.json.encode(questions[0]), type=Question)  # its own, to change
+        try:
+            if self.most_in_flight > 1:
+                value = await asyncio.to_thread(self._function, copy)
+            else:
+                value = self._function(copy)
+            if inspect.isawaitable(value):
+                value = await value
+        except (Exception, SystemExit) as error:
+            raise Fault("refused", _located(error)) from None
+        return reply(questions, lambda question: free_form(question, value), value, self.version)
+
+
+def _located(error: BaseException) -> str:
+    """The error, at the deepest line of the user's own file."""
+    ours = (__file__, sys.base_prefix, "<frozen")
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)
+    ]
+    frames = [frame for frame in frames if frame.filename == frames[0].filename]
+    where = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+    return excerpt(f"{type(error).__name__}{where}: {error}")

@@ -1,0 +1,33 @@
+"""TypeSafe's System One protocol: state and options in, probabilities out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from playproof.core.question import Answer, Question
+from playproof.models.answers import BadAnswer, checked, part, reply, table, usage_of
+from playproof.models.base import Reply
+from playproof.models.http import HttpModel
+
+
+class Client(HttpModel):
+    bundles = True
+
+    async def ask(self, questions: Sequence[Question]) -> Reply:
+        asked = {question.role: _choice(question) for question in questions}
+        body, said = await self.post(
+            {"state": questions[0].facts, "model": self.route.model, "questions": asked}
+        )
+
+        def read(question: Question) -> Answer:
+            answer = table(body, "answers", question.role)
+            if answer.get("type", "choice") != "choice":
+                raise BadAnswer(f"its answer for {question.role} is not a choice")
+            return checked(question, *map(answer.get, ("choice", "probabilities", "confidence")))
+
+        usage = usage_of(*map(table(body, "usage").get, ("input_tokens", "output_tokens", "cost")))
+        return reply(questions, read, said, part(body, "model"), usage)
+
+
+def _choice(question: Question) -> dict[str, Any]:
+    instructions = {"instructions": question.instructions} if question.instructions else {}
+    return {"type": "choice", **instructions, "criteria": question.options}

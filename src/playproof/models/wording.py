@@ -1,0 +1,33 @@
+"""A question written out for a model that reads text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from playproof.core.question import Question
+
+
+def written_out(question: Question, labels: Sequence[str]) -> str:
+    options = (
+        f"{label} {name}" + ("" if about is None else f": {_text(about)}")
+        for label, (name, about) in zip(labels, question.options.items(), strict=True)
+    )
+    facts = (f"{name}: {_text(value)}" for name, value in question.facts.items())
+    return "\n".join([question.instructions, "", "Facts:", *facts, "", "Options:", *options]).strip()
+
+
+def choice_schema(choices: dict[str, Sequence[str]]) -> dict[str, Any]:
+    """A JSON schema for an object with one of the given strings in each field."""
+    return {
+        "type": "object",
+        "properties": {field: {"type": "string", "enum": list(values)} for field, values in choices.items()},
+        "required": list(choices),
+        "additionalProperties": False,
+    }
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return f"\n{value}" if "\n" in value else value  # a map keeps its columns
+    return msgspec.json.encode(value).decode()

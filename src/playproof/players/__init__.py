@@ -1,0 +1,1 @@
+"""Players that know no game, and the wrappers that each add one thing to a player."""

@@ -1,0 +1,47 @@
+"""What one command may spend. A request's worst case is set aside before it is sent."""
+
+import asyncio
+from math import inf
+
+from playproof.core.errors import Stop
+
+DEFAULT_MAX_COST = 1.0
+_SLACK = 1e-12  # for rounding in sums of dollars
+
+
+class OutOfBudget(Stop):
+    pass
+
+
+class Budget:
+    def __init__(self, max_calls: int | None, max_cost: float | None) -> None:
+        self.max_calls = inf if max_calls is None else max_calls
+        self.max_cost = DEFAULT_MAX_COST if max_cost is None else max_cost
+        self.calls = 0
+        self.spent = 0.0
+        self._held = 0.0
+        self.in_flight = 0
+        self._settled = asyncio.Event()
+
+    def covers(self, calls: float, cost: float) -> bool:
+        return self.calls + calls <= self.max_calls and (
+            cost == 0 or self.spent + self._held + cost <= self.max_cost + _SLACK
+        )
+
+    async def hold(self, worst_cost: float) -> None:
+        while not self.covers(1, worst_cost):
+            if self.calls >= self.max_calls:
+                raise OutOfBudget(f"the budget of {self.max_calls:,} calls (--max-calls) is used up")
+            if not self.in_flight:
+                raise OutOfBudget(f"the budget of ${self.max_cost:g} (--max-cost) cannot cover another call")
+            self._settled.clear()
+            await self._settled.wait()
+        self.calls += 1
+        self._held += worst_cost
+        self.in_flight += 1
+
+    def settle(self, worst_cost: float, cost: float) -> None:
+        self._held -= worst_cost
+        self.in_flight -= 1
+        self.spent += cost
+        self._settled.set()

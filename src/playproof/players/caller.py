@@ -1,0 +1,193 @@
+"""Getting one reply out of a model: within the budget, at its pace, and through its faults."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from time import monotonic
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.core.errors import Stop
+from playproof.core.question import Answer, Question
+from playproof.models.base import Fault, Model, Reply
+from playproof.models.keys import excerpt
+from playproof.players.budget import Budget
+from playproof.players.pacing import Pacer
+
+log = logging.getLogger(__name__)
+
+TRIES = 3  # for a usable reply
+TIMEOUT = 30.0
+PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as broken
+PATIENCE_IF_NEVER_REACHED = 10.0
+LONGEST_RETRY_AFTER = 300.0
+
+BYTES_PER_TOKEN = 3  # a low guess, so that estimates err on the high side
+_FRAMING_TOKENS = 500  # the most that a server is taken to add around a question
+
+
+class Call(Struct, frozen=True):
+    """One request that was sent, and what came of it."""
+
+    version: str | None = None  # None when no reply came
+    answers: dict[str, Answer] = {}
+    problem: str | None = None  # the fault, or why the reply is unusable
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    list_cost: float | None = None
+    latency: float = 0.0
+
+
+class Brake:
+    """Once pulled, no further request is sent. The first cause is the one that is kept."""
+
+    def __init__(self) -> None:
+        self.cause: BaseException | None = None
+
+    def pull(self, cause: BaseException) -> None:
+        self.cause = self.cause or cause
+
+    def check(self) -> None:
+        if self.cause:
+            raise Stop(str(self.cause))
+
+
+class Caller:
+    """Shared by every episode that asks this model."""
+
+    def __init__(
+        self,
+        name: str,
+        model: Model,
+        budget: Budget,
+        brake: Brake,
+        *,
+        concurrency: int | None,
+        rate: float | None,
+        timeout: float | None,
+    ) -> None:
+        self.name, self.model = name, model
+        model.most_in_flight = concurrency or model.most_in_flight
+        self.pacer = Pacer(model.most_in_flight, concurrency is None, rate or model.route.rate)
+        self.costliest: float | None = None  # of the replies so far; None before the first
+        self.warnings: set[str] = set()
+        self._budget, self._brake = budget, brake
+        self._timeout = timeout or model.route.timeout
+        self._slowest = 0.0
+        self._failing_since: float | None = None
+        self._last_reply = 0.0
+
+    async def call(
+        self, questions: Sequence[Question], size: int, priority: int, record: Callable[[Call], None]
+    ) -> Call:
+        """A reply, usable or not. Requests that got none are given to `record`, and tried again."""
+        self._check_fit(size)
+        failures = 0
+        while True:
+            await self.pacer.enter(priority)
+            try:
+                worst = self._worst_cost(size)
+                self._brake.check()
+                await self._budget.hold(worst)
+                sent_at, spent = monotonic(), worst
+                try:
+                    reply = await self._send(questions)
+                    call = self._account(reply, size, monotonic() - sent_at)
+                    spent = call.cost or 0
+                    return call
+                except asyncio.CancelledError:
+                    record(Call(problem="abandoned when the command stopped"))
+                    raise
+                except Fault as fault:
+                    spent = worst if fault.kind == "lost" else 0
+                    failures += 1
+                    record(Call(problem=str(fault)))
+                    wait = self._back_off(fault, sent_at, failures)
+                finally:
+                    self._budget.settle(worst, spent)
+            except Stop as stop:
+                if type(stop) is Stop:
+                    self._brake.pull(stop)  # before the place is handed to the next in line
+                raise
+            finally:
+                self.pacer.leave()
+            await asyncio.sleep(wait)
+
+    async def _send(self, questions: Sequence[Question]) -> Reply:
+        patience = self._timeout or max(TIMEOUT, 3 * self._slowest)
+        try:
+            async with asyncio.timeout(patience):
+                return await self.model.ask(questions)
+        except TimeoutError:
+            self.pacer.slow_down(monotonic() - patience, 0)
+            raise Fault("lost", f"no reply within {patience:.3g} s (see --timeout)") from None
+
+    def _account(self, reply: Reply, size: int, latency: float) -> Call:
+        route, usage = self.model.route, reply.usage
+        tokens = (usage.input_tokens or size // BYTES_PER_TOKEN, usage.output_tokens)
+        cost = route.cost(*tokens) if usage.cost is None else usage.cost
+        list_cost = route.cost(*tokens, listed=True)
+        self.costliest = max(self.costliest or 0, cost or 0)
+        self._slowest = max(self._slowest, latency)
+        self._failing_since, self._last_reply = None, monotonic()
+        self.pacer.succeeded(latency)
+        if route.url and size > 4000 and 0 < usage.input_tokens < size / 12:
+            self.warnings.add(
+                f"{self.name} counted far fewer tokens than it was sent: it may cut long questions."
+            )
+        return Call(
+            _version(reply.version),
+            {role: replace(answer, latency=latency) for role, answer in reply.answers.items()},
+            reply.problem,
+            usage.input_tokens,
+            usage.output_tokens,
+            cost,
+            cost if list_cost is None else list_cost,
+            latency,
+        )
+
+    def _worst_cost(self, size: int) -> float:
+        """A token is at least a byte. With no price to go on, twice the costliest reply has to do."""
+        by_price = self.model.route.cost(size + _FRAMING_TOKENS, self.model.most_output_tokens)
+        return max(by_price or 0, (self.costliest or 0) * (2 if by_price is None else 1))
+
+    def _check_fit(self, size: int) -> None:
+        context = self.model.route.context
+        if context and size / BYTES_PER_TOKEN > context:
+            raise Stop(
+                f"a question of about {size // BYTES_PER_TOKEN:,} tokens is too long for {self.name}, which "
+                f"reads {context:,}: shorten it, or define a player with a larger `context` in playproof.toml"
+            )
+
+    def _back_off(self, fault: Fault, sent_at: float, failures: int) -> float:
+        """How long this request waits before its next try. Raises Stop when there should be none."""
+        where = f"{self.name} ({self.model.route.endpoint})" if self.model.route.url else self.name
+        if fault.kind == "refused":
+            raise Stop(f"{where}: {fault}")
+        if fault.kind == "adjusted":
+            return 0
+        if (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
+            raise Stop(f"{where} asks for a pause of {fault.retry_after:,.0f} s: {fault}")
+        if self._failing_since is None:
+            self._failing_since = max(sent_at, self._last_reply)
+        failing_for = monotonic() - self._failing_since
+        never_reached = fault.kind == "unreachable" and not self._last_reply
+        if failing_for > (PATIENCE_IF_NEVER_REACHED if never_reached else PATIENCE) and failures > 1:
+            raise Stop(f"{where} has not answered for {failing_for:.0f} s: {fault}")
+
+        wait = min(4.0, max(0.1 * 2 ** min(failures - 1, 6), failing_for / 2)) * random.uniform(0.75, 1)
+        if failing_for > 3 or (fault.retry_after or 0) > 3:
+            log.info("%s: %s. Trying again.", self.name, fault)
+        if fault.kind != "throttled":
+            return wait
+        self.pacer.slow_down(sent_at, max(wait, fault.retry_after or 0))
+        return 0
+
+
+@lru_cache(maxsize=64)
+def _version(reported: str | None) -> str:
+    return excerpt(reported) if reported else "not reported"

@@ -1,0 +1,52 @@
+"""Players made of plain code. Only the solver looks past the question."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from playproof.core.episode import Player
+from playproof.core.game import Game, Rule, Turn
+from playproof.core.question import Answer, Question, top_answer
+from playproof.models.phrases import match, shared_words
+
+
+def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
+    if name == "random":
+        return _Uniform(rng)
+    if name == "overlap":
+        return _Overlap()
+    if name.startswith("always:"):
+        option = name.removeprefix("always:")
+        return _ByRule(lambda q, _: option if option in q.options else next(iter(q.options)), rng)
+    assert game
+    return _Solver(game.right) if name == "perfect" else _ByRule(game.rules[name], rng)
+
+
+class _ByRule:
+    def __init__(self, rule: Rule, rng: Random) -> None:
+        self._rule, self._rng = rule, rng
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        return Answer(self._rule(question, self._rng))
+
+
+class _Uniform:
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        even = dict.fromkeys(question.options, 1 / len(question.options))
+        return Answer(self._rng.choice(list(even)), probabilities=even, confidence=0.0)
+
+
+class _Overlap:
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        return top_answer(match(question, shared_words))
+
+
+class _Solver:
+    def __init__(self, right: Callable[[Any, Question], Sequence[str]]) -> None:
+        self._right = right
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        return Answer(next(iter(self._right(turn.state, question) or question.options)))

@@ -1,0 +1,36 @@
+"""From what a user calls a player to who that is."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from playproof.core.errors import BadInput, unknown
+from playproof.core.game import Game
+from playproof.models.directory import find_route, route_names
+from playproof.models.keys import without_keys
+from playproof.models.route import Route
+
+_CODE = ("random", "overlap", "perfect", "rule", "always")
+
+
+class Who(Struct, frozen=True, omit_defaults=True):
+    name: str
+    route: Route | None = None  # None for a player made of plain code
+
+
+def identify(name: str, game: Game[Any] | None) -> Who:
+    head, _, rest = name.partition(":")
+    if head in ("rule", "perfect") and game is None:
+        raise BadInput(f"the player {name} needs a game")
+    if head == "always" and not rest:
+        raise BadInput("write this player as always:OPTION")
+    rules: Iterable[str] = game.rules if game else ()
+    if head == "always" or name in ("random", "overlap", "perfect", *rules):
+        return Who(name)
+    if head in ("command", "systemone", "openai") and without_keys(name) != name:
+        raise BadInput("a player's name is stored, so it cannot hold a key: pass that in the environment")
+    if head not in _CODE and (route := find_route(name)):
+        return Who(name, route)
+    known = ["random", "always:OPTION", *rules, "perfect", "overlap", *route_names()]
+    raise unknown("player", name if head in _CODE else head, known)

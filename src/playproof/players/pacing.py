@@ -1,0 +1,86 @@
+"""How many requests go to one endpoint at once, and how often. Earlier episodes go first."""
+
+import asyncio
+import heapq
+from itertools import count
+from math import inf
+from time import monotonic
+
+_QUEUEING = 1.5  # replies this much slower than the endpoint's best mean that it is queueing them
+_JITTER = 0.05  # seconds
+
+
+class Pacer:
+    """Like TCP: start with one, double while all is well, and halve when the endpoint pushes back."""
+
+    def __init__(self, ceiling: int, adaptive: bool, rate: float | None) -> None:
+        self.ceiling = ceiling
+        self._adaptive = adaptive
+        self._spacing = 60 / rate if rate else 0
+        self._limit = 1.0
+        self._threshold = inf  # above it the limit grows slowly
+        self._healthy = False
+        self._last_cut = -inf
+        self._typical_latency = self._best_latency = inf
+        self._not_before = 0.0
+        self._in_flight = 0
+        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._arrivals = count()
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def enter(self, priority: int) -> None:
+        if not self._waiting and self._take_place():
+            return
+        admitted = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (priority, next(self._arrivals), admitted))
+        self._admit()
+        await admitted
+
+    def leave(self) -> None:
+        self._in_flight -= 1
+        self._admit()
+
+    def succeeded(self, latency: float) -> None:
+        first = self._typical_latency == inf
+        self._healthy = True
+        self._typical_latency = latency if first else 0.9 * self._typical_latency + 0.1 * latency
+        # The best creeps up, so that one lucky stretch does not hold the limit down for good.
+        self._best_latency = min(self._best_latency * 1.002, self._typical_latency)
+        if first and not self._adaptive:
+            self._limit = self.ceiling
+        elif (
+            self._adaptive and min(latency, self._typical_latency) > _QUEUEING * self._best_latency + _JITTER
+        ):
+            self._limit = max(1, self._limit - 0.5)
+        else:
+            growth = 1 if self._limit < self._threshold else 1 / self._limit
+            self._limit = min(self.ceiling, self._limit + growth)
+
+    def slow_down(self, sent_at: float, pause: float) -> None:
+        """Everyone waits. Requests that were sent together halve the limit only once."""
+        self._not_before = max(self._not_before, monotonic() + pause)
+        if sent_at > self._last_cut:
+            self._last_cut = monotonic()
+            self._limit = max(1, self._limit / 2)
+            if self._healthy:
+                self._threshold, self._healthy = max(2, self._limit), False
+
+    def _take_place(self) -> bool:
+        now = monotonic()
+        if self._in_flight + 1 > self._limit or now < self._not_before:
+            return False
+        self._in_flight += 1
+        self._not_before = now + self._spacing
+        return True
+
+    def _admit(self) -> None:
+        while self._waiting and (self._waiting[0][2].cancelled() or self._take_place()):
+            admitted = heapq.heappop(self._waiting)[2]
+            if not admitted.cancelled():
+                admitted.set_result(None)
+        if self._waiting and self._in_flight + 1 <= self._limit and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(self._not_before - monotonic(), self._wake)
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._admit()

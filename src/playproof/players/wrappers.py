@@ -1,0 +1,78 @@
+"""Each wrapper adds one thing to a player, and records who made the decision."""
+
+from dataclasses import dataclass
+from random import Random
+
+from msgspec.structs import replace
+
+from playproof.core.episode import Player, Unusable
+from playproof.core.errors import BadInput
+from playproof.core.game import Turn
+from playproof.core.question import Answer, Question
+
+
+def needs_probabilities(option: str, player: str) -> BadInput:
+    return BadInput(f"{option} needs probabilities, and {player} gives none: play without {option}")
+
+
+@dataclass
+class Gated:
+    """Below the gate, the fallback decides. The player's own answer stays on record."""
+
+    player: Player
+    name: str
+    gate: float
+    fallback: Player
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        answer = await self.player.decide(question, turn, number)
+        if answer.confidence is None:
+            if answer.request:
+                raise needs_probabilities("--gate", self.name)
+            return answer  # a rule is sure of itself
+        if answer.confidence >= self.gate:
+            return answer
+        other = await self.fallback.decide(question, turn, number)
+        latency = answer.latency + other.latency
+        return replace(answer, choice=other.choice, by="fallback", overruled=answer.choice, latency=latency)
+
+
+@dataclass
+class Sampled:
+    player: Player
+    name: str
+    rng: Random
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        answer = await self.player.decide(question, turn, number)
+        if answer.probabilities is None:
+            if answer.request:
+                raise needs_probabilities("--sample", self.name)
+            return answer
+        (choice,) = self.rng.choices(list(answer.probabilities), list(answer.probabilities.values()))
+        return replace(answer, choice=choice)
+
+
+@dataclass
+class Rescued:
+    """When a model cannot keep to the options, the rule decides."""
+
+    player: Player
+    rule: Player
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        try:
+            return await self.player.decide(question, turn, number)
+        except Unusable as failure:
+            answer = await self.rule.decide(question, turn, number)
+            return replace(answer, by="fallback", latency=failure.latency)
+
+
+@dataclass
+class Other:
+    """A role that the player under test does not fill."""
+
+    player: Player
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        return replace(await self.player.decide(question, turn, number), by="other")

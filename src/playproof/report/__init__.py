@@ -1,0 +1,1 @@
+"""Showing results: in the terminal, as files of decisions, and as animations."""

@@ -1,0 +1,110 @@
+"""Games, stored runs and an episode's decisions in the terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from playproof.api import Stored
+from playproof.core import settings
+from playproof.core.game import Game, Group, Role
+from playproof.report.console import grid, say
+from playproof.runs.replay import DecisionRecord
+
+
+class GameCard(Struct, frozen=True):
+    name: str
+    about: str
+    version: int
+    levels: Sequence[str]
+    settings: list[settings.Described]
+    roles: dict[str, Role]
+    groups: dict[str, Group]
+    baselines: Sequence[str]
+    rules: list[str]
+
+
+def card(game: Game[Any]) -> GameCard:
+    return GameCard(
+        name=game.name,
+        about=game.about,
+        version=game.version,
+        levels=game.conditions(game.settings()).levels,
+        settings=settings.describe(game.settings),
+        roles=dict(game.roles),
+        groups=dict(game.groups),
+        baselines=game.baselines,
+        rules=list(game.rules),
+    )
+
+
+def print_games(cards: Sequence[GameCard]) -> None:
+    grid((game.name, game.about) for game in cards)
+
+
+def print_game(game: GameCard) -> None:
+    say(f"{game.name}, version {game.version}: {game.about}", "bold")
+    say()
+    say(f"Levels (--levels): {', '.join(game.levels)}")
+    say(f"Baselines to beat: {', '.join(game.baselines)}")
+    sections: dict[str, list[tuple[str, ...]]] = {
+        "Settings (--set KEY=VALUE)": [
+            (f"{s.name}={str(s.default).lower()}", f"{s.about}. It takes {s.takes}.") for s in game.settings
+        ],
+        "Roles (--role ROLE=P)": [
+            (name, role.default or "--player", role.about) for name, role in game.roles.items()
+        ],
+        "Fact groups (--drop GROUP)": [
+            (name, group.gives, group.about) for name, group in game.groups.items()
+        ],
+    }
+    for title, rows in sections.items():
+        say()
+        say(title, "bold")
+        grid(rows)
+
+
+def print_stored(runs: Sequence[Stored]) -> None:
+    if not runs:
+        say("Nothing is stored yet.")
+        return
+    grid(
+        (
+            (
+                *(run.run, run.name or "", run.created[:16].replace("T", " "), run.game, run.player),
+                f"{'?' if run.finished is None else run.finished}/{run.episodes}",
+                "" if run.score is None else f"{run.score:.2f}",
+                (f"audit: {run.verdict or ''}" if run.kind == "audit" else "run") + " (stopped)" * stopped,
+            )
+            for run in runs
+            for stopped in [run.status == "stopped"]
+        ),
+        ("id", "name", "started (UTC)", "game", "player", "episodes ", "score ", "kind"),
+    )
+
+
+def print_decisions(records: Sequence[DecisionRecord]) -> None:
+    if not records:
+        say("This episode has no decision.")
+        return
+    first = records[0]
+    score = "unfinished" if first.score is None else f"score {first.score:.2f}"
+    place = f"level {first.level}, seed {first.seed}"
+    say(f"Episode {first.episode} of {first.run}: {place}, {score} ({first.end})", "bold")
+    for record in records:
+        who = record.decided_by + ", cached" * record.cached
+        who += f", instead of {record.overruled}" if record.overruled else ""
+        wrong = record.right is not None and record.choice not in record.right
+        say()
+        say(f"{record.turn} {record.role}: {record.choice} ({who})", "bold red" if wrong else "bold")
+        if record.facts is not None:
+            say(
+                f"  facts: {msgspec.json.format(msgspec.json.encode(record.facts), indent=0).decode()}",
+                wrap=False,
+            )
+        if record.probabilities:
+            shares = ", ".join(f"{name} {share:.2f}" for name, share in record.probabilities.items())
+            say(f"  probabilities: {shares}; confidence {record.confidence:.2f}")
+        if wrong:
+            say(f"  right: {' or '.join(record.right or ())}")

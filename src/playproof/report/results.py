@@ -1,0 +1,157 @@
+"""Runs, audits and comparisons in the terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from playproof.experiments.audit_result import AuditResult
+from playproof.experiments.compare import Comparison
+from playproof.experiments.sentence import percent
+from playproof.report.console import grid, say
+from playproof.runs.forecast import dollars
+from playproof.runs.results import RunResult
+from playproof.stats.intervals import Difference, Estimate
+
+_BAR = 21
+_STYLES = {"better": "bold green", "worse": "bold red", "same": "bold", "unclear": "bold yellow"}
+
+
+def print_run(result: RunResult) -> None:
+    _heading("Run", result)
+    rows = {"all levels": (result.score, result.completed, result.finished)} if len(result.levels) > 1 else {}
+    rows |= {name: (level.score, level.completed, level.finished) for name, level in result.levels.items()}
+    _scores("level", rows)
+    say()
+    grid(_details(result))
+    _notes(result)
+
+
+def print_audit(result: AuditResult) -> None:
+    own = result.ladder[result.player]
+    _heading("Audit", own)
+    rows = {name: (rung.score, rung.completed, rung.finished) for name, rung in result.ladder.items()}
+    _scores("player", rows, {result.player: "under test", result.baseline: "to beat"})
+    say()
+    details = list(_details(own))
+    others = result.calls - own.calls
+    details += [("Other rungs", f"{others:,} calls; {_money(result.cost_usd)} paid in all")] * bool(others)
+    details += [("Changed", "; ".join(result.changes))] * bool(result.changes)
+    details += _differences(f"Minus {result.baseline}", result.difference, result.across_levels)
+    details += [("Against random", result.versus_random)]
+    grid(details)
+    _notes(own)
+    if "overlap" in result.ladder and result.player != "overlap":
+        say()
+        say(f"{result.player} is a phrase matcher, and overlap is the same matching with no model.")
+    say()
+    say(f"Verdict: {result.verdict}" + " (so far)" * (result.status == "stopped"), _STYLES[result.verdict])
+    say(result.summary, "bold")
+
+
+def print_comparison(result: Comparison) -> None:
+    say(f"{result.a} minus {result.b}, on {result.episodes:,} shared episodes", "bold")
+    say()
+    details = _differences("On these levels", result.difference, result.across_levels, result.p)
+    grid([*details, ("Changed", "; ".join(result.changes) or "nothing that is recorded")])
+    say()
+    say(f"Verdict: {result.verdict}", _STYLES[result.verdict])
+    say(result.summary, "bold")
+
+
+def _heading(kind: str, result: RunResult) -> None:
+    name = f" ({result.name})" if result.name else ""
+    say(f"{kind} {result.run}{name}: {result.player} on {result.game}", "bold")
+    say(" ".join(f"{key}={str(value).lower()}" for key, value in result.settings.items()), "dim")
+    say()
+
+
+def _scores(
+    kind: str, rows: Mapping[str, tuple[Estimate | None, int, int]], marks: Mapping[str, str] | None = None
+) -> None:
+    marks = marks or {}
+    grid(
+        (
+            (name, *_score_cells(score), f"{won:,}/{finished:,}", marks.get(name, ""))
+            for name, (score, won, finished) in rows.items()
+        ),
+        (kind, "score ", "95% interval", "0" + "1".rjust(_BAR - 1), "won ", ""),
+        bold=list(rows).index(next(iter(marks))) if marks else None,
+    )
+
+
+def _score_cells(score: Estimate | None) -> tuple[str, str, str]:
+    if score is None:
+        return "-", "", ""
+    low, mean, high = (round(value * (_BAR - 1)) for value in (score.low, score.mean, score.high))
+    bar = "".join("●" if at == mean else "━" if low <= at <= high else "·" for at in range(_BAR))
+    return f"{score.mean:.2f}", f"{score.low:.2f} to {score.high:.2f}", bar
+
+
+def _details(result: RunResult) -> Iterator[tuple[str, str]]:
+    for source in result.provenance:
+        about = f" ({source.about})" if source.about else ""
+        whose = "" if source.player == result.player else f"{source.player}: "
+        yield "Model", f"{whose}{source.label}{about}, {source.version or 'no answer yet'}"
+        yield "Endpoint", source.endpoint
+    episodes = (
+        f"{result.finished:,} of {result.episodes:,} finished, {result.distinct_trajectories:,} distinct"
+    )
+    yield (
+        "Episodes",
+        episodes + f"; the score uses the first {result.scored:,}" * (result.scored < result.finished),
+    )
+    if result.decisions:
+        yield "Ended", _tally(result.ends) + "; " * bool(result.counts) + _tally(result.counts)
+        shares = (f"{by} {percent(n / result.decisions)}" for by, n in result.decided_by.items() if n)
+        yield "Decided by", f"{', '.join(shares)} of {result.decisions:,} decisions"
+    if not result.provenance:
+        return
+    failed = f" ({result.failed_calls:,} failed)" * bool(result.failed_calls)
+    yield "Calls", f"{result.calls:,}{failed}, and {result.cache_hits:,} answers from the cache"
+    yield "Tokens", f"{result.input_tokens:,} in, {result.output_tokens:,} out"
+    if result.cost_usd is None:
+        yield "Cost", "no price is known"
+    else:
+        yield "Cost", f"{_money(result.cost_usd)} paid, {_money(result.list_cost_usd)} at list price"
+    if latency := result.latency_ms:
+        yield "Latency", f"median {_milliseconds(latency.median)}, 95% within {_milliseconds(latency.p95)}"
+    else:
+        yield "Latency", "no call was answered in this run"
+
+
+def _notes(result: RunResult) -> None:
+    if bad := result.unusable:
+        say()
+        say(f"Unusable replies: {bad.replies:,}, which is {percent(bad.share)} of all replies.", "yellow")
+        if bad.example:
+            say(f"The last one: {bad.example}")
+        if bad.unfinished_episodes:
+            say(
+                f"They left {bad.unfinished_episodes:,} episodes unfinished, and the intervals cover "
+                "those scoring 0 or 1. With --on-invalid rule the rule decides instead, and with "
+                "--on-invalid lose they score 0."
+            )
+    for note in result.notes:
+        say()
+        say(note)
+
+
+def _differences(
+    title: str, difference: Estimate | None, across: Difference | None, p: float | None = None
+) -> list[tuple[str, str]]:
+    def spelled(estimate: Estimate, p: float | None) -> str:
+        interval = f"{estimate.mean:+.2f} (95% interval {estimate.low:+.2f} to {estimate.high:+.2f})"
+        return interval if p is None else f"{interval}, p = {p:.2g}"
+
+    rows = [(title, spelled(difference, p))] if difference else []
+    return rows + ([("On levels like these", spelled(across.difference, across.p))] if across else [])
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def _money(amount: float | None) -> str:
+    return "an unknown sum" if amount is None else dollars(amount)
+
+
+def _milliseconds(value: float) -> str:
+    return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms"

@@ -1,0 +1,1 @@
+"""Planning a run, playing it, storing it, and reading it back."""

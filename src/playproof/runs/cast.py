@@ -1,0 +1,53 @@
+"""Who plays each role in one episode."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from playproof.core.episode import Match, Player, Playthrough, Watcher, at_once
+from playproof.core.game import Game, Setup
+from playproof.players.cache import Answers
+from playproof.players.code import code_player
+from playproof.players.model import ModelPlayer
+from playproof.players.names import Who
+from playproof.players.wrappers import Gated, Other, Rescued, Sampled
+from playproof.runs.plan import Plan
+
+
+def roles_of(who: Who, plan: Plan, game: Game[Any]) -> list[str]:
+    return [role for role in game.roles if plan.others.get(role, plan.player) == who]
+
+
+def cast(
+    plan: Plan, game: Game[Any], setup: Setup[Any], models: Mapping[str, Answers], priority: int
+) -> dict[str, Player]:
+    def model(who: Who, roles: Collection[str]) -> ModelPlayer:
+        return ModelPlayer(models[who.name], roles, f"{setup.level}/{setup.seed}", priority)
+
+    seated = {who.name: model(who, roles_of(who, plan, game)) for who in plan.models()}
+    players = {}
+    for role in game.roles:
+        rng = setup.rng(f"player/{role}")
+        who = plan.others.get(role, plan.player)
+        player: Player = seated[who.name] if who.route else code_player(who.name, game, rng)
+        if role in plan.others:
+            player = Other(player)
+        else:
+            if plan.sample:
+                player = Sampled(player, who.name, rng)
+            if plan.gate is not None and (second := plan.fallback):
+                fallback = model(second, [role]) if second.route else code_player(second.name, game, rng)
+                player = Gated(player, who.name, plan.gate, fallback)
+        if plan.on_invalid == "rule":
+            player = Rescued(player, code_player("rule", game, rng))
+        players[role] = player
+    return players
+
+
+def rehearse(match: Match, player: str, level: str, seed: int, watch: Watcher | None = None) -> Playthrough:
+    """One episode by plain code, which is not stored."""
+    setup = match.setup(level, seed)
+    players = {
+        name: code_player(role.default or player, match.game, setup.rng(f"player/{name}"))
+        for name, role in match.game.roles.items()
+    }
+    return at_once(match.play(setup, players, watch))

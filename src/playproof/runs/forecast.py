@@ -1,0 +1,70 @@
+"""What play will cost, from the questions that the game's rule meets in a few episodes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+from msgspec import Struct
+
+from playproof.core.episode import Match
+from playproof.core.game import Turn
+from playproof.core.question import Answer
+from playproof.models.base import Model
+from playproof.players.caller import BYTES_PER_TOKEN
+from playproof.players.model import bundle
+from playproof.players.names import Who
+from playproof.runs.cast import rehearse, roles_of
+from playproof.runs.plan import Plan
+
+_REHEARSALS = 3
+
+
+class Forecast(Struct, frozen=True):
+    """About the most that will be used: a player that loses early, and the cache, make it less."""
+
+    episodes: int
+    calls: int
+    input_tokens: int
+    cost_usd: float | None  # None when a price is unknown
+
+    def times(self, episodes: int) -> "Forecast":
+        cost = None if self.cost_usd is None else self.cost_usd * episodes
+        return Forecast(episodes, self.calls * episodes, self.input_tokens * episodes, cost)
+
+    def __str__(self) -> str:
+        cost = "at a price that is not known" if self.cost_usd is None else f"for {dollars(self.cost_usd)}"
+        episodes = f" {self.episodes:,} episodes, with" if self.episodes else ""
+        use = f"{self.calls:,} calls and about {self.input_tokens:,} input tokens"
+        return f"Estimate: up to{episodes} {use}, {cost}."
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.6f}".rstrip("0").rstrip(".")
+
+
+def added(forecasts: Iterable[Forecast], episodes: int) -> Forecast:
+    parts = list(forecasts)
+    costs = [part.cost_usd for part in parts if part.cost_usd is not None]
+    calls, tokens = sum(part.calls for part in parts), sum(part.input_tokens for part in parts)
+    return Forecast(episodes, calls, tokens, float(sum(costs)) if len(costs) == len(parts) else None)
+
+
+def one_episode(plan: Plan, match: Match, models: Mapping[str, Model]) -> Forecast:
+    turns: list[tuple[Turn, Mapping[str, Answer]]] = []
+    for index in range(_REHEARSALS if models else 0):
+        level = plan.levels[index * len(plan.levels) // _REHEARSALS]
+        rehearse(match, "rule", level, plan.seed + index, lambda _, *turn: turns.append(turn))
+
+    def share(who: Who) -> Forecast:
+        model = models[who.name]
+        roles = roles_of(plan.player if who == plan.fallback else who, plan, match.game)
+        sizes = [size for turn, answers in turns for size in _sizes(turn, answers, roles, model.bundles)]
+        calls, tokens = -(-len(sizes) // _REHEARSALS), sum(sizes) // _REHEARSALS // BYTES_PER_TOKEN
+        return Forecast(1, calls, tokens, model.route.cost(tokens, calls * model.most_output_tokens))
+
+    return added(map(share, plan.models()), 1)
+
+
+def _sizes(turn: Turn, answers: Mapping[str, Answer], roles: Sequence[str], bundles: bool) -> list[int]:
+    """The bytes in each request that this turn takes."""
+    asked = [q for q in turn.questions if q.role in roles and q.role in answers and len(q.options) > 1]
+    return [*map(len, {msgspec.json.encode(bundle(q, turn, roles) if bundles else [q]) for q in asked})]

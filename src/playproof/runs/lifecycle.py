@@ -1,0 +1,86 @@
+"""What runs and audits do alike: take up where they stood, play, and note how it ended."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Protocol, TypeVar
+
+from msgspec.structs import replace
+
+from playproof.core.errors import BadInput
+from playproof.runs.database import StoreFailure
+from playproof.runs.executor import NothingUsable
+from playproof.runs.forecast import Forecast, added
+from playproof.runs.options import OnInvalid
+from playproof.runs.plan import require_assistable
+from playproof.runs.records import Headline, Run
+from playproof.runs.session import Interrupt, Session
+from playproof.runs.store import Store
+
+
+class Result(Protocol):
+    def headline(self) -> Headline: ...
+
+
+R = TypeVar("R", bound=Result)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended the play. `result` is the result so far."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__()
+        self.result = result
+
+
+def reopen(
+    session: Session, store: Store, runs: Sequence[Run], rounds: int, on_invalid: OnInvalid | None
+) -> None:
+    """Get stored runs ready to go on to at most `rounds`. The first is the one that the user named."""
+    for run in runs:
+        if on_invalid and run.plan.models() and run.plan.on_invalid != on_invalid:
+            if run.plan.on_invalid:
+                raise BadInput(
+                    f"{run.ref} began with --on-invalid {run.plan.on_invalid}, which cannot be changed"
+                )
+            if on_invalid == "rule":
+                require_assistable(run.plan.match())
+            # No finished episode met an unusable reply, so this is as if it had been set from the start.
+            run.plan = replace(run.plan, on_invalid=on_invalid)
+    to_play = {
+        run.ref: rounds * len(run.plan.levels)
+        - sum(row.score is not None for row in store.episodes(run, decisions=False))
+        for run in runs
+    }
+    forecasts: list[Forecast] = [session.forecast(run.plan).times(to_play[run.ref]) for run in runs]
+    session.get_ready([run.plan for run in runs if to_play[run.ref]], added(forecasts, to_play[runs[0].ref]))
+    for run in runs:
+        if on_invalid or runs[0].standing.retry_unusable:
+            store.reopen_unfinished(run, ask_again=not on_invalid)
+    runs[0].standing.stopped, runs[0].standing.retry_unusable = None, False
+    for run in runs:
+        store.save(run)
+
+
+def carry_out(
+    session: Session, store: Store, run: Run, work: Callable[[], Awaitable[None]], result: Callable[[], R]
+) -> R:
+    standing = run.standing
+    try:
+        stop = session.run(work)
+    except BadInput as error:
+        standing.stopped = str(error)
+        store.save(run)
+        raise
+    if stop is None:  # all was played, so only unusable replies can have left it unfinished
+        stop = NothingUsable("unusable replies left episodes unfinished")
+    standing.stopped, standing.retry_unusable = str(stop), isinstance(stop, NothingUsable)
+    standing.warnings = sorted({*standing.warnings, *session.warnings()})
+    outcome = result()
+    standing.headline = outcome.headline()
+    if standing.headline.status == "finished":
+        standing.stopped, standing.retry_unusable = None, False
+    with suppress(StoreFailure):  # on a full disk, the result in hand still gets shown
+        store.save(run)
+    if isinstance(stop, Interrupt):
+        raise Interrupted(outcome)
+    return outcome

@@ -1,0 +1,135 @@
+"""All that decides a run's result, checked once and stored with it."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from playproof import games
+from playproof.core import settings
+from playproof.core.episode import Match
+from playproof.core.errors import BadInput, require_known
+from playproof.core.game import Game
+from playproof.players.cache import CacheMode
+from playproof.players.names import Who, identify
+from playproof.runs.options import OnInvalid, Options
+
+EPISODES = 10  # for each level, unless the user says otherwise
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """Episodes are numbered in rounds: one seed on every level, then the next seed."""
+
+    game: str
+    game_version: int
+    settings: dict[str, Any]
+    levels: list[str]
+    seed: int
+    drop: list[str]
+    prompt: str
+    prompt_file: str | None  # where it was read from, if it is not the game's own
+    player: Who
+    others: dict[str, Who]  # by role; `player` fills the rest
+    gate: float | None = None
+    fallback: Who | None = None
+    on_invalid: OnInvalid | None = None
+    sample: bool = False
+    cache: CacheMode = "safe"
+    remarks: list[str] = []
+
+    def place(self, number: int) -> tuple[str, int]:
+        """The level and seed of an episode."""
+        round_number, level = divmod(number, len(self.levels))
+        return self.levels[level], self.seed + round_number
+
+    def models(self) -> list[Who]:
+        everyone = (self.player, self.fallback, *self.others.values())
+        return list({who.name: who for who in everyone if who and who.route}.values())
+
+    def match(self) -> Match:
+        game = games.find(self.game)
+        if game.version != self.game_version:
+            raise BadInput(
+                f"this was played on version {self.game_version} of {self.game}, "
+                f"and version {game.version} is installed"
+            )
+        return Match(game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt)
+
+
+def make_plan(game: Game[Any], player: Who, options: Options) -> Plan:
+    prompt = game.prompt if options.instructions is None else _read(options.instructions)
+    match = Match(game, settings.parse(game.settings, options.set, "setting"), options.drop, prompt)
+    used = {k: v for k, v in msgspec.to_builtins(match.settings).items() if k not in match.conditions.unused}
+    for name in sorted(match.conditions.unused):
+        if getattr(match.settings, name) != getattr(game.settings(), name):
+            raise BadInput(
+                f"setting {name} has no effect with these settings: see `playproof games {game.name}`"
+            )
+    levels = options.levels or match.conditions.levels
+    require_known("level", levels, match.conditions.levels)
+    require_known("role", options.role, game.roles)
+    defaults = {name: role.default for name, role in game.roles.items() if role.default}
+    others = {role: identify(name, game) for role, name in (defaults | options.role).items()}
+    fallback = identify(options.fallback or "rule", game)
+    if len(others) == len(game.roles):
+        raise BadInput("--role has taken every role, which leaves none for --player")
+    if options.fallback and options.gate is None:
+        raise BadInput("--fallback decides only below a gate: add --gate")
+    if options.gate is not None or options.on_invalid == "rule":
+        require_assistable(match)
+    return Plan(
+        game=game.name,
+        game_version=game.version,
+        settings=used,
+        levels=[level for level in match.conditions.levels if level in levels],
+        seed=options.seed,
+        drop=sorted(options.drop),
+        prompt=prompt,
+        prompt_file=options.instructions,
+        player=player,
+        others=others,
+        gate=options.gate,
+        fallback=None if options.gate is None else fallback,
+        on_invalid=options.on_invalid,
+        sample=options.sample,
+        cache="off" if match.conditions.timed else options.cache,
+        remarks=list(game.remarks(match.settings)),
+    )
+
+
+def require_assistable(match: Match) -> None:
+    if match.conditions.unassisted:
+        raise BadInput("these settings score the player unassisted: leave out --gate and --on-invalid rule")
+
+
+def differences(a: Plan, b: Plan) -> list[str]:
+    """What was not the same for a as for b, in the user's terms."""
+
+    def terms(plan: Plan) -> dict[str, Any]:
+        return {
+            "player": plan.player.name,
+            **plan.settings,
+            "drop": ",".join(plan.drop) or None,
+            **{f"role {role}": who.name for role, who in plan.others.items()},
+            "gate": plan.gate,
+            "fallback": plan.fallback and plan.fallback.name,
+            "on-invalid": plan.on_invalid,
+            "sample": plan.sample,
+        }
+
+    ours, theirs = terms(a), terms(b)
+    changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+    found = [
+        f"{name} ({ours.get(name)} against {theirs.get(name)})".replace("None", "none") for name in changed
+    ]
+    return found + ["the instructions"] * (a.prompt != b.prompt)
+
+
+def _read(file: str) -> str:
+    try:
+        return Path(file).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadInput(f"the instructions in {file} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"the instructions in {file} are not UTF-8 text: save them as UTF-8") from None

@@ -1,0 +1,94 @@
+"""What the store holds about a run and about an episode."""
+
+import zlib
+from collections import Counter
+
+import msgspec
+from msgspec import Struct
+
+from playproof.core.episode import Decision, Playthrough
+from playproof.core.game import Outcome
+from playproof.runs.plan import Plan
+
+UNUSABLE = "unusable reply"
+
+_pack = msgspec.msgpack.Encoder().encode
+_unpack_decisions = msgspec.msgpack.Decoder(list[Decision]).decode
+
+
+class Headline(Struct, frozen=True):
+    """A result in brief, so that listing the store does not work out every result again."""
+
+    status: str = "stopped"
+    finished: int | None = None
+    score: float | None = None
+    verdict: str | None = None
+
+
+class Standing(Struct):
+    """How far a run has come."""
+
+    rounds: int  # planned so far; an audit adds more
+    versions: dict[str, str] = {}  # of each model, by player name
+    stopped: str | None = None  # why the last command ended early
+    retry_unusable: bool = False
+    warnings: list[str] = []
+    headline: Headline = Headline()
+
+
+class Run(Struct):
+    id: int
+    ref: str  # the id that users see
+    name: str | None
+    created: str
+    plan: Plan
+    standing: Standing
+    audit: bytes | None  # an audit is its player's run, with this record of the other rungs
+
+    @property
+    def episodes(self) -> int:
+        return self.standing.rounds * len(self.plan.levels)
+
+
+class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """What a result needs from an episode, without unpacking its decisions."""
+
+    decided: list[tuple[str, str, int]]  # role, who decided, how often
+    requests: int = 0
+    cache_hits: int = 0
+    counts: dict[str, int] = {}
+    parts: tuple[float, ...] = ()
+
+
+class EpisodeRow(Struct, frozen=True):
+    number: int
+    score: float | None  # None when it is unfinished
+    won: bool
+    end: str
+    fingerprint: bytes
+    tally: Tally
+    packed: bytes
+
+    def decisions(self) -> list[Decision]:
+        return _unpack_decisions(zlib.decompress(self.packed))
+
+
+def episode_row(number: int, played: Playthrough, unusable_loses: bool) -> EpisodeRow:
+    outcome = played.outcome or Outcome(0.0, False, UNUSABLE)
+    decided = Counter([(decision.role, decision.answer.by) for decision in played.decisions])
+    requests = {(d.turn, d.answer.request): d.answer.cached for d in played.decisions if d.answer.request}
+    return EpisodeRow(
+        number,
+        outcome.score if played.outcome or unusable_loses else None,
+        outcome.won,
+        outcome.end,
+        played.fingerprint,
+        Tally(
+            [(role, by, times) for (role, by), times in decided.items()],
+            len(requests),
+            sum(requests.values()),
+            outcome.counts,
+            outcome.parts,
+        ),
+        zlib.compress(_pack(played.decisions), 1),
+    )

@@ -1,0 +1,129 @@
+"""Rebuilding episodes from their stored answers, with no model."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from playproof.core.episode import Match, Playthrough, Unusable, Watcher, at_once
+from playproof.core.errors import BadInput
+from playproof.core.game import Turn
+from playproof.core.question import Answer, Question
+from playproof.runs.ledger import stored_questions
+from playproof.runs.records import UNUSABLE, EpisodeRow, Run
+from playproof.runs.store import Store
+
+
+class DecisionRecord(Struct, frozen=True, kw_only=True):
+    run: str
+    episode: int
+    level: str
+    seed: int
+    turn: int
+    role: str
+    choice: str
+    decided_by: str
+    overruled: str | None
+    confidence: float | None
+    probabilities: dict[str, float] | None
+    cached: bool
+    latency_ms: float | None
+    model: str | None
+    right: list[str] | None
+    score: float | None  # of the episode
+    end: str
+    instructions: str | None
+    facts: dict[str, Any] | None
+    options: dict[str, Any] | None
+
+
+class _Recorded:
+    def __init__(self, row: EpisodeRow) -> None:
+        self._answers = {(decision.turn, decision.role): decision.answer for decision in row.decisions()}
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        answer = self._answers.get((number, question.role))
+        if answer is None or answer.choice not in question.options:
+            raise Unusable("the record ends here")
+        return answer
+
+
+def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[EpisodeRow]:
+    """All that are stored, or the one that the user named."""
+    if number is None:
+        return store.episodes(run)
+    if not 0 <= number < run.episodes:
+        raise BadInput(f"there is no episode {number}: they are numbered 0 to {run.episodes - 1}")
+    if rows := list(store.episodes(run, number)):
+        return rows
+    raise BadInput(f"episode {number} has not been played to its end: resume {run.ref} first")
+
+
+def rebuild(match: Match, run: Run, row: EpisodeRow, watch: Watcher | None = None) -> Playthrough | None:
+    """The episode played again, or None if it no longer asks, or ends, as it did."""
+    players = dict.fromkeys(match.game.roles, _Recorded(row))
+    played = at_once(match.play(match.setup(*run.plan.place(row.number)), players, watch))
+    if played.outcome is None:
+        same_end = row.end == UNUSABLE
+    else:
+        same_end = (played.outcome.score, played.outcome.won, played.outcome.end) == (
+            row.score,
+            row.won,
+            row.end,
+        )
+    return played if same_end and played.fingerprint == row.fingerprint else None
+
+
+def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[DecisionRecord]:
+    """Where the game can no longer rebuild a question, only those that a model was sent are known."""
+    try:
+        match = run.plan.match()
+    except BadInput:
+        match = None
+    for row in chosen_episodes(store, run, episode):
+        level, seed = run.plan.place(row.number)
+        rebuilt = _questions(match, run, row) if match else {}
+        for decision in row.decisions():
+            answer = decision.answer
+            question, right = rebuilt.get((decision.turn, decision.role), (None, None))
+            if question is None and answer.request:
+                question = next(q for q in stored_questions(store, answer.request) if q.role == decision.role)
+            who = run.plan.others.get(decision.role, run.plan.player)
+            yield DecisionRecord(
+                run=run.ref,
+                episode=row.number,
+                level=level,
+                seed=seed,
+                turn=decision.turn,
+                role=decision.role,
+                choice=answer.choice,
+                decided_by=answer.by,
+                overruled=answer.overruled,
+                confidence=answer.confidence,
+                probabilities=answer.probabilities,
+                cached=answer.cached,
+                latency_ms=round(1000 * answer.latency, 3) if answer.latency and not answer.cached else None,
+                model=run.standing.versions.get(who.name) if answer.request else None,
+                right=right,
+                score=row.score,
+                end=row.end,
+                instructions=question.instructions if question else None,
+                facts=question.facts if question else None,
+                options=question.options if question else None,
+            )
+
+
+def _questions(
+    match: Match, run: Run, row: EpisodeRow
+) -> dict[tuple[int, str], tuple[Question, list[str] | None]]:
+    found = {}
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        for question in turn.questions:
+            if question.role in answers:
+                found[number, question.role] = (
+                    question,
+                    list(match.game.right(turn.state, question)) or None,
+                )
+
+    return found if rebuild(match, run, row, watch) else {}

@@ -1,0 +1,187 @@
+"""A run's result, worked out from what is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+from playproof.core.question import Decider
+from playproof.models.provenance import Provenance, provenance
+from playproof.runs.ledger import spending
+from playproof.runs.records import EpisodeRow, Headline, Run
+from playproof.runs.scores import scores
+from playproof.runs.store import Store
+from playproof.stats import intervals
+from playproof.stats.intervals import Z95, Estimate
+
+Status = Literal["finished", "stopped"]
+
+
+class LevelResult(Struct, frozen=True):
+    finished: int
+    completed: int
+    score: Estimate | None
+
+
+class Latency(Struct, frozen=True):
+    median: float
+    p95: float
+
+
+class UnusableReplies(Struct, frozen=True):
+    replies: int
+    share: float  # of all replies
+    unfinished_episodes: int
+    example: str | None
+
+
+class RunResult(Struct, frozen=True, kw_only=True):
+    run: str
+    name: str | None
+    game: str
+    player: str
+    status: Status
+    stopped: str | None  # why
+    settings: dict[str, Any]
+    episodes: int
+    finished: int
+    completed: int
+    scored: int  # episodes in the whole rounds that `score` is taken from
+    score: Estimate | None
+    distinct_trajectories: int
+    ends: dict[str, int]
+    counts: dict[str, int]
+    decisions: int
+    decided_by: dict[str, int]
+    roles: dict[str, dict[str, int]]
+    calls: int
+    failed_calls: int
+    cache_hits: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    list_cost_usd: float | None
+    latency_ms: Latency | None
+    unusable: UnusableReplies | None
+    provenance: list[Provenance]
+    levels: dict[str, LevelResult]
+    notes: list[str]
+
+    def headline(self) -> Headline:
+        return Headline(self.status, self.finished, self.score.mean if self.score else None)
+
+
+class _Totals:
+    def __init__(self) -> None:
+        self.finished: Counter[str] = Counter()
+        self.completed: Counter[str] = Counter()
+        self.ends: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
+        self.decided: Counter[tuple[str, str]] = Counter()
+        self.trajectories: set[tuple[str, bytes]] = set()
+        self.cache_hits = self.unfinished = 0
+
+    def add(self, level: str, row: EpisodeRow) -> None:
+        self.ends[row.end] += 1
+        self.cache_hits += row.tally.cache_hits
+        for event, times in row.tally.counts.items():
+            self.counts[event] += times
+        for role, by, times in row.tally.decided:
+            self.decided[role, by] += times
+        if row.score is None:
+            self.unfinished += 1
+        else:
+            self.finished[level] += 1
+            self.completed[level] += row.won
+            self.trajectories.add((level, row.fingerprint))
+
+    def by_decider(self, role: str | None = None) -> dict[str, int]:
+        return {
+            decider: sum(
+                times for (of, by), times in self.decided.items() if by == decider and role in (None, of)
+            )
+            for decider in get_args(Decider)
+        }
+
+
+def run_result(store: Store, run: Run, z: float = Z95, rounds: int | None = None) -> RunResult:
+    """An audit passes its stricter `z`, and the `rounds` that all its rungs have played."""
+    plan, totals = run.plan, _Totals()
+
+    def counted() -> Iterator[EpisodeRow]:
+        for row in store.episodes(run, decisions=False):
+            totals.add(plan.place(row.number)[0], row)
+            yield row
+
+    scored = scores(plan, counted())
+    seeds = scored.seeds[:rounds]
+    spent = spending(store, run)
+    finished = totals.finished.total()
+    status: Status = "finished" if finished == run.episodes else "stopped"
+    unusable = None
+    if spent.unusable or totals.unfinished:
+        share = spent.unusable / max(1, spent.replies)
+        unusable = UnusableReplies(spent.unusable, share, totals.unfinished, spent.unusable_example)
+    return RunResult(
+        run=run.ref,
+        name=run.name,
+        game=plan.game,
+        player=plan.player.name,
+        status=status,
+        stopped=None if status == "finished" else why_stopped(run),
+        settings=plan.settings,
+        episodes=run.episodes,
+        finished=finished,
+        completed=totals.completed.total(),
+        scored=len(seeds) * len(plan.levels),
+        score=intervals.score(scored.table(seeds), z),
+        distinct_trajectories=len(totals.trajectories),
+        ends=dict(totals.ends.most_common()),
+        counts=dict(totals.counts),
+        decisions=totals.decided.total(),
+        decided_by=totals.by_decider(),
+        roles={role: totals.by_decider(role) for role, _ in totals.decided},
+        calls=spent.calls,
+        failed_calls=spent.calls - spent.replies,
+        cache_hits=totals.cache_hits,
+        input_tokens=spent.input_tokens,
+        output_tokens=spent.output_tokens,
+        cost_usd=spent.cost,
+        list_cost_usd=spent.list_cost,
+        latency_ms=spent.latency and Latency(1000 * spent.latency[0], 1000 * spent.latency[1]),
+        unusable=unusable,
+        provenance=[
+            provenance(who.name, who.route, run.standing.versions.get(who.name))
+            for who in plan.models()
+            if who.route
+        ],
+        levels={
+            level: LevelResult(
+                totals.finished[level],
+                totals.completed[level],
+                intervals.score(scored.table(seeds, [level]), z),
+            )
+            for level in plan.levels
+        },
+        notes=_notes(run, totals),
+    )
+
+
+def why_stopped(run: Run) -> str:
+    return run.standing.stopped or "it was killed, or another command is still playing it"
+
+
+def _notes(run: Run, totals: _Totals) -> list[str]:
+    notes = [*run.plan.remarks, *run.standing.warnings]
+    if totals.finished.total() > len(totals.finished) == len(totals.trajectories):
+        notes.append("Every seed gave the same trajectory, so more episodes add no evidence.")
+    varies = any(
+        who.route and who.route.cacheable and not who.route.deterministic for who in run.plan.models()
+    )
+    if run.plan.cache == "shared" and varies:
+        notes.append(
+            "With --cache shared, one answer stood for every identical question. "
+            "The interval leaves out how the model's answers vary."
+        )
+    return notes

@@ -1,0 +1,149 @@
+"""One command's models, budget and event loop, and how it ends early."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from playproof.core.errors import BadInput, Stop
+from playproof.models import model_for
+from playproof.models.python import Client as FunctionModel
+from playproof.models.python import Function
+from playproof.players.budget import Budget
+from playproof.players.caller import Brake, Caller
+from playproof.players.names import Who
+from playproof.players.wrappers import needs_probabilities
+from playproof.runs.forecast import Forecast, dollars, one_episode
+from playproof.runs.options import Limits
+from playproof.runs.plan import Plan
+
+log = logging.getLogger(__name__)
+
+# What is being played, episodes done, episodes planned, and calls so far.
+Progress = Callable[[str, int, int, int], None]
+
+GRACE = 3.0  # seconds that a stopping command waits for replies on their way
+TICK = 0.1
+
+
+class Interrupt(Stop):
+    pass
+
+
+class Session:
+    def __init__(
+        self,
+        limits: Limits,
+        progress: Progress | None = None,
+        functions: Mapping[str, Function] | None = None,
+    ) -> None:
+        """`functions` are players that were passed in from Python, by name."""
+        self.limits = limits
+        self.budget = Budget(limits.max_calls, limits.max_cost)
+        self.brake = Brake()
+        self.progress: Progress = progress or (lambda *_: None)
+        self._functions = functions or {}
+        self._callers: dict[bytes, Caller] = {}
+        self._prepared: set[Caller] = set()
+
+    def caller(self, who: Who) -> Caller:
+        assert who.route
+        key = msgspec.json.encode(who)
+        if key not in self._callers:
+            if self.limits.max_cost is not None and not who.route.priced:
+                raise BadInput(
+                    f"--max-cost needs a price, and none is known for {who.name}: "
+                    "define it with a price in playproof.toml, or use --max-calls"
+                )
+            function = self._functions.get(who.name)
+            model = FunctionModel(who.route, function) if function else model_for(who.route)
+            pace = {name: getattr(self.limits, name) for name in ("concurrency", "rate", "timeout")}
+            self._callers[key] = Caller(who.name, model, self.budget, self.brake, **pace)
+        return self._callers[key]
+
+    def prepare(self, who: Who) -> Caller:
+        caller = self.caller(who)
+        if caller not in self._prepared:
+            caller.model.prepare()
+            self._prepared.add(caller)
+        return caller
+
+    def forecast(self, plan: Plan) -> Forecast:
+        """For one episode."""
+        return one_episode(plan, plan.match(), {who.name: self.caller(who).model for who in plan.models()})
+
+    def get_ready(self, plans: Iterable[Plan], forecast: Forecast) -> None:
+        """Everything that can be refused is refused here, before anything is stored or spent."""
+        for plan in plans:
+            for who in plan.models():
+                needed = who == plan.player and (plan.gate is not None or plan.sample)
+                if needed and not self.caller(who).model.gives_probabilities:
+                    raise needs_probabilities("--sample" if plan.sample else "--gate", who.name)
+                self.prepare(who)
+        self.announce(forecast)
+
+    def announce(self, forecast: Forecast | None) -> None:
+        estimate = forecast or "Estimate: one call for each line."
+        routes = [caller.model.route for caller in self._prepared]
+        if any(route.charges for route in routes):
+            log.warning("%s This command stops at %s (--max-cost).", estimate, dollars(self.budget.max_cost))
+        elif any(route.url for route in routes):
+            log.warning("%s", estimate)
+
+    def warnings(self) -> set[str]:
+        return {warning for caller in self._prepared for warning in caller.warnings}
+
+    def run(self, work: Callable[[], Awaitable[None]]) -> Stop | None:
+        """Do the work on an event loop. Returns why it stopped, if it stopped early."""
+
+        async def main() -> Stop | None:
+            try:
+                await work()
+            except Stop as stop:
+                return stop
+            finally:
+                for caller in self._prepared:
+                    await caller.model.close()
+            return None
+
+        with self._interruptible():
+            if asyncio._get_running_loop() is None:
+                return asyncio.run(main())
+            with ThreadPoolExecutor(1) as pool:  # a notebook's own loop occupies this thread
+                return pool.submit(asyncio.run, main()).result()
+
+    async def wind_down(self, tasks: Iterable[asyncio.Task[Any]]) -> None:
+        """Give replies on their way a moment to arrive and be kept, then abandon the rest."""
+        tasks = list(tasks)
+        for _ in range(round(GRACE / TICK)):
+            if not self.budget.in_flight:
+                break
+            await asyncio.sleep(TICK)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        """The first Ctrl-C or SIGTERM pulls the brake. A second acts at once."""
+
+        def interrupt(*_: object) -> None:
+            if isinstance(self.brake.cause, Interrupt):
+                raise KeyboardInterrupt
+            self.brake.pull(Interrupt("it was interrupted"))
+
+        ours = (
+            (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+        )
+        before = {number: signal.signal(number, interrupt) for number in ours}
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)

@@ -1,0 +1,140 @@
+"""Runs and their episodes, in and out of the database."""
+
+import re
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import msgspec
+from filelock import BaseFileLock, FileLock, Timeout
+
+from playproof.core.errors import BadInput, unknown
+from playproof.runs.database import Database, home
+from playproof.runs.plan import Plan
+from playproof.runs.records import EpisodeRow, Run, Standing, Tally
+
+_RUN = "SELECT id, ref, name, created, plan, standing, audit FROM runs"
+_unpack_tally = msgspec.msgpack.Decoder(Tally).decode
+
+
+class Store:
+    def __init__(self, create: bool = False) -> None:
+        self.db = Database(create)
+        self._claims: list[BaseFileLock] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+        for claim in self._claims:
+            claim.release()
+
+    def create(
+        self, plan: Plan, standing: Standing, name: str | None = None, parent: Run | None = None
+    ) -> Run:
+        if name is not None and (name == "last" or not re.fullmatch(r"\w[\w .:=+@-]{0,99}", name)):
+            raise BadInput(f"{name!r} cannot be a name: use letters, digits and _-.:=+@, and not 'last'")
+        ref, created = secrets.token_hex(4), datetime.now(UTC).isoformat(timespec="seconds")
+        try:
+            inserted = self.db.execute(
+                "INSERT INTO runs (ref, name, created, plan, standing, parent) VALUES (?, ?, ?, ?, ?, ?)",
+                (ref, name, created, _json(plan), _json(standing), parent and parent.id),
+            )
+        except sqlite3.IntegrityError as error:
+            if "runs.name" in str(error):
+                raise BadInput(f"the name {name!r} is taken: choose another, or resume that one") from None
+            return self.create(plan, standing, name, parent)
+        return Run(inserted.lastrowid or 0, ref, name, created, plan, standing, None)
+
+    def save(self, run: Run) -> None:
+        self.db.execute(
+            "UPDATE runs SET plan = ?, standing = ?, audit = ? WHERE id = ?",
+            (_json(run.plan), _json(run.standing), run.audit and run.audit.decode(), run.id),
+        )
+
+    def claim(self, run: Run) -> None:
+        """Only one command plays a run at a time. The system drops the lock of a killed one."""
+        lock = FileLock(home() / "locks" / run.ref, thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise BadInput(f"another command is playing {run.ref} now") from None
+        self._claims.append(lock)
+
+    def find(self, ref: str) -> Run:
+        if ref == "last":
+            row = self.db.execute(f"{_RUN} WHERE parent IS NULL ORDER BY id DESC LIMIT 1").fetchone()
+        else:
+            row = self.db.execute(f"{_RUN} WHERE ref = ?1 OR name = ?1 ORDER BY ref != ?1", (ref,)).fetchone()
+        if row:
+            return _run(row)
+        if not (stored := [run.name or run.ref for run in self.runs()]):
+            raise BadInput(f"unknown run {ref!r}: nothing is stored in {home()} yet")
+        raise unknown("run", ref, ["last", *stored])
+
+    def runs(self) -> list[Run]:
+        """Newest first, without the rungs of audits."""
+        return [_run(row) for row in self.db.execute(f"{_RUN} WHERE parent IS NULL ORDER BY id DESC")]
+
+    def rungs(self, audit: Run) -> list[Run]:
+        return [_run(row) for row in self.db.execute(f"{_RUN} WHERE parent = ? ORDER BY id", (audit.id,))]
+
+    def parent(self, run: Run) -> Run | None:
+        row = self.db.execute(
+            f"{_RUN} WHERE id = (SELECT parent FROM runs WHERE id = ?)", (run.id,)
+        ).fetchone()
+        return _run(row) if row else None
+
+    def add_episodes(self, run: Run, rows: Iterable[EpisodeRow]) -> None:
+        with self.db.transaction():
+            for row in rows:
+                tally = msgspec.msgpack.encode(row.tally)
+                self.db.execute(
+                    "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    (run.id, row.number, row.score, row.won, row.end, row.fingerprint, tally, row.packed),
+                )
+
+    def episodes(self, run: Run, number: int | None = None, decisions: bool = True) -> Iterator[EpisodeRow]:
+        """In order: all of them, or just the one."""
+        first, last = (0, run.episodes - 1) if number is None else (number, number)
+        for found, score, won, end, fingerprint, tally, packed in self.db.execute(
+            f"SELECT number, score, won, ending, fingerprint, tally, {'decisions' if decisions else 'NULL'} "
+            "FROM episodes WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
+            (run.id, first, last),
+        ):
+            yield EpisodeRow(found, score, bool(won), end, fingerprint, _unpack_tally(tally), packed or b"")
+
+    def played(self, run: Run) -> bytearray:
+        """For each planned episode, whether it has been stored."""
+        flags = bytearray(run.episodes)
+        query = "SELECT number FROM episodes WHERE run = ? AND number < ?"
+        for (number,) in self.db.execute(query, (run.id, run.episodes)):
+            flags[number] = 1
+        return flags
+
+    def reopen_unfinished(self, run: Run, ask_again: bool) -> None:
+        with self.db.transaction():
+            self.db.execute("DELETE FROM episodes WHERE run = ? AND score IS NULL", (run.id,))
+            if ask_again:
+                self.db.execute("UPDATE calls SET used = 0 WHERE run = ? AND answers IS NULL", (run.id,))
+
+
+def _json(record: object) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def _run(row: tuple[Any, ...]) -> Run:
+    number, ref, name, created, plan, standing, audit = row
+    decode = msgspec.json.decode
+    return Run(
+        number,
+        ref,
+        name,
+        created,
+        decode(plan, type=Plan),
+        decode(standing, type=Standing),
+        audit and audit.encode(),
+    )

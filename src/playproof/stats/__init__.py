@@ -1,0 +1,1 @@
+"""Intervals, verdicts and stopping rules: numbers in, numbers out."""

@@ -1,0 +1,56 @@
+"""From an interval to a verdict, and when an audit may look for one."""
+
+from math import ceil, sqrt
+from typing import Literal
+
+import numpy as np
+
+from playproof.stats.intervals import PADDING, Estimate, Table
+
+Verdict = Literal["better", "worse", "same", "unclear"]
+
+LOOKS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # shares of the most rounds that an audit may play
+LAST_Z = 2.1
+STRICTEST_Z = 3.5
+MOST_EPISODES = 10_000_000
+
+
+def verdict(difference: Estimate | None, margin: float) -> Verdict:
+    if difference is None:
+        return "unclear"
+    if difference.low > 0:
+        return "better"
+    if difference.high < 0:
+        return "worse"
+    return "same" if -margin <= difference.low and difference.high <= margin else "unclear"
+
+
+def looks(most_rounds: int) -> list[int]:
+    """After how many rounds an audit looks at the result."""
+    return sorted({ceil(round(share * most_rounds, 6)) for share in LOOKS})
+
+
+def critical_z(rounds: int, most_rounds: int) -> float:
+    """O'Brien and Fleming's boundary, capped so that a blatant result can end an audit early.
+
+    Over all the looks, and one more where a budget runs out, it errs less than 5% of the time.
+    """
+    return min(STRICTEST_Z, LAST_Z * sqrt(most_rounds / max(rounds, 1)))
+
+
+def rounds_to_settle(gaps: Table, rounds: int, margin: float) -> int | None:
+    """About how many rounds in all would give a verdict, if the paired differences go on as they began."""
+    known = gaps[~np.isnan(gaps)]
+    if known.size == 0:
+        return None
+    unfinished = 1 - known.size / gaps.size
+    mean = abs(float(known.mean()))
+    strata = gaps if len(gaps) > 1 and not unfinished else known.reshape(-1, 1)
+    variance = float(strata.var(axis=0, ddof=1).mean()) if len(strata) > 1 else 0.25
+    room = max(mean, margin - mean) - unfinished
+    needed = rounds
+    while (size := needed * gaps.size / rounds) < MOST_EPISODES:
+        if needed > rounds and LAST_Z * sqrt(variance * size + 2 * PADDING) / size < room:
+            return needed
+        needed = ceil(needed * 1.1)
+    return None

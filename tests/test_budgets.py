@@ -1,0 +1,86 @@
+import asyncio
+
+import pytest
+from aiohttp import web
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from loopback import answer
+
+import playproof
+
+TEN = {"set": {"obstacles": 10}, "cache": "off", "episodes": 30}
+
+
+@settings(max_examples=15)
+@given(calls=st.integers(0, 250), concurrency=st.sampled_from([None, 1, 7, 200]))
+def test_a_call_budget_is_never_exceeded_and_buys_whole_rounds(server, calls, concurrency):
+    sent = len(server.seen)
+    result = playproof.run("dino", server.player, max_calls=calls, concurrency=concurrency, **TEN)
+    assert result.calls == len(server.seen) - sent == calls
+    assert (result.status, result.finished, result.scored) == ("stopped", calls // 10, calls // 10)
+
+
+@settings(max_examples=15)
+@given(
+    tokens=st.sampled_from([100, 1500, 20_000]),
+    calls=st.integers(20, 200),
+    concurrency=st.sampled_from([3, 200]),
+)
+def test_a_cost_budget_is_never_exceeded_and_buys_whole_rounds(server, priced, tokens, calls, concurrency):
+    server.behave = lambda seen: answer(seen, tokens=tokens)
+    budget = (calls + 0.5) * tokens / 1e6
+    result = playproof.run("dino", priced, max_cost=budget, concurrency=concurrency, **TEN)
+    assert result.cost_usd == pytest.approx(result.calls * tokens / 1e6)
+    assert budget - 0.002 - tokens / 1e6 < result.cost_usd <= budget
+    assert result.scored == result.calls // 10
+
+
+def test_retries_count_against_the_budget(server):
+    server.behave = lambda seen: web.Response(status=500) if seen.number % 4 == 3 else answer(seen)
+    result = playproof.run("dino", server.player, max_calls=100, concurrency=30, **TEN)
+    assert (len(server.seen), result.scored) == (100, 7)
+
+
+def test_a_priced_model_stops_at_a_dollar_unless_told_otherwise(server, priced):
+    server.behave = lambda seen: answer(seen, tokens=30_000)
+    assert playproof.run("dino", priced, **TEN).cost_usd == pytest.approx(0.99)
+    assert playproof.resume("last", max_cost=20).cost_usd == pytest.approx(9)
+
+
+def test_a_cost_budget_needs_a_price(cli, server):
+    assert "needs a price" in cli("run", "dino", "--player", server.player, "--max-cost", 1, status=2).stderr
+    assert not server.seen
+    assert playproof.run("dino", server.player, episodes=1).cost_usd is None
+
+
+def test_a_dry_run_estimates_without_a_call_a_key_or_a_store(cli, tmp_path):
+    estimate = cli.json("audit", "dino", "--player", "jev", "--dry-run")
+    assert (estimate["episodes"], estimate["calls"]) == (200, 12_000)
+    assert estimate["cost_usd"] == pytest.approx(estimate["input_tokens"] * 0.042 / 1e6)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_rate_is_kept(server):
+    playproof.run("dino", server.player, rate=600, concurrency=10, episodes=10, set={"obstacles": 1})
+    assert server.seen[-1].at - server.seen[1].at > 0.7
+
+
+@pytest.mark.parametrize(("concurrency", "least", "most"), [(1, 1, 1), (12, 12, 12), (None, 16, 64)])
+def test_episodes_run_at_once_up_to_the_concurrency(server, concurrency, least, most):
+    server.delay = 0.1
+    episodes = 2 if concurrency == 1 else 70
+    playproof.run("dino", server.player, concurrency=concurrency, episodes=episodes, set={"obstacles": 3})
+    assert least <= server.most_in_flight <= most
+
+
+def test_an_endpoint_that_queues_is_not_flooded(server):
+    one_at_a_time = asyncio.Lock()
+
+    async def queueing(seen):
+        async with one_at_a_time:
+            await asyncio.sleep(0.1)
+        return answer(seen)
+
+    server.behave = queueing
+    playproof.run("dino", server.player, episodes=40, set={"obstacles": 1})
+    assert server.most_in_flight <= 8

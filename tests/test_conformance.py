@@ -1,0 +1,66 @@
+"""Every installed game passes the suite, and the suite catches each fault that it names."""
+
+import dataclasses
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from playproof import games
+from playproof.core import settings
+from playproof.core.episode import Match
+from playproof.core.game import Outcome, Turn
+from playproof.core.question import Question
+from playproof.experiments.conformance import findings
+
+DINO = games.find("dino")
+VARIANTS = [(name, {}) for name in games.names()] + [
+    ("dino", {"state": "raw"}),
+    ("dino", {"mode": "realtime", "speed": 9, "obstacles": 15}),
+    ("dino", {"mode": "challenge"}),
+]
+
+
+@pytest.mark.parametrize(("name", "values"), VARIANTS)
+def test_games_conform(name, values):
+    game = games.find(name)
+    assert findings(Match(game, settings.parse(game.settings, values, "setting"))) == []
+
+
+def unseeded(setup):
+    return DINO.play(dataclasses.replace(setup, seed=random.getrandbits(30)))
+
+
+def out_of_range(setup):
+    return replace((yield from DINO.play(setup)), score=7)
+
+
+def fixed(facts, afterwards=lambda facts: None):
+    def play(setup):
+        own = {**facts, "seed": setup.seed}
+        state = next(DINO.play(setup)).state
+        yield Turn(state, [Question("maneuver", "", own, dict.fromkeys(["jump", "duck", "keep_running"]))])
+        afterwards(own)
+        return Outcome(0, False, "over")
+
+    return play
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        ({"play": unseeded}, "two different episodes"),
+        ({"play": out_of_range}, "score from 0 to 1"),
+        ({"play": fixed({}, dict.clear)}, "facts changed"),
+        ({"play": fixed({"flight_path": "overhead"})}, "flight_path still shows"),
+        ({"rules": {"rule": lambda question, rng: "fly"}}, "'fly', which was not offered"),
+        (
+            {"rules": {"rule": lambda q, rng: q.facts["obstacle"] and next(iter(q.options))}},
+            "without obstacle",
+        ),
+        ({"right": lambda state, question: ["fly"]}, "solver names an option"),
+        ({"draw": lambda state: []}, "at least one picture"),
+    ],
+)
+def test_faults_are_found(change, finding):
+    assert finding in "\n".join(findings(Match(dataclasses.replace(DINO, **change), DINO.settings())))
