@@ -17,7 +17,8 @@ def copy_of_the_rule(question):
     return lanes.get(question.facts["flight_path"], "jump") if question.role == "maneuver" else "full"
 
 
-def test_the_default_audit_shows_all_and_its_next_steps_work_as_printed(cli):
+def test_the_default_audit_shows_all_and_its_next_steps_work_as_printed(cli, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)  # as after `make audit`, which activates no environment
     shown = cli("audit", "dino")
     for part in ("random", "always:jump", "overlap", "perfect", "phrase matcher", "NOT JEV", "Decided by"):
         assert part in shown.stdout
@@ -26,9 +27,7 @@ def test_the_default_audit_shows_all_and_its_next_steps_work_as_printed(cli):
     assert "episodes" in shown.stderr
     steps = shown.stdout.split("Try next")[1]
     assert steps.count("playproof ") >= 6
-    subprocess.run(
-        ["bash", "-ec", steps], check=True, capture_output=True, env={**os.environ, "PATH": os.defpath}
-    )
+    subprocess.run(["bash", "-ec", steps], check=True, capture_output=True)
     assert Path("episode.gif").read_bytes().startswith(b"GIF8")
 
 
@@ -52,7 +51,7 @@ def test_an_unclear_verdict_states_its_bound_and_what_would_settle_it():
     result = playproof.audit("dino", "perfect", episodes=20)
     assert (result.verdict, result.status) == ("unclear", "finished")
     assert (
-        f"adds at most 0.17 and loses at most 0.17, and about {result.more_episodes} more" in result.summary
+        f"adds at most 0.18 and loses at most 0.18, and about {result.more_episodes} more" in result.summary
     )
     assert playproof.audit("dino", "perfect", episodes=20 + result.more_episodes).verdict == "same"
 

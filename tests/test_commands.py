@@ -174,7 +174,7 @@ def test_replay_draws_an_animation(cli, mode):
         assert (gif.width, gif.n_frames > 10) == (600, True)
 
 
-@pytest.mark.parametrize(("player", "share"), [("rule", "100%"), ("always:duck", "49%"), ("server", "100%")])
+@pytest.mark.parametrize(("player", "share"), [("rule", "100%"), ("always:duck", "50%"), ("server", "100%")])
 def test_questions_can_be_piped_into_ask(cli, server, player, share):
     questions = cli("questions", "dino", "--episodes", 2).stdout
     asked = cli("ask", "-", "--player", server.player if player == "server" else player, stdin=questions)

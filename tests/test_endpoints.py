@@ -19,7 +19,7 @@ ONE = {"episodes": 1, "set": {"obstacles": 6}, "cache": "off"}
 
 def test_requests_match_the_official_sdks(cli, server, monkeypatch):
     monkeypatch.setenv("PLAYPROOF_API_KEY", "test-key")
-    playproof.run("dino", server.player, episodes=1, seed=1, set={"obstacles": 2, "state": "raw"})
+    playproof.run("dino", server.player, episodes=1, set={"obstacles": 2})
     turn = [decision for decision in playproof.decisions("last") if decision.turn == 1]
     odd = {"role": "q", "facts": {"é": [1.5, None]}, "options": {"a": None, "b": {"k": "v"}}}
     cli("ask", "-", "--player", server.player, stdin=json.dumps(odd))
@@ -96,8 +96,8 @@ def test_a_server_that_calls_itself_jev_is_not_jev(cli, server):
 def test_a_player_from_the_config_file(server, monkeypatch):
     monkeypatch.setenv("MY_KEY", " own-key\n")
     Path("playproof.toml").write_text(
-        f'\ufeff[players.mine]\nprotocol = "systemone"\nurl = "{server.url}/"\nmodel = "m-1"\nkey = "MY_KEY"\n'
-        'price = 0\nlist_price = 2\nlabel = "free tier"\nextra = { tier = "free" }\n'
+        f'\ufeff[players.mine]\nprotocol = "systemone"\nurl = "{server.url}/"\nmodel = "m-1"\n'
+        'key = "MY_KEY"\nprice = 0\nlist_price = 2\nlabel = "free tier"\nextra = { tier = "free" }\n'
     )
     result = playproof.run("dino", "mine:m-2", **ONE)
     assert (result.cost_usd, result.list_cost_usd) == (0, pytest.approx(600 * 2 / 1e6))

@@ -63,8 +63,9 @@ def test_a_model_in_a_folder_and_no_network_after_the_first_download(cli):
         "async def play(q): return next(iter(q.options))",
         "def play(q): return {next(iter(q.options)): 1.0}",
         "def play(q): return {'choice': next(iter(q.options)), 'confidence': 0.2}",
-        "def play(q):\n    first = next(iter(q.options))\n    q.options.clear(), q.facts.clear()\n    return first",
-        "from __future__ import annotations\nimport dataclasses, beside\n@dataclasses.dataclass\nclass A:\n    x: int\n"
+        "def play(q): return (next(iter(q.options)), q.options.clear(), q.facts.clear())[0]",
+        "from __future__ import annotations\nimport dataclasses, beside\n"
+        "@dataclasses.dataclass\nclass A:\n    x: int\n"
         "def play(q):\n    print('thinking')\n    return beside.first(q)",
     ],
 )

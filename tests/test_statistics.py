@@ -57,13 +57,15 @@ def audited(a, b, affordable):
     return rounds, z
 
 
-def simulate(name, design, report):
+def simulate(name, design):
     (draw_a, mean_a), (draw_b, mean_b) = PAIRS[name]
     rng = np.random.default_rng(2027)
     levels = draw_a(rng, 1).shape[1]
     most = 3 if "n = 3" in design else 200 // levels
+    # A fixed design errs close to 5%, so it takes more trials to tell which side it is on.
+    trials = 10 * TRIALS if design == "fixed" and name in EQUAL else TRIALS
     covered = score_covered = called = 0
-    for _ in range(TRIALS):
+    for _ in range(trials):
         a, b = draw_a(rng, most), draw_b(rng, most)
         affordable = most
         if design == "budget":  # better episodes are longer, so they use the budget up sooner
@@ -75,11 +77,7 @@ def simulate(name, design, report):
         covered += found.low <= mean_a - mean_b <= found.high
         score_covered += own.low <= mean_a <= own.high
         called += verdicts.verdict(found, MARGIN) in ("better", "worse")
-    figures = (covered / TRIALS, score_covered / TRIALS, called / TRIALS)
-    report(
-        f"{design}, {name}: difference covered {figures[0]:.1%}, score {figures[1]:.1%}, called {figures[2]:.1%}"
-    )
-    return figures
+    return covered / trials, score_covered / trials, called / trials
 
 
 @pytest.mark.parametrize(
@@ -87,7 +85,8 @@ def simulate(name, design, report):
 )
 @pytest.mark.parametrize("name", PAIRS)
 def test_intervals_cover_and_equal_players_are_seldom_told_apart(name, design):
-    covered, score_covered, called = simulate(name, design, print)
+    covered, score_covered, called = simulate(name, design)
+    print(f"{design}, {name}: covered {covered:.1%} and {score_covered:.1%}, called {called:.1%}")
     assert min(covered, score_covered) >= 0.94
     if name in EQUAL:
         assert called <= 0.05

@@ -1,6 +1,7 @@
 """The commands about games and their questions: games, prompt, check, questions and ask."""
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -87,12 +88,13 @@ def ask(
         lines = open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")  # noqa: SIM115
     except OSError as error:
         raise BadInput(f"{file} cannot be read: {error.strerror}") from None
-    if who.route:
-        session.prepare(who)
-        known = file != "-" and Path(file).is_file()
-        session.announce(asking.forecast_file(who, Path(file)) if known else None)
     answers: list[asking.AnswerLine] = []
-    totals = asking.ask(session, who, lines, answers.append if as_json else json_line, message)
+    with redirect_stdout(sys.stderr):  # a user's function may print
+        if who.route:
+            session.prepare(who)
+            known = file != "-" and Path(file).is_file()
+            session.announce(asking.forecast_file(who, Path(file)) if known else None)
+        totals = asking.ask(session, who, lines, answers.append if as_json else json_line, message)
     if as_json:
         json_line(answers)
     if totals.known:

@@ -13,6 +13,7 @@ from playproof.report.console import plain
 
 T = TypeVar("T")
 
+_stdout = sys.stdout.buffer  # taken before a command points what players print elsewhere
 _LINE_EVERY = 5.0  # seconds between progress lines, when there is no terminal for a bar
 
 
@@ -21,9 +22,9 @@ def message(text: object) -> None:
 
 
 def json_line(value: object, flush: bool = True) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    _stdout.write(msgspec.json.encode(value) + b"\n")
     if flush:
-        sys.stdout.buffer.flush()
+        _stdout.flush()
 
 
 def emit(value: T, as_json: bool, show: Callable[[T], None]) -> None:

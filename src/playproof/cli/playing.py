@@ -1,6 +1,8 @@
 """The commands that play: run, audit and resume."""
 
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 from typer import Exit, Option
@@ -80,7 +82,7 @@ def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
     from playproof.runs.lifecycle import Interrupted
 
     try:
-        with progress() as report:
+        with progress() as report, redirect_stdout(sys.stderr):  # a user's function may print
             result = start(report)
     except Interrupted as interrupt:
         result = interrupt.result

@@ -39,6 +39,7 @@ Episode = Generator[Turn, Mapping[str, Answer], Outcome]
 
 class Role(Struct, frozen=True):
     about: str
+    options: tuple[str, ...] = ()  # all that it can offer, where that is a fixed list
     default: str | None = None  # who plays it; None means --player
     only_after: tuple[str, str] | None = None  # speculative: used only when this role made this choice
 

@@ -118,7 +118,7 @@ class Caller:
             await asyncio.sleep(wait)
 
     async def _send(self, questions: Sequence[Question]) -> Reply:
-        patience = self._timeout or max(TIMEOUT, 3 * self._slowest)
+        patience = self._timeout or max(TIMEOUT, 4 * self._slowest)
         try:
             async with asyncio.timeout(patience):
                 return await self.model.ask(questions)
@@ -165,7 +165,11 @@ class Caller:
 
     def _back_off(self, fault: Fault, sent_at: float, failures: int) -> float:
         """How long this request waits before its next try. Raises Stop when there should be none."""
-        where = f"{self.name} ({self.model.route.endpoint})" if self.model.route.url else self.name
+        where = (
+            f"{self.name} ({self.model.route.endpoint})"
+            if self.model.route.url not in self.name
+            else self.name
+        )
         if fault.kind == "refused":
             raise Stop(f"{where}: {fault}")
         if fault.kind == "adjusted":

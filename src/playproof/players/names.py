@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from playproof.core.errors import BadInput, unknown
+from playproof.core.errors import BadInput, require_known, unknown
 from playproof.core.game import Game
 from playproof.models.directory import find_route, route_names
 from playproof.models.keys import without_keys
@@ -25,6 +25,8 @@ def identify(name: str, game: Game[Any] | None) -> Who:
         raise BadInput(f"the player {name} needs a game")
     if head == "always" and not rest:
         raise BadInput("write this player as always:OPTION")
+    if head == "always" and game and all(role.options for role in game.roles.values()):
+        require_known("option", [rest], (name for role in game.roles.values() for name in role.options))
     rules: Iterable[str] = game.rules if game else ()
     if head == "always" or name in ("random", "overlap", "perfect", *rules):
         return Who(name)

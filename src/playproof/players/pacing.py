@@ -46,15 +46,14 @@ class Pacer:
         self._typical_latency = latency if first else 0.9 * self._typical_latency + 0.1 * latency
         # The best creeps up, so that one lucky stretch does not hold the limit down for good.
         self._best_latency = min(self._best_latency * 1.002, self._typical_latency)
+        queued = _QUEUEING * self._best_latency + _JITTER if self._adaptive else inf
         if first and not self._adaptive:
             self._limit = self.ceiling
-        elif (
-            self._adaptive and min(latency, self._typical_latency) > _QUEUEING * self._best_latency + _JITTER
-        ):
-            self._limit = max(1, self._limit - 0.5)
-        else:
+        elif latency <= queued:
             growth = 1 if self._limit < self._threshold else 1 / self._limit
             self._limit = min(self.ceiling, self._limit + growth)
+        elif self._typical_latency > queued:
+            self._limit = max(1, self._limit - 0.5)
 
     def slow_down(self, sent_at: float, pause: float) -> None:
         """Everyone waits. Requests that were sent together halve the limit only once."""

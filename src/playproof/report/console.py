@@ -10,6 +10,8 @@ from rich.text import Text
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 console = Console(markup=False, emoji=False, highlight=False)
+if not console.is_terminal:
+    console.width = 10_000  # lines into a pipe stay whole, to be searched
 
 
 def plain(text: object) -> str:
@@ -17,20 +19,18 @@ def plain(text: object) -> str:
 
 
 def say(text: object = "", style: str = "", wrap: bool = True) -> None:
-    """Without `wrap`, or into a pipe, the line stays whole, to be copied or searched."""
-    console.print(Text(plain(text), style), soft_wrap=not (wrap and console.is_terminal))
+    """Without `wrap` the line stays whole, to be copied."""
+    console.print(Text(plain(text), style), soft_wrap=not wrap)
 
 
 def grid(rows: Iterable[Sequence[object]], headings: Sequence[str] = (), bold: int | None = None) -> None:
     """Headings that end in a space mark columns that align to the right."""
-    columns = [
-        Column(h.strip(), justify="right" if h.endswith(" ") else "left", overflow="fold") for h in headings
-    ]
+    columns = [Column(h.strip(), justify="right" if h.endswith(" ") else "left") for h in headings]
     table = Table(*columns, box=None, show_header=bool(headings), header_style="dim", padding=(0, 0, 0, 2))
     for index, row in enumerate(rows):
         table.add_row(*(Text(plain(cell)) for cell in row), style="bold cyan" if index == bold else None)
     for column in table.columns:
         column.overflow = "fold"
     with console.capture() as captured:
-        console.print(table, width=None if console.is_terminal else 10_000, crop=False)
+        console.print(table)
     console.file.write(re.sub(r" +\n", "\n", captured.get()))

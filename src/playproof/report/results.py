@@ -10,7 +10,7 @@ from playproof.runs.forecast import dollars
 from playproof.runs.results import RunResult
 from playproof.stats.intervals import Difference, Estimate
 
-_BAR = 21
+_BAR, _NAME = 17, 17  # widths that keep a ladder within 80 columns
 _STYLES = {"better": "bold green", "worse": "bold red", "same": "bold", "unclear": "bold yellow"}
 
 
@@ -69,12 +69,16 @@ def _scores(
     marks = marks or {}
     grid(
         (
-            (name, *_score_cells(score), f"{won:,}/{finished:,}", marks.get(name, ""))
+            (_short(name), *_score_cells(score), f"{won:,}/{finished:,}", marks.get(name, ""))
             for name, (score, won, finished) in rows.items()
         ),
         (kind, "score ", "95% interval", "0" + "1".rjust(_BAR - 1), "won ", ""),
         bold=list(rows).index(next(iter(marks))) if marks else None,
     )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _NAME else name[: _NAME - 1] + "…"
 
 
 def _score_cells(score: Estimate | None) -> tuple[str, str, str]:

@@ -32,7 +32,7 @@ class Forecast(Struct, frozen=True):
 
     def __str__(self) -> str:
         cost = "at a price that is not known" if self.cost_usd is None else f"for {dollars(self.cost_usd)}"
-        episodes = f" {self.episodes:,} episodes, with" if self.episodes else ""
+        episodes = f" {self.episodes:,} episode{'s' * (self.episodes > 1)}, with" if self.episodes else ""
         use = f"{self.calls:,} calls and about {self.input_tokens:,} input tokens"
         return f"Estimate: up to{episodes} {use}, {cost}."
 

@@ -79,7 +79,7 @@ class _Totals:
         self.ends: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
         self.decided: Counter[tuple[str, str]] = Counter()
-        self.trajectories: set[tuple[str, bytes]] = set()
+        self.trajectories: set[tuple[str, bytes, float]] = set()
         self.cache_hits = self.unfinished = 0
 
     def add(self, level: str, row: EpisodeRow) -> None:
@@ -94,7 +94,7 @@ class _Totals:
         else:
             self.finished[level] += 1
             self.completed[level] += row.won
-            self.trajectories.add((level, row.fingerprint))
+            self.trajectories.add((level, row.fingerprint, row.score))
 
     def by_decider(self, role: str | None = None) -> dict[str, int]:
         return {

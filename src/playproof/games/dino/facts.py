@@ -5,9 +5,21 @@ from playproof.core.question import Question
 from playproof.games.dino.rules import DUCKING_HEIGHT, STANDING_HEIGHT, Obstacle, right_maneuver
 from playproof.games.dino.settings import Settings
 
+_MANEUVERS = {
+    "jump": "Leap over an obstacle that is on the ground or at leg height, too low to duck under.",
+    "duck": "Crouch under an obstacle at head height, too low to pass while standing.",
+    "keep_running": "Stay upright and pass beneath an obstacle that is overhead.",
+}
+_PROFILES = {
+    "full": "A high, long jump. It is always enough.",
+    "short": "A quick, low hop. It is enough only for a small cactus.",
+}
+
 ROLES = {
-    "maneuver": Role("jump, duck or keep running"),
-    "jump_profile": Role("a full or a short jump; used only on a jump", only_after=("maneuver", "jump")),
+    "maneuver": Role("jump, duck or keep running", tuple(_MANEUVERS)),
+    "jump_profile": Role(
+        "a full or a short jump; used only on a jump", tuple(_PROFILES), only_after=("maneuver", "jump")
+    ),
 }
 
 GROUPS = {
@@ -30,15 +42,6 @@ Suppose that the dinosaur jumps over this obstacle. Choose the kind of jump.
 @obstacle: `obstacle` says what is coming, and how many of them travel together.
 """
 
-_MANEUVERS = {
-    "jump": "Leap over an obstacle that is on the ground or at leg height, too low to duck under.",
-    "duck": "Crouch under an obstacle at head height, too low to pass while standing.",
-    "keep_running": "Stay upright and pass beneath an obstacle that is overhead.",
-}
-_PROFILES = {
-    "full": "A high, long jump. It is always enough.",
-    "short": "A quick, low hop. It is enough only for a small cactus.",
-}
 _LANES = {"jump": "leg height", "duck": "head height", "keep_running": "overhead"}
 _GROUP_SIZES = {1: "single", 2: "double", 3: "triple"}
 

@@ -33,7 +33,8 @@ def time_to_answer(settings: Settings) -> list[str]:
             hazard = course[index]
             frames.append(timing.safe_starts(course, hazard, rules.Move("jump"))[-1] - hazard.spawn - 1)
     least, most = (extreme(frames) * 1000 // physics.FRAMES_PER_SECOND for extreme in (min, max))
+    due = f"{least:,}" if least == most else f"{least:,} to {most:,}"
     return [
         f"A model slower than about {least:,} ms starts to lose: "
-        f"at these speeds an answer is due {least:,} to {most:,} ms after its obstacle appears."
+        f"here an answer is due {due} ms after its obstacle appears."
     ]
