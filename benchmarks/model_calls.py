@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from urllib.request import urlopen
 
 from playproof import games
@@ -49,15 +49,14 @@ def timed(*command):
         return cpu() - cpu_before, time.perf_counter() - began
 
 
-def cpu_per_call(url, command):
+def cpu_and_calls(url, command):
     def served():
         with urlopen(f"{url}/served") as reply:
             return int(reply.read())
 
     before = served()
     cpu = median(timed(*command)[0] for _ in range(REPEATS))
-    calls = (served() - before) // REPEATS
-    return calls, 1000 * cpu / calls
+    return cpu, (served() - before) // REPEATS
 
 
 def requests_of(values, episodes):
@@ -85,20 +84,33 @@ def ours(player, episodes, concurrency=CONCURRENCY, cache="safe", **values):
     return [PLAYPROOF, "run", "dino", "--player", player, *options]
 
 
-def calls(url, folder):
-    print("CPU for each uncached call, start-up and storing included")
+def per_call(title, url, player, peer, values, sizes):
+    """Milliseconds of CPU a call at two sizes, start-up included, and for each call between them."""
+    measured = []
+    for episodes in sizes:
+        with NamedTemporaryFile("w") as file:
+            json.dump(requests_of(values, episodes), file)
+            file.flush()
+            mine, calls = cpu_and_calls(url, ours(player, episodes, **values))
+            theirs, their_calls = cpu_and_calls(url, [*peer, url, file.name, CONCURRENCY])
+        assert calls == their_calls
+        measured.append((calls, mine, theirs))
+    rows = {f"{row[0]:,} calls": row for row in measured}
+    rows["each further call"] = tuple(large - small for small, large in zip(*measured, strict=True))
+    print(title)
+    for name, (calls, mine, theirs) in rows.items():
+        print(
+            f"  {name}: {1000 * mine / calls:.2f} ms; peer {1000 * theirs / calls:.2f} ms; ratio {mine / theirs:.2f}"
+        )
+
+
+def calls(url):
+    sdk, inspect = [sys.executable, HERE / "peer_sdk.py"], [PEERS / "python", HERE / "peer_inspect.py"]
+    system_one, chat = f"systemone:stand-in@{url}", f"openai:stand-in@{url}/v1"
     unseen = {"mode": "challenge", "state": "raw"}  # few of its questions repeat
-    for title, values, episodes in (("turns", {}, 10), ("turns", {}, 200), ("challenge, raw", unseen, 100)):
-        file = Path(folder) / "episodes.json"
-        file.write_text(json.dumps(requests_of(values, episodes)))
-        count, mine = cpu_per_call(url, ours(f"systemone:stand-in@{url}", episodes, **values))
-        _, sdk = cpu_per_call(url, [sys.executable, HERE / "peer_sdk.py", url, file, CONCURRENCY])
-        print(f"  {title}, {count:,} calls: {mine:.2f} ms; typesafe-sdk {sdk:.2f} ms; ratio {mine / sdk:.2f}")
-    for episodes in (10, 50):
-        file.write_text(json.dumps(requests_of({"mode": "challenge"}, episodes)))
-        count, mine = cpu_per_call(url, ours(f"openai:stand-in@{url}/v1", episodes, mode="challenge"))
-        _, peer = cpu_per_call(url, [PEERS / "python", HERE / "peer_inspect.py", url, file, CONCURRENCY])
-        print(f"  chat, {count:,} calls: {mine:.2f} ms; Inspect AI {peer:.2f} ms; ratio {mine / peer:.2f}")
+    per_call("CPU against typesafe-sdk", url, system_one, sdk, {}, (10, 200))
+    per_call("CPU against typesafe-sdk, raw challenge", url, system_one, sdk, unseen, (10, 100))
+    per_call("CPU against Inspect AI, chat", url, chat, inspect, {"mode": "challenge"}, (5, 40))
 
 
 def concurrency(url):
@@ -115,7 +127,7 @@ def start_up():
 
 if __name__ == "__main__":
     start_up()
-    with server(0) as address, TemporaryDirectory() as scratch:
-        calls(address, scratch)
+    with server(0) as address:
+        calls(address)
     with server(0.25) as address:
         concurrency(address)

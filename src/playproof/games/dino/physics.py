@@ -1,7 +1,9 @@
 """The game in real time, frame by frame, with Chrome's constants. As there, y grows downward."""
 
+from bisect import bisect_right
 from functools import cache, lru_cache
 from math import floor
+from operator import neg
 from random import Random
 from typing import Literal
 
@@ -73,11 +75,10 @@ class Course:
         return self._hazards[index]
 
     def launch(self, obstacle: Obstacle, spawn: int, drift: float = 0) -> Hazard:
-        xs = [WIDTH + obstacle.width]
-        while xs[-1] + obstacle.span > 0:
+        xs, gone = [WIDTH + obstacle.width], -obstacle.span
+        while xs[-1] > gone:
             xs.append(xs[-1] - floor(self.speed(spawn + len(xs)) + drift))
-        reached = next(age for age, x in enumerate(xs) if x < RUNNER_X + RUNNER_WIDTH)
-        passed = next(age for age, x in enumerate(xs) if x + obstacle.span <= RUNNER_X)
+        reached, passed = _age_left_of(RUNNER_X + RUNNER_WIDTH, xs), _age_left_of(RUNNER_X + gone + 1, xs)
         return Hazard(obstacle, spawn, xs, spawn + reached, spawn + passed)
 
     def _lay_next(self) -> None:
@@ -87,8 +88,8 @@ class Course:
         hazard = self.launch(obstacle, self._next_spawn, self._rng.choice((-0.8, 0.8)) if flies else 0)
         least = _rounded(obstacle.span * speed + 0.6 * (150 if flies else 120))
         gap = self._rng.randint(least, _rounded(1.5 * least))
-        room = (age for age, x in enumerate(hazard.xs) if x + obstacle.span + gap < WIDTH)
-        self._next_spawn += next(room, len(hazard.xs) - 1)  # an empty screen is refilled at once
+        room = _age_left_of(WIDTH - obstacle.span - gap, hazard.xs)
+        self._next_spawn += min(room, len(hazard.xs) - 1)  # an empty screen is refilled at once
         self._hazards.append(hazard)
 
     def _pick(self, speed: float) -> Obstacle:
@@ -113,7 +114,10 @@ def step(world: World, key: Key) -> World:
     runner = move_runner(world.runner, key, world.course.speed(frame))
     hazard = world.course[world.cleared]
     cleared = world.cleared + (frame >= hazard.passed)
-    return World(world.course, frame, runner, cleared, hits(hazard, frame, runner))
+    crashed = hazard.reached <= frame < hazard.passed and touches(
+        hazard.obstacle, runner.pose == "ducking", hazard.xs[frame - hazard.spawn], runner.y
+    )
+    return World(world.course, frame, runner, cleared, crashed)
 
 
 def move_runner(runner: Runner, key: Key, speed: float) -> Runner:
@@ -133,14 +137,8 @@ def move_runner(runner: Runner, key: Key, speed: float) -> Runner:
     return RUNNING if y > RUNNER_Y else Runner(pose, y, velocity)
 
 
-def hits(hazard: Hazard, frame: int, runner: Runner) -> bool:
-    return hazard.reached <= frame < hazard.passed and _touches(
-        hazard.obstacle, hazard.xs[frame - hazard.spawn], runner.y, runner.pose == "ducking"
-    )
-
-
 @lru_cache(maxsize=1 << 17)
-def _touches(obstacle: Obstacle, x: int, runner_y: int, ducking: bool) -> bool:
+def touches(obstacle: Obstacle, ducking: bool, x: int, runner_y: int) -> bool:
     ours = (RUNNER_X + 1, runner_y + 1, 42, 45)
     theirs = (x + 1, GROUND - obstacle.bottom - obstacle.height + 1, obstacle.span - 2, obstacle.height - 2)
     return _overlap(ours, theirs) and any(
@@ -156,6 +154,10 @@ def _boxes(obstacle: Obstacle) -> tuple[Box, ...]:
         return _OBSTACLE_BOXES[obstacle.kind]
     left, (x, y, _, height), right = _OBSTACLE_BOXES[obstacle.kind]
     return left, (x, y, obstacle.span - left[2] - right[2], height), (obstacle.span - right[2], *right[1:])
+
+
+def _age_left_of(x: int, xs: list[int]) -> int:
+    return bisect_right(xs, -x, key=neg)
 
 
 def _inside(outer: Box, part: Box) -> Box:

@@ -1,31 +1,33 @@
 """Code owns the timing: a maneuver becomes the right keys at the right frames."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import repeat
 
 from msgspec import Struct
 
 from playproof.games.dino.physics import (
-    DUCKING,
+    RUNNER_Y,
     RUNNING,
     Course,
     Hazard,
     Key,
     Runner,
     World,
-    hits,
     move_runner,
+    touches,
 )
 from playproof.games.dino.rules import Move
 
 MOVES = (Move("keep_running"), Move("duck"), Move("jump"), Move("jump", short=True))
 _DUCK_EARLY = 6  # frames
+_MARGIN = 20  # frames: longer than any obstacle takes to pass
 
 
 class Plan(Struct, frozen=True):
     move: Move
     arrives: int  # the first frame in which the answer can be acted on
-    safe: Sequence[int]  # the frames in which starting the move clears the obstacle
+    safe: Sequence[int]  # see safe_starts
 
 
 @lru_cache(maxsize=1 << 14)
@@ -37,22 +39,28 @@ def arc(speed: float, short: bool) -> list[Runner]:
     return runners
 
 
+@lru_cache(maxsize=1 << 14)
+def _heights(speed: float, short: bool) -> list[int]:
+    """The runner's y through a jump, with a margin on the ground before and after it."""
+    ground = [RUNNER_Y] * _MARGIN
+    return ground + [runner.y for runner in arc(speed, short)] + ground
+
+
 def safe_starts(course: Course, hazard: Hazard, move: Move) -> Sequence[int]:
-    crossing = range(hazard.reached, hazard.passed)
+    """The frames in which starting the move clears the obstacle."""
+    crossing = hazard.xs[hazard.reached - hazard.spawn : hazard.passed - hazard.spawn]
+    collides = partial(touches, hazard.obstacle, move.maneuver == "duck")
     if move.maneuver != "jump":
-        runner = DUCKING if move.maneuver == "duck" else RUNNING
-        touched = any(hits(hazard, frame, runner) for frame in crossing)
+        touched = any(map(collides, crossing, repeat(RUNNER_Y)))
         return () if touched else range(hazard.spawn + 1, hazard.reached + 1)
-
-    def clears(start: int) -> bool:
-        runners = arc(course.speed(start), move.short)
-        return start + len(runners) > _middle(hazard) and not any(
-            hits(hazard, frame, runners[frame - start] if 0 <= frame - start < len(runners) else RUNNING)
-            for frame in crossing
-        )
-
-    longest = len(arc(course.speed(hazard.reached), move.short)) + 1
-    return [start for start in range(_middle(hazard) - longest, _middle(hazard)) if clears(start)]
+    # The jump has to be under way as the middle of the obstacle goes by.
+    middle, length = _middle(hazard), len(arc(course.speed(hazard.reached), move.short))
+    safe = []
+    for start in range(middle - length + 1, middle):
+        heights = _heights(course.speed(start), move.short)[_MARGIN + hazard.reached - start :]
+        if not any(map(collides, crossing, heights)):
+            safe.append(start)
+    return safe
 
 
 def last_chance(course: Course, hazard: Hazard) -> int:
