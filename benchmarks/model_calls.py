@@ -99,9 +99,8 @@ def per_call(title, url, player, peer, values, sizes):
     rows["each further call"] = tuple(large - small for small, large in zip(*measured, strict=True))
     print(title)
     for name, (calls, mine, theirs) in rows.items():
-        print(
-            f"  {name}: {1000 * mine / calls:.2f} ms; peer {1000 * theirs / calls:.2f} ms; ratio {mine / theirs:.2f}"
-        )
+        each = 1000 / calls
+        print(f"  {name}: {mine * each:.2f} ms; peer {theirs * each:.2f} ms; ratio {mine / theirs:.2f}")
 
 
 def calls(url):

@@ -23,7 +23,7 @@ def right(state: rules.State | Stretch, question: Question) -> list[str]:
 
 
 def time_to_answer(settings: Settings) -> list[str]:
-    """How slow a model may be, from the deadlines for a full jump on a few sample courses."""
+    """How slow a model may be, from the deadlines for right answers on a few sample courses."""
     if settings.mode != "realtime":
         return []
     frames = []
@@ -31,7 +31,8 @@ def time_to_answer(settings: Settings) -> list[str]:
         course = physics.Course(Random(seed), settings.speed, settings.rising)
         for index in range(min(settings.obstacles, _TO_TOP_SPEED)):
             hazard = course[index]
-            frames.append(timing.safe_starts(course, hazard, rules.Move("jump"))[-1] - hazard.spawn - 1)
+            move = rules.Move(rules.right_maneuver(hazard.obstacle))
+            frames.append(timing.safe_starts(course, hazard, move)[-1] - hazard.spawn - 1)
     least, most = (extreme(frames) * 1000 // physics.FRAMES_PER_SECOND for extreme in (min, max))
     due = f"{least:,}" if least == most else f"{least:,} to {most:,}"
     return [
