@@ -1,0 +1,46 @@
+"""numba, with a cache that works in any install and never goes stale."""
+
+import logging
+import os
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
+
+# numba notices a change only in a function's own file, and ours call across files.
+_SOURCES = ("cavern", "rules", "guardians", "moves", "graph", "search")
+_DIGEST = sha256(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES))
+_CACHE = (
+    Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "playproof" / _DIGEST.hexdigest()[:16]
+)
+
+
+def compiled(function: F) -> F:
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = theirs or str(_CACHE)
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+class _SaySo(event.Listener):
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said and event.data["dispatcher"].py_func.__module__.startswith(__package__):
+            self.said = True
+            log.warning("Compiling the Manic Miner engine. This happens once, and takes about half a minute.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _SaySo())

@@ -1,0 +1,138 @@
+"""The eight moves, as keys held frame by frame, and looking a few moves ahead."""
+
+from typing import Any
+
+import numpy as np
+
+from playproof.games.miner.cavern import (
+    CELLS,
+    COLUMNS,
+    COMPLETED,
+    CONVEYOR,
+    EMPTY,
+    JUMP,
+    LEFT,
+    NASTY,
+    PLAYING,
+    RIGHT,
+    STATE,
+    Layout,
+    State,
+)
+from playproof.games.miner.compiled import compiled
+from playproof.games.miner.rules import cell_of, on_conveyor, step
+
+MOVES = ("walk_left", "walk_right", "jump_left", "jump_right", "jump_up", "wait", "step_left", "step_right")
+WALK_LEFT, WALK_RIGHT, JUMP_LEFT, JUMP_RIGHT, JUMP_UP, WAIT, STEP_LEFT, STEP_RIGHT = range(8)
+
+LOOK_AHEAD = 4
+_LOOK_AHEAD_BUDGET = 600  # moves tried for one candidate; past it the candidate is kept
+_MOST_AIRBORNE = 40
+
+# The keys that a move pressed, frame by frame.
+TAPE = np.dtype([("frames", "i2"), ("keys", "u1", (8 + _MOST_AIRBORNE,))], align=True)
+Tape = Any
+
+
+def tapes(count: int) -> Any:
+    return np.zeros(count, TAPE).view(np.recarray)
+
+
+@compiled
+def play_move(layout: Layout, state: State, move: int, tape: Tape) -> None:
+    """Changes the state in place, until Willy stands again or the episode ends."""
+    tape.frames = state.touched = 0
+    way = RIGHT if move % 2 else LEFT
+    turn = int(state.facing != way)
+    hold = -1
+    if move in (WALK_LEFT, WALK_RIGHT):
+        column = state.x
+        for _ in range(8):
+            _press(layout, state, way, 1, tape)
+            if state.airborne or (state.x != column and state.frame == 0):
+                break
+    elif move in (STEP_LEFT, STEP_RIGHT):
+        for _ in range(turn + 2):
+            _press(layout, state, way, 1, tape)
+            if state.airborne:
+                break
+    elif move in (JUMP_LEFT, JUMP_RIGHT):
+        _press(layout, state, way, turn, tape)
+        _press(layout, state, way | JUMP, 2, tape)
+        hold = way
+    elif move == JUMP_UP:
+        _press(layout, state, JUMP, 2, tape)
+        hold = 0
+    else:
+        _press(layout, state, _against(layout) if on_conveyor(state) else 0, 4, tape)
+
+    if state.airborne and hold < 0:
+        hold = _against(layout) if _conveyor_below(state) else 0
+    for _ in range(_MOST_AIRBORNE):
+        if not state.airborne or state.status != PLAYING:
+            break
+        _press(layout, state, hold, 1, tape)
+
+
+@compiled
+def _press(layout: Layout, state: State, keys: int, frames: int, tape: Tape) -> None:
+    for _ in range(frames):
+        if state.status == PLAYING:
+            step(layout, state, keys)
+            tape.keys[tape.frames] = keys
+            tape.frames += 1
+
+
+@compiled
+def _against(layout: Layout) -> int:
+    return int(LEFT + RIGHT - layout.conveyor)
+
+
+@compiled
+def _conveyor_below(state: State) -> bool:
+    for foot in range(2):
+        for cell in range(cell_of(state) + 2 * COLUMNS + foot, CELLS, COLUMNS):
+            if state.tiles[cell] == CONVEYOR:
+                return True
+            if state.tiles[cell] != EMPTY and state.tiles[cell] != NASTY:
+                break
+    return False
+
+
+@compiled
+def is_dead(state: State) -> bool:
+    return bool(state.status > COMPLETED)
+
+
+@compiled
+def try_moves(layout: Layout, state: State, after: Any, played: Any, dead_end: Any, look_ahead: bool) -> None:
+    """Play each move on a copy, into `after` and `played`, and mark those that only put off a death."""
+    for move in range(len(after)):
+        after[move] = state
+        play_move(layout, after[move], move, played[move])
+        dead_end[move] = (
+            look_ahead and after[move].status == PLAYING and not _survives(layout, after[move], len(after))
+        )
+
+
+@compiled
+def _survives(layout: Layout, state: State, moves: int) -> bool:
+    """Depth first, for LOOK_AHEAD more moves."""
+    path = np.empty(LOOK_AHEAD + 1, STATE)
+    tape = np.empty(1, TAPE)
+    tried = np.zeros(LOOK_AHEAD + 1, np.int64)
+    path[0], depth = state, 0
+    for _ in range(_LOOK_AHEAD_BUDGET):
+        while tried[depth] == moves:
+            if depth == 0:
+                return False
+            depth -= 1
+        path[depth + 1] = path[depth]
+        play_move(layout, path[depth + 1], tried[depth], tape[0])
+        tried[depth] += 1
+        if not is_dead(path[depth + 1]):
+            depth += 1
+            if depth == LOOK_AHEAD or path[depth].status == COMPLETED:
+                return True
+            tried[depth] = 0
+    return True

@@ -1,0 +1,175 @@
+"""Finding a way to finish a cavern with the guardians on: a beam search through time.
+
+States at the same frame face the same guardians, so they compete fairly. They are ranked by the frames that
+would be left to play if there were no guardians.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from playproof.games.miner.cavern import (
+    CELLS,
+    COMPLETED,
+    CRUMBLING,
+    CRUMBLING_STEPS,
+    EMPTY,
+    KEY_BITS,
+    PLAYING,
+    PORTAL,
+    STATE,
+    Layout,
+    State,
+)
+from playproof.games.miner.compiled import compiled
+from playproof.games.miner.graph import FAR, PLACES, Graph, arrivals, place_of
+from playproof.games.miner.moves import TAPE, play_move
+
+ANY_KEY = -1
+_LONGEST_MOVE = 64  # frames, with room to spare
+_MOST_IDLE = 28  # moves in a row that get no closer; a harness ends an episode at 30
+_OFF_THE_GRAPH = 40  # frames added to the estimate from before, where the graph has none
+
+_CANDIDATE = np.dtype(
+    [("rank", "i4"), ("identity", "i4"), ("left", "i4"), ("least_left", "i4"), ("idle", "i4"), ("step", "i4")]
+)
+
+
+@compiled
+def frames_left(graph: Graph, keys: int, first_key: int) -> Any:
+    """By keys left and place: the fewest frames to take them, `first_key` before any other, and finish."""
+    count, moves = graph.target.shape
+    first, following = arrivals(graph)
+    by_node = np.full((KEY_BITS + 1, count), FAR, np.int32)
+    by_place = np.full((KEY_BITS + 1, PLACES), FAR, np.int16)
+    queue, queued = np.empty(count + 1, np.int32), np.zeros(count, np.bool_)
+    for left in range(keys + 1):
+        if left & ~keys or (first_key != ANY_KEY and left != keys and left >> first_key & 1):
+            continue
+        cost = by_node[left]
+        head = tail = 0
+        for node in range(count):
+            for move in range(moves):
+                reached, target = graph.touched[node, move], graph.target[node, move]
+                if not left & ~reached and reached >> PORTAL & 1 and (not left or target < 0):
+                    cost[node] = min(cost[node], graph.frames[node, move])
+                elif left & reached and target >= 0:
+                    cost[node] = min(cost[node], graph.frames[node, move] + by_node[left & ~reached, target])
+            if cost[node] < FAR:
+                queue[tail], queued[node] = node, True
+                tail += 1
+        while head != tail:
+            node = queue[head]
+            head, queued[node] = (head + 1) % len(queue), False
+            edge = first[node]
+            while edge >= 0:
+                source, move = edge // moves, edge % moves
+                through = cost[node] + graph.frames[source, move]
+                if through < cost[source] and not graph.touched[source, move] & left:
+                    cost[source] = through
+                    if not queued[source]:
+                        queue[tail], queued[source] = source, True
+                        tail = (tail + 1) % len(queue)
+                edge = following[edge]
+        for node in range(count):
+            by_place[left, graph.place[node]] = min(by_place[left, graph.place[node]], cost[node])
+    return by_place
+
+
+@compiled
+def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: int, noise: int) -> Any:
+    """The moves that finish the cavern, or none. The first is one of those that are `allowed`.
+
+    `noise` gives each set of keys a handicap of up to so many frames, so that other orders get tried.
+    """
+    states = np.empty((_LONGEST_MOVE, width), STATE)
+    beam = np.zeros((_LONGEST_MOVE, width), _CANDIDATE)
+    sizes = np.zeros(_LONGEST_MOVE, np.int32)
+    after, tape = np.empty(1, STATE), np.empty(1, TAPE)[0]
+    # Each state that is expanded is a step: the move that made it, and the step before.
+    steps = np.empty((start.air + 1) * width + 1, np.int32)
+    step_count = 0
+
+    states[0, 0], sizes[0] = start, 1
+    beam[0, 0].left = beam[0, 0].least_left = FAR // 2
+    beam[0, 0].step = -1
+    for frame in range(start.air):
+        now = frame % _LONGEST_MOVE
+        for index in range(sizes[now]):
+            parent = beam[now, index]
+            steps[step_count] = parent.step
+            step_count += 1
+            for move in range(len(allowed)):
+                if frame == 0 and not allowed[move]:
+                    continue
+                after[0] = states[now, index]
+                state = after[0]
+                play_move(layout, state, move, tape)
+                step = (step_count - 1) * 8 + move
+                if state.status == COMPLETED:
+                    return _moves_to(steps, step)
+                if state.status != PLAYING:
+                    continue
+                keys = state.goals & KEY_BITS
+                estimate = left[keys, place_of(state)]
+                if estimate == FAR:
+                    estimate = parent.left + _OFF_THE_GRAPH
+                closer = estimate < parent.least_left or keys != states[now, index].goals & KEY_BITS
+                idle = 0 if closer else parent.idle + 1
+                if idle > _MOST_IDLE:
+                    continue
+                then = (frame + tape.frames) % _LONGEST_MOVE
+                burnt = start.air - frame - tape.frames - state.air
+                rank = estimate + burnt + (keys * 2654435761 + width * 40503) // 1024 % (noise + 1)
+                identity = (place_of(state) * (KEY_BITS + 1) + keys) * 2 + state.moving
+                slot = _slot(beam[then], sizes[then], identity)
+                if slot < sizes[then]:
+                    rival = beam[then, slot]
+                    tied = rank == rival.rank and identity == rival.identity
+                    if _floor_left(state) <= _floor_left(states[then, slot]) if tied else rank >= rival.rank:
+                        continue
+                sizes[then] = max(sizes[then], slot + 1)
+                states[then, slot] = state
+                kept = beam[then, slot]
+                kept.rank, kept.identity, kept.left, kept.idle, kept.step = (
+                    rank,
+                    identity,
+                    estimate,
+                    idle,
+                    step,
+                )
+                kept.least_left = estimate if closer else parent.least_left
+        sizes[now] = 0
+    return np.empty(0, np.int32)
+
+
+@compiled
+def _slot(beam: Any, size: int, identity: int) -> int:
+    """Where a state could go: over its twin, into a free slot, or over the worst."""
+    worst = 0
+    for index in range(size):
+        if beam[index].identity == identity:
+            return index
+        if beam[index].rank > beam[worst].rank:
+            worst = index
+    return size if size < len(beam) else worst
+
+
+@compiled
+def _floor_left(state: State) -> int:
+    total = 0
+    for cell in range(CELLS):
+        tile = state.tiles[cell]
+        total += CRUMBLING + CRUMBLING_STEPS - tile if tile >= CRUMBLING else EMPTY
+    return total
+
+
+@compiled
+def _moves_to(steps: Any, last: int) -> Any:
+    count, step = 0, last
+    while step >= 0:
+        count, step = count + 1, steps[step // 8]
+    moves = np.empty(count, np.int32)
+    for index in range(count - 1, -1, -1):
+        moves[index], last = last % 8, steps[last // 8]
+    return moves
