@@ -163,3 +163,31 @@ def test_it_works_inside_a_running_event_loop(server):
         "print(asyncio.run(cell()))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "2\n"
+
+
+def test_an_audit_against_a_function_resumes_without_it(server):
+    playproof.run("dino", copy_of_the_rule, episodes=30, set=SHORT)
+    assert playproof.audit("dino", server.player, against="last", set=SHORT, max_calls=7).status == "stopped"
+    assert playproof.resume("last").episodes == 30
+
+
+def test_on_invalid_settles_a_stored_baselines_unfinished_episodes(server):
+    server.behave = lambda seen: answer(seen, "soar" if seen.lane == "overhead" else None)
+    before = playproof.run("dino", server.player, episodes=20, set=SHORT)
+    playproof.audit("dino", "rule", against="last", set=SHORT)
+    assert playproof.resume("last", on_invalid="lose").ladder[before.run].unusable.unfinished_episodes == 0
+
+
+def test_a_baseline_whose_model_has_moved_on_says_so(server):
+    server.behave = lambda seen: answer(seen, "jump")
+    playproof.audit("dino", server.player)
+    server.behave = lambda seen: answer(seen, "jump", model="m-2")
+    assert (
+        "Audit the baseline again"
+        in playproof.audit("dino", server.player, against="last", cache="off").stopped
+    )
+
+
+def test_a_stopped_audit_counts_the_episodes_to_the_look_that_can_settle_it(server):
+    stopped = playproof.audit("dino", server.player, set=SHORT, max_calls=300, gate=".5")
+    assert stopped.episodes + stopped.more_episodes == playproof.resume("last").episodes == 120

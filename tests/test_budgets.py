@@ -1,4 +1,5 @@
 import asyncio
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -84,3 +85,38 @@ def test_an_endpoint_that_queues_is_not_flooded(server):
     server.behave = queueing
     playproof.run("dino", server.player, episodes=40, set={"obstacles": 1})
     assert server.most_in_flight <= 8
+
+
+def test_a_call_that_timed_out_may_have_been_billed(server, priced):
+    server.delay = 5
+    result = playproof.run("dino", priced, max_cost=0.004, timeout=0.1)
+    assert (result.calls, result.cost_usd) == (2, 0)
+    assert 0.002 < result.unconfirmed_cost_usd <= 0.004
+
+
+@pytest.mark.parametrize(
+    ("fields", "budget", "calls"),
+    [
+        ("reports_cost = true", 0, 0),
+        ("reports_cost = true", 0.002, 1),  # the second try may think for 128 times as long
+        ("price = 0\noutput_price = 10\nextra = { max_tokens = 2000 }", 0.003, 0),
+    ],
+)
+def test_output_tokens_are_budgeted_too(server, fields, budget, calls):
+    cut_off = {"message": {"content": ""}, "finish_reason": "length"}
+    server.behave = lambda seen: {"model": "m", "choices": [cut_off], "usage": {"cost": 0.0003}}
+    Path("playproof.toml").write_text(
+        f'[players.x]\nprotocol = "openai"\nurl = "{server.url}"\nmodel = "m"\n{fields}'
+    )
+    assert playproof.run("dino", "x", max_cost=budget).calls == calls
+
+
+def test_ask_waits_for_answers_in_flight_when_its_budget_ends(cli, server):
+    async def slow_but_for_one(seen):
+        await asyncio.sleep(4 * (seen.number > 1))
+        return web.Response(status=500) if seen.number == 1 else answer(seen)
+
+    server.behave = slow_but_for_one
+    questions = cli("questions", "dino", "--episodes", 1).stdout
+    words = ("ask", "-", "--player", server.player, "--max-calls", 6, "--concurrency", 5)
+    assert len(cli(*words, stdin=questions, status=3).stdout.splitlines()) == 5

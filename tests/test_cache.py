@@ -65,3 +65,17 @@ def test_a_function_is_never_cached():
 
     runs = [playproof.run("dino", first, cache="shared") for _ in range(2)]
     assert [(run.calls, run.cache_hits) for run in runs] == [(runs[0].decisions, 0)] * 2
+
+
+def test_the_rungs_of_an_audit_buy_an_answer_once(server):
+    server.delay = 0.02
+    playproof.audit("dino", "rule", role={"jump_profile": server.player}, episodes=10, **TEN)
+    rule_alone = playproof.run("dino", "rule", **TEN).roles["jump_profile"]["player"]
+    assert len(server.seen) < rule_alone + 25  # the others jump at a few more obstacles
+
+
+def test_a_server_that_names_no_version_is_asked_again(server):
+    server.behave = lambda seen: answer(seen, model=None)
+    playproof.run("dino", server.player, **TEN)
+    server.behave = lambda seen: answer(seen, "duck", model=None)
+    assert playproof.run("dino", server.player, **TEN).completed == 0

@@ -209,3 +209,17 @@ def test_ask_keeps_to_its_budget_and_prints_every_paid_answer(cli, server):
     questions = cli("questions", "dino").stdout
     asked = cli("ask", "-", "--player", server.player, "--max-calls", 25, stdin=questions, status=3)
     assert len(asked.stdout.splitlines()) == len(server.seen) == 25
+
+
+@pytest.mark.parametrize("facts", [{}, {"pixels": {"a": 1}}])
+def test_a_rule_refuses_a_question_that_is_not_its_games(cli, facts):
+    line = json.dumps({"game": "dino", "facts": facts, "options": {"left": None, "right": None}})
+    assert "line 1: rule cannot" in cli("ask", "-", "--player", "rule", stdin=line, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("field", "meant"), [("state", "facts"), ("instruction", "instructions"), ("Facts", "facts")]
+)
+def test_ask_does_not_drop_a_misnamed_field(cli, field, meant):
+    line = json.dumps({field: "x", "note": "fine", "options": {"a": None, "b": None}})
+    assert f"did you mean {meant}" in cli("ask", "-", "--player", "random", stdin=line, status=2).stderr

@@ -240,3 +240,22 @@ def test_a_real_chat_server_gives_probabilities():
     )
     assert (result.finished, result.unusable, result.failed_calls) == (2, None, 0)
     assert all(sum(d.probabilities.values()) == pytest.approx(1) for d in playproof.decisions(result.run))
+
+
+@pytest.mark.parametrize(("top", "trusted"), [({"C": 0.3}, True), ({"z": 0.97, "C": 0.001}, False)])
+def test_the_label_that_was_said_is_never_overruled_by_a_guess(cli, server, chat_player, top, trusted):
+    server.behave = lambda seen: completion("C", [("C", top)])
+    found = ask_one(cli, chat_player)
+    assert (found["choice"], found["probabilities"] is not None) == ("z", trusted)
+
+
+def test_an_unrelated_refusal_does_not_switch_off_what_worked(server, chat_player):
+    server.behave = lambda seen: web.Response(status=400, text="oops") if seen.number == 2 else chat(seen)
+    assert "oops" in playproof.run("dino", chat_player, **ONE).stopped
+    assert len(server.seen) == 3
+
+
+@pytest.mark.parametrize("top", [{"A": 0.05, "B": 0.95}, {"A": 0.9, "B": 0.8}])
+def test_logprobs_that_contradict_the_reply_or_each_other_are_unusable(cli, server, chat_player, top):
+    server.behave = lambda seen: completion("A", [("A", top)])
+    assert ask_one(cli, chat_player, status=3)["choice"] is None

@@ -295,3 +295,45 @@ def test_a_model_that_is_never_usable_does_not_burn_the_whole_run(server):
     result = playproof.audit("dino", server.player, episodes=5000)
     assert (result.status, result.verdict, result.difference) == ("stopped", "unclear", None)
     assert result.calls < 300
+
+
+@pytest.mark.parametrize("number", [0, 7])
+def test_an_empty_reply_is_not_another_version(server, number):
+    server.behave = lambda seen: {} if seen.number == number else answer(seen)
+    result = playproof.run("dino", server.player, **SHORT)
+    assert (result.completed, result.unusable.replies, result.provenance[0].version) == (10, 1, "m-1")
+
+
+def test_one_bad_question_does_not_stop_the_run(lost_overhead):
+    result = playproof.run("dino", lost_overhead.player, episodes=200, cache="shared", set={"obstacles": 6})
+    assert result.finished + result.unusable.unfinished_episodes == 200
+
+
+def test_a_lost_challenge_is_one_loss_and_not_a_hundred(server):
+    server.behave = lambda seen: answer(seen, "soar" if seen.number < 3 else None)
+    result = playproof.run("dino", server.player, set={"mode": "challenge"}, on_invalid="lose", concurrency=1)
+    assert result.score.mean == 0.9
+    assert result.score.low < 0.7
+
+
+def test_under_a_gate_one_reply_without_probabilities_is_asked_again(server):
+    server.behave = lambda seen: (
+        with_maneuver(seen, choice="keep_running") if seen.number == 0 else answer(seen)
+    )
+    playproof.run("dino", server.player, episodes=1)
+    server.behave = lambda seen: with_maneuver(seen) if seen.number == 60 else answer(seen)
+    result = playproof.run("dino", server.player, episodes=1, gate=0.5)
+    assert (result.completed, result.calls, result.unusable.replies) == (1, 2, 1)
+
+
+def test_a_rescue_in_another_role_is_not_held_against_the_player(server):
+    server.behave = lambda seen: {"model": "m-1"}
+    result = playproof.run("dino", "rule", role={"jump_profile": server.player}, on_invalid="rule", **SHORT)
+    assert (result.completed, result.decided_by["fallback"]) == (10, 0)
+
+
+def test_a_second_long_pause_is_not_sat_out(server, monkeypatch):
+    monkeypatch.setattr(caller, "_SETTLING", 0.5)
+    pauses = iter(["1"])
+    server.behave = lambda seen: web.Response(status=503, headers={"Retry-After": next(pauses, "200")})
+    assert playproof.run("dino", server.player).calls == 2

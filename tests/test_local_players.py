@@ -142,3 +142,13 @@ def test_a_failure_of_the_claude_command_is_not_a_move(claude):
     result = playproof.run("dino", "claude", on_invalid="rule")
     assert (result.decisions, result.calls) == (0, 1)
     assert "Not logged in" in result.stopped
+
+
+def test_a_function_that_hangs_cannot_keep_a_stopped_command_alive(cli):
+    Path("mine.py").write_text(
+        "import itertools, time\ncalls = itertools.count()\n"
+        "def play(q):\n    call = next(calls)\n    time.sleep(600 * (call == 1))\n"
+        "    return next(iter(q.options)) if call < 2 else 1 / 0"
+    )
+    words = ("run", "dino", "--player", "python:mine.py:play", "--concurrency", 2)
+    assert "ZeroDivisionError" in cli(*words, status=3, timeout=60).stderr

@@ -15,7 +15,7 @@ from playproof import games
 from playproof.core.episode import Player, Unusable
 from playproof.core.errors import BadInput, Stop
 from playproof.core.game import Turn
-from playproof.core.question import Question
+from playproof.core.question import Answer, Question
 from playproof.experiments.questions import QuestionLine
 from playproof.players.cache import Answers, CacheMode, Kept, Request
 from playproof.players.caller import BYTES_PER_TOKEN, Call
@@ -52,8 +52,8 @@ class _NoLedger:
     def pin_version(self, player: str, version: str) -> None:
         pass
 
-    def find(self, request: Request, version: str, reuse: CacheMode) -> list[Kept]:
-        return []
+    def find(self, request: Request, version: str | None, reuse: CacheMode) -> Kept:
+        return Kept()
 
     def record(self, request: Request, call: Call, used: bool = True) -> None:
         pass
@@ -105,6 +105,13 @@ def ask(
         except Unusable as failure:
             totals.unusable += 1
             return AnswerLine(name, None, error=str(failure))
+        except (LookupError, TypeError, AttributeError):
+            if model:
+                raise
+            given = Answer("")
+        if given.choice not in line.options:
+            totals.bad_lines += 1
+            return f"line {number}: {who.name} cannot answer it, as {line.game} asks no such question"
         totals.answered += 1
         totals.known += bool(line.right)
         totals.right += given.choice in (line.right or ())

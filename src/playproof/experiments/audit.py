@@ -47,11 +47,13 @@ def start_audit(session: Session, plan: Plan, options: AuditOptions) -> AuditRes
 def resume_audit(session: Session, store: Store, run: Run, on_invalid: OnInvalid | None) -> AuditResult:
     audit = audit_of(run)
     rungs = rungs_of(store, run)
-    borrowed = rungs.pop(audit.baseline) if audit.against else None
     del rungs[audit.player]
-    if borrowed and audit.against:
-        _borrow(store, store.find(audit.against), borrowed, audit.most_rounds)
-    reopen(session, store, [run, *rungs.values(), *filter(None, [borrowed])], audit.most_rounds, on_invalid)
+    if audit.against:
+        baseline = rungs[audit.baseline]
+        _borrow(store, store.find(audit.against), baseline, audit.most_rounds)
+        if not baseline.plan.repeatable:
+            del rungs[audit.baseline]
+    reopen(session, store, [run, *rungs.values()], audit.most_rounds, on_invalid)
     return _play(session, store, run)
 
 
@@ -84,6 +86,7 @@ def _borrow(store: Store, earlier: Run, rung: Run, rounds: int) -> None:
     rows = []
     for row in store.episodes(earlier):
         level, seed = earlier.plan.place(row.number)
-        if level in plan.levels and 0 <= seed - plan.seed < rounds:
+        settled_anew = row.score is None and plan.on_invalid
+        if level in plan.levels and not settled_anew and 0 <= seed - plan.seed < rounds:
             rows.append(replace(row, number=(seed - plan.seed) * len(plan.levels) + plan.levels.index(level)))
     store.add_episodes(rung, rows)

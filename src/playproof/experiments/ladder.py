@@ -85,7 +85,11 @@ def _best_simple_baseline(match: Match, plan: Plan, first_seed: int) -> str:
 
     def mean_score(name: str) -> float:
         seeds = range(first_seed, first_seed + rounds)
-        played = (rehearse(match, name, level, seed).outcome for seed in seeds for level in plan.levels)
+        played = (
+            rehearse(match, name, level, seed, others=plan.others).outcome
+            for seed in seeds
+            for level in plan.levels
+        )
         return fmean(outcome.score for outcome in played if outcome)
 
     best, top = "", -1.0
@@ -107,8 +111,7 @@ def _on_the_same_episodes(plan: Plan, earlier: Run, options: AuditOptions) -> Pl
 
 def _rounds_against(earlier: Run, stored: int, asked: int | None, usual: int) -> int:
     """An audit that stopped early may not hold enough episodes, so its player plays on when it can."""
-    models = earlier.plan.models()
-    if not all(who.route and who.route.cacheable for who in models):
+    if not earlier.plan.repeatable:
         if not stored:
             raise BadInput(f"{earlier.ref} has no finished round on these seeds")
         if (asked or usual) > stored:
@@ -119,6 +122,6 @@ def _rounds_against(earlier: Run, stored: int, asked: int | None, usual: int) ->
                 stored,
             )
         return min(asked or usual, stored)
-    if asked or not models:
+    if asked or not earlier.plan.models():
         return asked or usual
     return audit_of(earlier).most_rounds if earlier.audit else stored or earlier.standing.rounds

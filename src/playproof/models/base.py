@@ -51,6 +51,7 @@ class Model:
     def __init__(self, route: Route) -> None:
         self.route = route
         self.version: str | None = None  # when it is known without asking
+        self.warnings: set[str] = set()  # for the result
 
     def prepare(self) -> None:
         """Find the key, files or program, before anything is stored or spent."""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from playproof.core.question import Answer, Question, top_answer
+from playproof.core.question import Answer, Question
 from playproof.models.answers import BadAnswer, checked, part, reply, table, usage_of
 from playproof.models.base import Fault, Reply
 from playproof.models.http import HttpModel, Rejected
@@ -18,6 +18,7 @@ from playproof.models.wording import choice_schema, written_out
 
 _SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
 _TOP_LOGPROBS = 20
+_LEAST_ON_LABELS = 0.05  # of the probability; with less, the model was about to say something else
 _SHORT_REPLY, _REPLY_AFTER_THINKING = 32, 4096
 
 # How a server's complaint names each parameter that play can do without.
@@ -36,11 +37,12 @@ class _Token(Struct):
 
 
 class Client(HttpModel):
-    most_output_tokens = _SHORT_REPLY
-
     def __init__(self, route: Route) -> None:
         super().__init__(route)
-        self._refused: set[str] = set()
+        own_limit = route.extra.get("max_tokens") or route.extra.get("max_completion_tokens")
+        self.most_output_tokens = own_limit if isinstance(own_limit, int) else _SHORT_REPLY
+        self._refused = {"max_tokens"} if "max_completion_tokens" in route.extra else set()
+        self._accepted = False
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
         (question,) = questions
@@ -54,23 +56,31 @@ class Client(HttpModel):
             sent = [name for name in _OPTIONAL if name in request]
             named = [name for name in sent if re.search(_OPTIONAL[name], str(rejection), re.IGNORECASE)]
             blamed = named or [name for name in ("response_format", "logprobs") if name in sent][:1]
+            if self._accepted and not self._refused.issuperset(blamed):
+                blamed = named  # what was accepted before is not the cause, unless the server says so
             if not blamed:
                 raise
             self._refused.update(blamed)
+            self.warnings.update(f"The server refused {name}." for name in blamed if name != "max_tokens")
             raise Fault("adjusted", str(rejection)) from None
 
+        self._accepted = True
         first = table(body, "choices", 0)
         content = part(first, "message", "content")
 
         def read(question: Question) -> Answer:
-            label = _label(content, names) if isinstance(content, str) else None
-            if label is None and first.get("finish_reason") == "length":
-                self.most_output_tokens = _REPLY_AFTER_THINKING
+            cut_off = first.get("finish_reason") == "length"
+            label = _label(content, names, cut_off) if isinstance(content, str) else None
+            if label is None and cut_off:
+                self.most_output_tokens = max(allowed, _REPLY_AFTER_THINKING)
                 raise BadAnswer(f"it was cut off after {allowed} tokens")
             if label is None:
-                raise BadAnswer("it names none of the options")
+                raise BadAnswer("it does not name one of the options")
             shares = _probabilities(part(first, "logprobs", "content"), label, names)
-            return top_answer(shares) if shares else checked(question, names[label])
+            top = (
+                max(shares, key=lambda name: (shares[name], name == names[label])) if shares else names[label]
+            )
+            return checked(question, top, shares)
 
         usage = usage_of(*map(table(body, "usage").get, ("prompt_tokens", "completion_tokens", "cost")))
         return reply(questions, read, content or said, part(body, "model"), usage)
@@ -122,12 +132,12 @@ def _probabilities(content: Any, chosen: str, names: dict[str, str]) -> dict[str
         if other.logprob is not None
     ]
     found = {label: sum(share for text, share in listed if text == label) for label in names}
-    if not any(found.values()):
+    if not found[chosen] or sum(found.values()) < _LEAST_ON_LABELS:
         return None
     # A label that is not listed has some of what is left, and less than any that is listed.
     missing = names.keys() - {text for text, _ in listed}
     left = max(0.0, 1 - sum(share for _, share in listed))
-    found |= {label: min(left / len(missing), *(share for _, share in listed)) for label in missing}
+    found |= {label: min(left / len(missing), *(share / 2 for _, share in listed)) for label in missing}
     total = sum(found.values())
     return {names[label]: share / total for label, share in found.items()}
 

@@ -5,9 +5,11 @@ import inspect
 import runpy
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
 from hashlib import sha256
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import msgspec
@@ -54,7 +56,7 @@ class Client(Model):
         copy = msgspec.json.decode(msgspec.json.encode(questions[0]), type=Question)  # its own, to change
         try:
             if self.most_in_flight > 1:
-                value = await asyncio.to_thread(self._function, copy)
+                value = await _in_thread(self._function, copy)
             else:
                 value = self._function(copy)
             if inspect.isawaitable(value):
@@ -62,6 +64,21 @@ class Client(Model):
         except (Exception, SystemExit) as error:
             raise Fault("refused", _located(error)) from None
         return reply(questions, lambda question: free_form(question, value), value, self.version)
+
+
+def _in_thread(function: Function, question: Question) -> Awaitable[Any]:
+    """A daemon thread, unlike a pool's, cannot keep the command from ending."""
+    outcome: Future[Any] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def call() -> None:
+        try:
+            outcome.set_result(function(question))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=call, daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 def _located(error: BaseException) -> str:

@@ -66,6 +66,10 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
             raise BadInput("key must be the name of an environment variable, such as MY_API_KEY")
         if re.search(r"real\W*jev", self.label, re.IGNORECASE):
             raise BadInput("a label cannot say REAL JEV: that follows from the address and the model")
+        if self.price is None and (self.output_price or self.list_price is not None):
+            raise BadInput("output_price and list_price need a price beside them")
+        if reserved := {"model", "state", "questions", "messages", "n", "stream"} & self.extra.keys():
+            raise BadInput(f"extra cannot set {min(reserved)}")
         if self.protocol not in HTTP_PATHS:
             return
         try:

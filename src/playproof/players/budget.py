@@ -1,6 +1,7 @@
 """What one command may spend. A request's worst case is set aside before it is sent."""
 
 import asyncio
+from collections.abc import Callable
 from math import inf
 
 from playproof.core.errors import Stop
@@ -28,8 +29,9 @@ class Budget:
             cost == 0 or self.spent + self._held + cost <= self.max_cost + _SLACK
         )
 
-    async def hold(self, worst_cost: float) -> None:
-        while not self.covers(1, worst_cost):
+    async def hold(self, worst_case: Callable[[], float]) -> float:
+        """Returns what was set aside. The worst case is asked for again after any wait."""
+        while not self.covers(1, worst_cost := worst_case()):
             if self.calls >= self.max_calls:
                 raise OutOfBudget(f"the budget of {self.max_calls:,} calls (--max-calls) is used up")
             if not self.in_flight:
@@ -39,6 +41,7 @@ class Budget:
         self.calls += 1
         self._held += worst_cost
         self.in_flight += 1
+        return worst_cost
 
     def settle(self, worst_cost: float, cost: float) -> None:
         self._held -= worst_cost

@@ -11,12 +11,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.core.episode import Unusable
-from playproof.core.errors import Stop
+from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Answer, Question
-from playproof.players.caller import TRIES, Call, Caller
+from playproof.players.caller import NO_VERSION, TRIES, Call, Caller
 
 CacheMode = Literal["safe", "shared", "off"]
+Need = Literal["--gate", "--sample"]  # an option that cannot do without probabilities
 
+HOPELESS = 20  # questions in a row with no usable reply
+_NO_PROBABILITIES = "it gave no probabilities"
 _ALIAS = re.compile("latest|preview")
 _encode = msgspec.json.Encoder().encode
 
@@ -29,8 +32,11 @@ class Request(Struct, frozen=True):
 
 
 class Kept(Struct, frozen=True):
-    call: Call
-    own: bool  # this run made the call, at this site
+    """What the store holds for a request."""
+
+    answers: dict[str, Answer] = {}  # this run's own at this site, else the first that may be reused
+    own: bool = False
+    unusable: tuple[Call, ...] = ()  # this run's earlier tries at this site
 
 
 class Ledger(Protocol):
@@ -40,8 +46,7 @@ class Ledger(Protocol):
 
     def pin_version(self, player: str, version: str) -> None: ...
 
-    def find(self, request: Request, version: str, reuse: CacheMode) -> list[Kept]:
-        """This run's own replies at this site, else the first usable one that `reuse` allows."""
+    def find(self, request: Request, version: str | None, reuse: CacheMode) -> Kept: ...
 
     def record(self, request: Request, call: Call, used: bool = True) -> None: ...
 
@@ -49,8 +54,8 @@ class Ledger(Protocol):
 class Answers:
     """One model's answers for one run: from the store where they are kept, else from the model."""
 
-    def __init__(self, caller: Caller, ledger: Ledger, mode: CacheMode) -> None:
-        self.caller, self._ledger = caller, ledger
+    def __init__(self, caller: Caller, ledger: Ledger, mode: CacheMode, needs: Need | None = None) -> None:
+        self.caller, self._ledger, self._needs = caller, ledger, needs
         route = caller.model.route
         self._source = _digest(_encode([route.endpoint, route.model, route.extra]))
         self._reuse: CacheMode = mode
@@ -59,11 +64,16 @@ class Answers:
         elif route.deterministic and mode == "safe":
             self._reuse = "shared"
         self._version = ledger.version(caller.name)
-        self.unusable_in_a_row = 0
+        self._ever_usable = False
+        self._unusable_streak: list[bytes] = []
         self._first_call = asyncio.Lock()
-        self._in_flight: dict[bytes, asyncio.Event] = {}
         if caller.model.version:
             self._hold_to(caller.model.version)
+
+    @property
+    def hopeless(self) -> bool:
+        """Many episodes can fail in a row on one bad question, so the streak must hold several."""
+        return len(self._unusable_streak) >= HOPELESS and len(set(self._unusable_streak)) > 3
 
     async def get(self, questions: Sequence[Question], site: str, priority: int) -> dict[str, Answer]:
         text = _encode(questions)
@@ -72,46 +82,69 @@ class Answers:
             async with self._first_call:  # it tells which version's answers may be reused
                 if self._version is None:
                     return await self._get(questions, request, priority)
-        if self._reuse != "shared":
+        if self._reuse == "off":
             return await self._get(questions, request, priority)
-        while sent := self._in_flight.get(request.digest):
+        # Whoever could reuse an answer that is on its way waits for it, on any rung of an audit.
+        in_flight, key = self.caller.in_flight, (request.digest, site if self._reuse == "safe" else "")
+        while sent := in_flight.get(key):
             await sent.wait()
-        sent = self._in_flight[request.digest] = asyncio.Event()
+        sent = in_flight[key] = asyncio.Event()
         try:
             return await self._get(questions, request, priority)
         finally:
-            del self._in_flight[request.digest]
+            del in_flight[key]
             sent.set()
 
     async def _get(self, questions: Sequence[Question], request: Request, priority: int) -> dict[str, Answer]:
-        replies = self._find(request)
-        while len(replies) < TRIES and not (replies and replies[-1].call.answers):
-            call = await self.caller.call(
-                questions, len(request.text), priority, lambda failed: self._ledger.record(request, failed)
-            )
-            assert call.version
-            # The first call names the version. What that version said here before still stands.
-            earlier = self._ledger.find(request, call.version, self._reuse) if self._version is None else []
-            self._ledger.record(request, call, used=not earlier)
-            self._hold_to(call.version)
-            replies += earlier or [Kept(call, own=True)]
-        last = replies[-1]
-        self.unusable_in_a_row = 0 if last.call.answers else self.unusable_in_a_row + 1
-        if not last.call.answers:
-            raise Unusable(last.call.problem or "", last.call.latency)
+        name = self.caller.model.route.model
+        version = self._version or (None if _ALIAS.search(name) else name)
+        kept = self._find(request, version)
+        if version and kept.answers:
+            self._hold_to(version)  # a name that has answered as itself is no alias
+        while not kept.answers and len(kept.unusable) < TRIES:
+            kept = await self._buy(questions, request, priority, kept.unusable)
+        if not kept.answers:
+            last = kept.unusable[-1]
+            if self._needs and last.problem == _NO_PROBABILITIES and not self._ever_usable:
+                raise needs_probabilities(self._needs, self.caller.name)
+            self._unusable_streak.append(request.digest)
+            raise Unusable(last.problem or "", last.latency)
+        self._ever_usable = True
+        self._unusable_streak.clear()
         return {
-            role: replace(answer, request=request.digest, cached=not last.own)
-            for role, answer in last.call.answers.items()
+            role: replace(answer, request=request.digest, cached=not kept.own)
+            for role, answer in kept.answers.items()
         }
 
-    def _find(self, request: Request) -> list[Kept]:
-        name = self.caller.model.route.model
-        if self._version is None and _ALIAS.search(name):
-            return []
-        found = self._ledger.find(request, self._version or name, self._reuse)
-        if found:
-            self._hold_to(self._version or name)  # a name that has answered as itself is no alias
-        return found
+    async def _buy(
+        self, questions: Sequence[Question], request: Request, priority: int, unusable: tuple[Call, ...]
+    ) -> Kept:
+        call = await self.caller.call(
+            questions, len(request.text), priority, lambda failed: self._ledger.record(request, failed)
+        )
+        if not self._meets_needs(call.answers):
+            call = replace(call, answers={}, problem=_NO_PROBABILITIES)
+        if not call.answers or not call.version:  # an unusable reply says nothing sure about the version
+            self._ledger.record(request, call)
+            return Kept(unusable=(*unusable, call))
+        # The first call names the version. What that version said here before still stands.
+        earlier = self._find(request, call.version) if self._version is None else Kept()
+        self._ledger.record(request, call, used=not earlier.answers)
+        self._hold_to(call.version)
+        return earlier if earlier.answers else Kept(call.answers, own=True)
+
+    def _find(self, request: Request, version: str | None) -> Kept:
+        # With no version to tell them apart, another run's answers may be another model's.
+        unknown = version == NO_VERSION and self._reuse == "safe"
+        kept = self._ledger.find(request, version, "off" if unknown else self._reuse)
+        fits = len(kept.unusable) < TRIES and self._meets_needs(kept.answers)
+        return kept if fits else Kept(unusable=kept.unusable)
+
+    def _meets_needs(self, answers: dict[str, Answer]) -> bool:
+        return not self._needs or all(
+            (answer.confidence if self._needs == "--gate" else answer.probabilities) is not None
+            for answer in answers.values()
+        )
 
     def _hold_to(self, version: str) -> None:
         if self._version is None:
@@ -122,6 +155,10 @@ class Answers:
                 f"{self.caller.name} is now {version}, and this result began with {self._version}. "
                 "The two cannot be mixed: start afresh, or resume once the first is back"
             )
+
+
+def needs_probabilities(option: Need, player: str) -> BadInput:
+    return BadInput(f"{option} needs probabilities, and {player} gives none: play without {option}")
 
 
 def _digest(data: bytes) -> bytes:

@@ -19,6 +19,7 @@ from playproof.players.pacing import Pacer
 
 log = logging.getLogger(__name__)
 
+NO_VERSION = "not reported"
 TRIES = 3  # for a usable reply
 TIMEOUT = 30.0
 PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as broken
@@ -26,6 +27,7 @@ PATIENCE_IF_NEVER_REACHED = 10.0
 LONGEST_RETRY_AFTER = 300.0
 
 BYTES_PER_TOKEN = 3  # a low guess, so that estimates err on the high side
+_LEAST_COST = 1e-6
 _FRAMING_TOKENS = 500  # the most that a server is taken to add around a question
 
 
@@ -74,7 +76,8 @@ class Caller:
         model.most_in_flight = concurrency or model.most_in_flight
         self.pacer = Pacer(model.most_in_flight, concurrency is None, rate or model.route.rate)
         self.costliest: float | None = None  # of the replies so far; None before the first
-        self.warnings: set[str] = set()
+        self.in_flight: dict[tuple[bytes, str], asyncio.Event] = {}  # kept here for the cache, across runs
+        self._costliest_by_output = 0.0  # a reply's cost over the output tokens that it was allowed
         self._budget, self._brake = budget, brake
         self._timeout = timeout or model.route.timeout
         self._slowest = 0.0
@@ -90,22 +93,22 @@ class Caller:
         while True:
             await self.pacer.enter(priority)
             try:
-                worst = self._worst_cost(size)
-                self._brake.check()
-                await self._budget.hold(worst)
+                worst = await self._budget.hold(lambda: self._worst_cost(size))
                 sent_at, spent = monotonic(), worst
+                allowed = self.model.most_output_tokens or 1
                 try:
                     reply = await self._send(questions)
                     call = self._account(reply, size, monotonic() - sent_at)
                     spent = call.cost or 0
+                    self._costliest_by_output = max(self._costliest_by_output, spent / allowed)
                     return call
                 except asyncio.CancelledError:
-                    record(Call(problem="abandoned when the command stopped"))
+                    record(Call(problem="abandoned when the command stopped", cost=worst))
                     raise
                 except Fault as fault:
                     spent = worst if fault.kind == "lost" else 0
                     failures += 1
-                    record(Call(problem=str(fault)))
+                    record(Call(problem=str(fault), cost=spent))
                     wait = self._back_off(fault, sent_at, failures)
                 finally:
                     self._budget.settle(worst, spent)
@@ -136,7 +139,7 @@ class Caller:
         self._failing_since, self._last_reply = None, monotonic()
         self.pacer.succeeded(latency)
         if route.url and size > 4000 and 0 < usage.input_tokens < size / 12:
-            self.warnings.add(
+            self.model.warnings.add(
                 f"{self.name} counted far fewer tokens than it was sent: it may cut long questions."
             )
         return Call(
@@ -152,8 +155,11 @@ class Caller:
 
     def _worst_cost(self, size: int) -> float:
         """A token is at least a byte. With no price to go on, twice the costliest reply has to do."""
-        by_price = self.model.route.cost(size + _FRAMING_TOKENS, self.model.most_output_tokens)
-        return max(by_price or 0, (self.costliest or 0) * (2 if by_price is None else 1))
+        self._brake.check()
+        route, output = self.model.route, self.model.most_output_tokens
+        if (by_price := route.cost(size + _FRAMING_TOKENS, output)) is not None:
+            return max(by_price, self.costliest or 0)
+        return max(2 * self._costliest_by_output * (output or 1), _LEAST_COST * route.charges)
 
     def _check_fit(self, size: int) -> None:
         context = self.model.route.context
@@ -194,4 +200,4 @@ class Caller:
 
 @lru_cache(maxsize=64)
 def _version(reported: str | None) -> str:
-    return excerpt(reported) if reported else "not reported"
+    return excerpt(reported) if reported else NO_VERSION

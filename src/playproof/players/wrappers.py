@@ -6,13 +6,8 @@ from random import Random
 from msgspec.structs import replace
 
 from playproof.core.episode import Player, Unusable
-from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
-
-
-def needs_probabilities(option: str, player: str) -> BadInput:
-    return BadInput(f"{option} needs probabilities, and {player} gives none: play without {option}")
 
 
 @dataclass
@@ -20,17 +15,12 @@ class Gated:
     """Below the gate, the fallback decides. The player's own answer stays on record."""
 
     player: Player
-    name: str
     gate: float
     fallback: Player
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         answer = await self.player.decide(question, turn, number)
-        if answer.confidence is None:
-            if answer.request:
-                raise needs_probabilities("--gate", self.name)
-            return answer  # a rule is sure of itself
-        if answer.confidence >= self.gate:
+        if answer.confidence is None or answer.confidence >= self.gate:  # a rule is sure of itself
             return answer
         other = await self.fallback.decide(question, turn, number)
         latency = answer.latency + other.latency
@@ -40,14 +30,11 @@ class Gated:
 @dataclass
 class Sampled:
     player: Player
-    name: str
     rng: Random
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         answer = await self.player.decide(question, turn, number)
         if answer.probabilities is None:
-            if answer.request:
-                raise needs_probabilities("--sample", self.name)
             return answer
         (choice,) = self.rng.choices(list(answer.probabilities), list(answer.probabilities.values()))
         return replace(answer, choice=choice)

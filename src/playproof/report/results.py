@@ -114,7 +114,9 @@ def _details(result: RunResult) -> Iterator[tuple[str, str]]:
     if result.cost_usd is None:
         yield "Cost", "no price is known"
     else:
-        yield "Cost", f"{_money(result.cost_usd)} paid, {_money(result.list_cost_usd)} at list price"
+        paid = f"{_money(result.cost_usd)} paid, {_money(result.list_cost_usd)} at list price"
+        unconfirmed = f"; up to {dollars(result.unconfirmed_cost_usd)} more for calls that got no reply"
+        yield "Cost", paid + unconfirmed * bool(result.unconfirmed_cost_usd)
     if latency := result.latency_ms:
         yield "Latency", f"median {_milliseconds(latency.median)}, 95% within {_milliseconds(latency.p95)}"
     else:

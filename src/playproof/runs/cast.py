@@ -29,25 +29,30 @@ def cast(
         rng = setup.rng(f"player/{role}")
         who = plan.others.get(role, plan.player)
         player: Player = seated[who.name] if who.route else code_player(who.name, game, rng)
-        if role in plan.others:
-            player = Other(player)
-        else:
-            if plan.sample:
-                player = Sampled(player, who.name, rng)
-            if plan.gate is not None and (second := plan.fallback):
-                fallback = model(second, [role]) if second.route else code_player(second.name, game, rng)
-                player = Gated(player, who.name, plan.gate, fallback)
+        if role not in plan.others and plan.sample:
+            player = Sampled(player, rng)
+        if role not in plan.others and plan.gate is not None and (second := plan.fallback):
+            fallback = model(second, [role]) if second.route else code_player(second.name, game, rng)
+            player = Gated(player, plan.gate, fallback)
         if plan.on_invalid == "rule":
             player = Rescued(player, code_player("rule", game, rng))
-        players[role] = player
+        players[role] = Other(player) if role in plan.others else player
     return players
 
 
-def rehearse(match: Match, player: str, level: str, seed: int, watch: Watcher | None = None) -> Playthrough:
-    """One episode by plain code, which is not stored."""
+def rehearse(
+    match: Match,
+    player: str,
+    level: str,
+    seed: int,
+    watch: Watcher | None = None,
+    others: Mapping[str, Who] | None = None,
+) -> Playthrough:
+    """One episode by plain code, which is not stored. Of the `others`, models give way to the defaults."""
     setup = match.setup(level, seed)
+    names = {name: role.default or player for name, role in match.game.roles.items()}
+    names |= {role: who.name for role, who in (others or {}).items() if not who.route}
     players = {
-        name: code_player(role.default or player, match.game, setup.rng(f"player/{name}"))
-        for name, role in match.game.roles.items()
+        role: code_player(name, match.game, setup.rng(f"player/{role}")) for role, name in names.items()
     }
     return at_once(match.play(setup, players, watch))

@@ -9,7 +9,7 @@ from time import monotonic
 from playproof.core.episode import Match, at_once
 from playproof.core.errors import Stop
 from playproof.players.budget import OutOfBudget
-from playproof.players.cache import Answers
+from playproof.players.cache import HOPELESS, Answers
 from playproof.runs.cast import cast
 from playproof.runs.forecast import Forecast
 from playproof.runs.ledger import RunLedger
@@ -19,7 +19,6 @@ from playproof.runs.store import Store
 
 _BATCH_SECONDS = 0.25
 _HEADROOM = 2  # an open episode is allowed this many times the calls that one is expected to need
-_HOPELESS = 20  # questions in a row with no usable reply
 
 
 class NothingUsable(Stop):
@@ -40,7 +39,10 @@ class Stage:
     @cached_property
     def models(self) -> dict[str, Answers]:
         ledger, plan = RunLedger(self.store, self.run), self.run.plan
-        return {who.name: Answers(self.session.prepare(who), ledger, plan.cache) for who in plan.models()}
+        return {
+            who.name: Answers(self.session.prepare(who), ledger, plan.cache, plan.needs(who))
+            for who in plan.models()
+        }
 
     @cached_property
     def forecast(self) -> Forecast:
@@ -151,5 +153,5 @@ def _in_rounds(stages: Sequence[Stage], played: Sequence[bytearray]) -> Iterator
 
 def _require_hope(stage: Stage) -> None:
     for name, answers in stage.models.items():
-        if answers.unusable_in_a_row >= _HOPELESS:
-            raise NothingUsable(f"{name} gave no usable reply to {_HOPELESS} questions in a row")
+        if answers.hopeless:
+            raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")

@@ -12,8 +12,8 @@ from playproof.runs.records import Run
 from playproof.runs.store import Store
 
 _MOST_REMEMBERED = 100_000
-_USABLE_HERE = (
-    "FROM calls INDEXED BY calls_by_request WHERE request = ? AND source = ? AND version = ? AND used"
+_REPLIES = (
+    "FROM calls INDEXED BY calls_by_request WHERE request = ? AND source = ? AND used AND version NOTNULL"
 )
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(dict[str, Answer]).decode
@@ -27,6 +27,7 @@ class Spending(Struct, frozen=True):
     output_tokens: int
     cost: float | None  # None when some reply's price is unknown
     list_cost: float | None
+    unconfirmed_cost: float  # the most that requests with no reply may have been billed
     latency: tuple[float, float] | None  # median and 95th percentile, in seconds
     unusable_example: str | None
 
@@ -35,7 +36,7 @@ class RunLedger:
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._db, self._run = store, store.db, run
         self._stored_requests: set[bytes] = set()
-        self._shared: dict[tuple[bytes, bytes], Kept] = {}
+        self._shared: dict[tuple[bytes, bytes, str], dict[str, Answer]] = {}
 
     def version(self, player: str) -> str | None:
         return self._run.standing.versions.get(player)
@@ -44,35 +45,33 @@ class RunLedger:
         self._run.standing.versions[player] = version
         self._store.save(self._run)
 
-    def find(self, request: Request, version: str, reuse: CacheMode) -> list[Kept]:
-        key = (request.digest, request.source, version)
-        own, others = [], []
-        for run, answers, problem, latency in self._db.execute(
-            f"SELECT run, answers, problem, latency {_USABLE_HERE} AND site = ? ORDER BY id",
-            (*key, request.site),
+    def find(self, request: Request, version: str | None, reuse: CacheMode) -> Kept:
+        key = (request.digest, request.source)
+        unusable, reusable = [], []
+        query = f"SELECT run, version, answers, problem, latency {_REPLIES} AND site = ? ORDER BY id"
+        for run, said_by, answers, problem, latency in self._db.execute(
+            query, (*key, request.site)
         ).fetchall():
-            if run == self._run.id:
-                own.append(
-                    Kept(Call(version, _unpack(answers) if answers else {}, problem, latency=latency), True)
-                )
-            elif answers and reuse == "safe":
-                others.append(answers)
-        if own:
-            return own
-        if reuse == "shared":
-            return self._anywhere(key)
-        return [Kept(Call(version, _unpack(answers)), own=False) for answers in others[:1]]
+            if answers is None:
+                unusable += [Call(problem=problem, latency=latency)] * (run == self._run.id)
+            elif said_by == version and run == self._run.id:
+                return Kept(_unpack(answers), own=True)
+            elif said_by == version and reuse == "safe":
+                reusable.append(answers)
+        if reuse == "shared" and version:
+            return Kept(self._anywhere((*key, version)), unusable=tuple(unusable))
+        return Kept(_unpack(reusable[0]) if reusable else {}, unusable=tuple(unusable))
 
-    def _anywhere(self, key: tuple[bytes, bytes, str]) -> list[Kept]:
-        if key[:2] not in self._shared:
-            query = f"SELECT answers, min(id) {_USABLE_HERE} AND answers IS NOT NULL"
+    def _anywhere(self, key: tuple[bytes, bytes, str]) -> dict[str, Answer]:
+        if key not in self._shared:
+            query = f"SELECT answers, min(id) {_REPLIES} AND version = ? AND answers IS NOT NULL"
             answers, _ = self._db.execute(query, key).fetchone()
             if answers is None:
-                return []
+                return {}
             if len(self._shared) > _MOST_REMEMBERED:
                 self._shared.clear()
-            self._shared[key[:2]] = Kept(Call(key[2], _unpack(answers)), own=False)
-        return [self._shared[key[:2]]]
+            self._shared[key] = _unpack(answers)
+        return self._shared[key]
 
     def record(self, request: Request, call: Call, used: bool = True) -> None:
         if request.digest not in self._stored_requests:
@@ -91,12 +90,15 @@ class RunLedger:
 
 
 def spending(store: Store, run: Run) -> Spending:
-    calls, replies, usable, priced, read, written, cost, list_cost = store.db.execute(
-        "SELECT count(*), count(version), count(answers), count(cost), total(input_tokens), "
-        "total(output_tokens), total(cost), total(list_cost) FROM calls WHERE run = ?",
+    replied = "FROM calls WHERE run = ? AND version IS NOT NULL"
+    replies, usable, priced, read, written, cost, list_cost = store.db.execute(
+        "SELECT count(*), count(answers), count(cost), total(input_tokens), total(output_tokens), "
+        f"total(cost), total(list_cost) {replied}",
         (run.id,),
     ).fetchone()
-    replied = "FROM calls WHERE run = ? AND version IS NOT NULL"
+    failed, unconfirmed = store.db.execute(
+        "SELECT count(*), total(cost) FROM calls WHERE run = ? AND version IS NULL", (run.id,)
+    ).fetchone()
 
     def latency(share: float) -> float:
         query = f"SELECT latency {replied} ORDER BY latency LIMIT 1 OFFSET ?"
@@ -106,13 +108,14 @@ def spending(store: Store, run: Run) -> Spending:
         f"SELECT problem {replied} AND answers IS NULL ORDER BY id DESC", (run.id,)
     ).fetchone()
     return Spending(
-        calls,
+        replies + failed,
         replies,
         replies - usable,
         int(read),
         int(written),
         cost if priced == replies else None,
         list_cost if priced == replies else None,
+        unconfirmed,
         (latency(0.5), latency(0.95)) if replies else None,
         example and example[0],
     )

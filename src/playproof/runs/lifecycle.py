@@ -46,11 +46,7 @@ def reopen(
                 require_assistable(run.plan.match())
             # No finished episode met an unusable reply, so this is as if it had been set from the start.
             run.plan = replace(run.plan, on_invalid=on_invalid)
-    to_play = {
-        run.ref: rounds * len(run.plan.levels)
-        - sum(row.score is not None for row in store.episodes(run, decisions=False))
-        for run in runs
-    }
+    to_play = {run.ref: store.unfinished(run, rounds) for run in runs}
     forecasts: list[Forecast] = [session.forecast(run.plan).times(to_play[run.ref]) for run in runs]
     session.get_ready([run.plan for run in runs if to_play[run.ref]], added(forecasts, to_play[runs[0].ref]))
     for run in runs:

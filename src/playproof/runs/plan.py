@@ -11,7 +11,7 @@ from playproof.core import settings
 from playproof.core.episode import Match
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Game
-from playproof.players.cache import CacheMode
+from playproof.players.cache import CacheMode, Need
 from playproof.players.names import Who, identify
 from playproof.runs.options import OnInvalid, Options
 
@@ -46,6 +46,16 @@ class Plan(Struct, frozen=True, kw_only=True):
     def models(self) -> list[Who]:
         everyone = (self.player, self.fallback, *self.others.values())
         return list({who.name: who for who in everyone if who and who.route}.values())
+
+    def needs(self, who: Who) -> Need | None:
+        if who != self.player:
+            return None
+        return "--sample" if self.sample else None if self.gate is None else "--gate"
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether later episodes are sure to be played by the same players."""
+        return all(who.route and who.route.cacheable for who in self.models())
 
     def match(self) -> Match:
         game = games.find(self.game)

@@ -62,6 +62,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     output_tokens: int
     cost_usd: float | None
     list_cost_usd: float | None
+    unconfirmed_cost_usd: float
     latency_ms: Latency | None
     unusable: UnusableReplies | None
     provenance: list[Provenance]
@@ -149,6 +150,7 @@ def run_result(store: Store, run: Run, z: float = Z95, rounds: int | None = None
         output_tokens=spent.output_tokens,
         cost_usd=spent.cost,
         list_cost_usd=spent.list_cost,
+        unconfirmed_cost_usd=spent.unconfirmed_cost,
         latency_ms=spent.latency and Latency(1000 * spent.latency[0], 1000 * spent.latency[1]),
         unusable=unusable,
         provenance=[
@@ -164,7 +166,7 @@ def run_result(store: Store, run: Run, z: float = Z95, rounds: int | None = None
             )
             for level in plan.levels
         },
-        notes=_notes(run, totals),
+        notes=_notes(run, totals, spent.calls),
     )
 
 
@@ -172,7 +174,7 @@ def why_stopped(run: Run) -> str:
     return run.standing.stopped or "it was killed, or another command is still playing it"
 
 
-def _notes(run: Run, totals: _Totals) -> list[str]:
+def _notes(run: Run, totals: _Totals, calls: int) -> list[str]:
     notes = [*run.plan.remarks, *run.standing.warnings]
     if totals.finished.total() > len(totals.finished) == len(totals.trajectories):
         notes.append("Every seed gave the same trajectory, so more episodes add no evidence.")
@@ -184,4 +186,6 @@ def _notes(run: Run, totals: _Totals) -> list[str]:
             "With --cache shared, one answer stood for every identical question. "
             "The interval leaves out how the model's answers vary."
         )
+    if varies and totals.cache_hits and not calls:
+        notes.append("Every answer came from the cache. If another model now has this name, use --cache off.")
     return notes

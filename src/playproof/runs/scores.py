@@ -35,7 +35,7 @@ def scores(plan: Plan, rows: Iterable[EpisodeRow]) -> Scores:
     for row in rows:
         if row.number == len(whole):
             whole.append(np.nan if row.score is None else row.score)
-            if row.tally.parts:
+            if row.tally.parts and plan.on_invalid != "lose":  # which makes the parts fail together
                 split[row.number] = row.tally.parts
     parts = max(map(len, split.values()), default=1)
     values = np.repeat(np.array(whole, dtype=float)[:, None], parts, axis=1)

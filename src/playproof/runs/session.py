@@ -7,6 +7,8 @@ import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -15,10 +17,10 @@ from playproof.core.errors import BadInput, Stop
 from playproof.models import model_for
 from playproof.models.python import Client as FunctionModel
 from playproof.models.python import Function
-from playproof.players.budget import Budget
+from playproof.players.budget import Budget, OutOfBudget
+from playproof.players.cache import needs_probabilities
 from playproof.players.caller import Brake, Caller
 from playproof.players.names import Who
-from playproof.players.wrappers import needs_probabilities
 from playproof.runs.forecast import Forecast, dollars, one_episode
 from playproof.runs.options import Limits
 from playproof.runs.plan import Plan
@@ -82,9 +84,8 @@ class Session:
         """Everything that can be refused is refused here, before anything is stored or spent."""
         for plan in plans:
             for who in plan.models():
-                needed = who == plan.player and (plan.gate is not None or plan.sample)
-                if needed and not self.caller(who).model.gives_probabilities:
-                    raise needs_probabilities("--sample" if plan.sample else "--gate", who.name)
+                if (option := plan.needs(who)) and not self.caller(who).model.gives_probabilities:
+                    raise needs_probabilities(option, who.name)
                 self.prepare(who)
         self.announce(forecast)
 
@@ -92,12 +93,13 @@ class Session:
         estimate = forecast or "Estimate: one call for each line."
         routes = [caller.model.route for caller in self._prepared]
         if any(route.charges for route in routes):
-            log.warning("%s This command stops at %s (--max-cost).", estimate, dollars(self.budget.max_cost))
+            limit = "about " * any(route.price is None for route in routes) + dollars(self.budget.max_cost)
+            log.warning("%s This command stops at %s (--max-cost).", estimate, limit)
         elif any(route.url for route in routes):
             log.warning("%s", estimate)
 
     def warnings(self) -> set[str]:
-        return {warning for caller in self._prepared for warning in caller.warnings}
+        return {warning for caller in self._prepared for warning in caller.model.warnings}
 
     def run(self, work: Callable[[], Awaitable[None]]) -> Stop | None:
         """Do the work on an event loop. Returns why it stopped, if it stopped early."""
@@ -121,9 +123,8 @@ class Session:
     async def wind_down(self, tasks: Iterable[asyncio.Task[Any]]) -> None:
         """Give replies on their way a moment to arrive and be kept, then abandon the rest."""
         tasks = list(tasks)
-        for _ in range(round(GRACE / TICK)):
-            if not self.budget.in_flight:
-                break
+        deadline = monotonic() + GRACE
+        while self.budget.in_flight and (monotonic() < deadline or isinstance(self.brake.cause, OutOfBudget)):
             await asyncio.sleep(TICK)
         for task in tasks:
             task.cancel()
@@ -133,8 +134,10 @@ class Session:
     def _interruptible(self) -> Iterator[None]:
         """The first Ctrl-C or SIGTERM pulls the brake. A second acts at once."""
 
+        signals = count()
+
         def interrupt(*_: object) -> None:
-            if isinstance(self.brake.cause, Interrupt):
+            if next(signals):
                 raise KeyboardInterrupt
             self.brake.pull(Interrupt("it was interrupted"))
 

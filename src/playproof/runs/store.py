@@ -115,6 +115,12 @@ class Store:
             flags[number] = 1
         return flags
 
+    def unfinished(self, run: Run, rounds: int) -> int:
+        """How many episodes of the first so many rounds have no score."""
+        episodes = rounds * len(run.plan.levels)
+        query = "SELECT count(score) FROM episodes WHERE run = ? AND number < ?"
+        return episodes - int(self.db.execute(query, (run.id, episodes)).fetchone()[0])
+
     def reopen_unfinished(self, run: Run, ask_again: bool) -> None:
         with self.db.transaction():
             self.db.execute("DELETE FROM episodes WHERE run = ? AND score IS NULL", (run.id,))
