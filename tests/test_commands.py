@@ -130,6 +130,7 @@ def test_dropping_a_group_drops_its_facts_and_its_sentences(cli):
     [
         (b"\n[manuever]\n", "line 2: unknown role"),
         (b"@lane: x", "line 1: unknown fact group"),
+        (b"[maneuver] Duck.", "line of its own"),
         (b"\n", "empty"),
         (b"\xff\xfe", "UTF-8"),
     ],

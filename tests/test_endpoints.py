@@ -179,7 +179,7 @@ def test_spellings_of_a_label_are_added_up_and_an_unlisted_one_is_not_zero(cli, 
     )
     found = ask_one(cli, chat_player)
     assert found["choice"] == "y"
-    assert found["probabilities"] == pytest.approx({"x": 0.3 / 0.85, "y": 0.5 / 0.85, "z": 0.05 / 0.85})
+    assert found["probabilities"] == pytest.approx({"x": 0.3 / 0.825, "y": 0.5 / 0.825, "z": 0.025 / 0.825})
 
 
 @pytest.mark.parametrize(
@@ -192,6 +192,8 @@ def test_spellings_of_a_label_are_added_up_and_an_unlisted_one_is_not_zero(cli, 
         ("<think>A or C? Hm.</think>\nB", "y"),
         ("A bird is coming", None),
         ("D", None),
+        ('<think>I must reply like {"choice": "A"}, and', None),
+        ('{"choice": "A"} No, wait: {"choice": "B"}', None),
         (None, None),
     ],
 )

@@ -95,9 +95,9 @@ def test_a_pause_of_hours_stops_the_run(server):
 
 
 def test_a_bad_key_stops_at_once_and_is_kept_out_of_everything(cli, server, monkeypatch):
-    key = "sk-very-secret-0123456789"
+    key = "sk-very/secret-0123456789"
     monkeypatch.setenv("PLAYPROOF_API_KEY", key)
-    server.behave = lambda seen: web.Response(status=401, text="x" * 285 + seen.headers["Authorization"])
+    server.behave = lambda seen: web.Response(status=401, text="x" * 285 + key.replace("/", "\\/"))
     refused = cli("run", "dino", "--player", server.player, "--concurrency", 20, status=3)
     assert "PLAYPROOF_API_KEY" in refused.stderr
     assert len(server.seen) == 1
@@ -157,6 +157,9 @@ def test_a_question_that_is_too_long_is_named_as_such(server):
     Path("playproof.toml").write_text(entry)
     assert "too long for small" in playproof.run("dino", "small").stopped
     assert len(server.seen) == 1
+    server.behave = answer
+    Path("playproof.toml").write_text(entry.replace("context = 100", "context = 1000"))
+    assert playproof.resume("last").completed == 10
 
 
 def test_a_server_that_counts_too_few_tokens_is_suspected_of_cutting(server):

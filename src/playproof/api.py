@@ -24,6 +24,7 @@ from playproof.runs.session import Progress, Session
 from playproof.runs.store import Store
 
 PlayerLike = str | Function
+RunLike = str | RunResult | AuditResult
 
 
 class Replayed(Struct, frozen=True):
@@ -96,10 +97,10 @@ def show(run: str) -> RunResult | AuditResult:
         return run_result(store, found, critical_z(store, found, found.standing.rounds))
 
 
-def compare(a: str, b: str, margin: float = 0.05) -> Comparison:
+def compare(a: RunLike, b: RunLike, margin: float = 0.05) -> Comparison:
     """a minus b, on the episodes that the two stored results share."""
     with Store() as store:
-        return compare_stored(store, a, b, parse_options(AuditOptions, {"margin": margin}).margin)
+        return compare_stored(store, _ref(a), _ref(b), parse_options(AuditOptions, {"margin": margin}).margin)
 
 
 def stored() -> list[Stored]:
@@ -138,6 +139,10 @@ def replay(run: str, episode: int | None = None) -> Replayed:
                 if not replays.rebuild(match, each, row):
                     mismatches.append(f"{each.ref}/{row.number}")
     return Replayed(episodes, episodes - len(mismatches), mismatches)
+
+
+def _ref(run: RunLike) -> str:
+    return run.run if isinstance(run, RunResult | AuditResult) else run
 
 
 def _set_up(

@@ -14,12 +14,12 @@ class Stop(Exception):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
     names = list(known)
-    nearest = get_close_matches(name.lower(), names, n=3, cutoff=0.6)
+    nearest = get_close_matches(str(name).lower(), names, n=3, cutoff=0.6)
     if nearest:
         return BadInput(f"unknown {kind} {name!r}: did you mean {' or '.join(nearest)}?")
     if not names:
         return BadInput(f"unknown {kind} {name!r}: there are none")
-    nearest = names if len(names) <= 24 else get_close_matches(name, names, n=8, cutoff=0)
+    nearest = names if len(names) <= 24 else get_close_matches(str(name), names, n=8, cutoff=0)
     return BadInput(f"unknown {kind} {name!r}: choose from {', '.join(nearest)}")
 
 

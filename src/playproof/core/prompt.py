@@ -45,6 +45,8 @@ def _sections(game: Game[Any], prompt: str) -> dict[str, Lines]:
                 role = heading[1].lower()
                 require_known("role", [role], game.roles)
                 sections.setdefault(role, [])
+            elif (heading := _HEADING.match(bare)) and heading[1].lower() in game.roles:
+                raise BadInput(f"{heading[0]} must stand on a line of its own")
             elif mark := _MARK.fullmatch(bare):
                 require_known("fact group", [mark[1].lower()], game.groups)
                 sections.setdefault(role, []).append((mark[1].lower(), mark[2]))

@@ -1,5 +1,6 @@
 """Turning what users typed into typed, checked records."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -25,7 +26,8 @@ def parse(record: type[T], values: Mapping[str, Any], kind: str) -> T:
     typed = {}
     for name, value in values.items():
         try:
-            typed[name] = msgspec.convert(value, types[name], strict=False)
+            bare_point = isinstance(value, str) and re.fullmatch(r"\.\d+", value)  # JSON wants 0.5 for .5
+            typed[name] = msgspec.convert(f"0{value}" if bare_point else value, types[name], strict=False)
         except msgspec.ValidationError:
             takes = next(field.takes for field in describe(record) if field.name == name)
             raise BadInput(f"{kind} {name} cannot be {value!r}: it takes {takes}") from None

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -25,6 +26,8 @@ from playproof.players.names import Who, identify
 from playproof.runs.forecast import Forecast
 from playproof.runs.session import TICK, Session
 
+_FIELDS = set(QuestionLine.__struct_fields__)
+_ON_THE_WIRE = {"state": "facts", "criteria": "options"}
 _AHEAD = 256  # lines that may be read and not yet written
 
 
@@ -86,7 +89,7 @@ def ask(
     def player_for(line: QuestionLine, number: int) -> Player:
         if model:
             return ModelPlayer(model, [line.role], "line", number)
-        game = find_game(line.game) if line.game and who.name.startswith("rule") else None
+        game = find_game(line.game) if line.game and who.name.startswith(("rule", "always")) else None
         return code_player(identify(who.name, game).name, game, Random(number))
 
     async def answer(number: int, text: bytes) -> AnswerLine | str:
@@ -171,7 +174,13 @@ def ask(
 
 def _parsed(text: bytes) -> QuestionLine:
     try:
-        line = msgspec.json.decode(text.decode("utf-8-sig"), type=QuestionLine)
+        fields = msgspec.json.decode(text.decode("utf-8-sig"), type=dict)
+        for name in fields.keys() - _FIELDS:  # other fields are fine, unless they look like a slip
+            if meant := _ON_THE_WIRE.get(name) or next(
+                iter(get_close_matches(name.lower(), _FIELDS, 1, 0.85)), ""
+            ):
+                raise BadInput(f"unknown field {name!r}: did you mean {meant}?")
+        line = msgspec.convert(fields, QuestionLine)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise BadInput(str(error)) from None
     if not line.options:

@@ -3,8 +3,10 @@
 import msgspec
 from msgspec.structs import replace
 
+from playproof.core.errors import Stop
 from playproof.experiments.audit_result import AuditResult, audit_result, judge, rungs_of
 from playproof.experiments.ladder import audit_of, plan_ladder
+from playproof.players.cache import VersionMoved
 from playproof.runs.executor import Stage, play
 from playproof.runs.forecast import Forecast, added
 from playproof.runs.lifecycle import carry_out, reopen
@@ -73,7 +75,15 @@ def _play(session: Session, store: Store, run: Run) -> AuditResult:
                     store.save(rung)
             if audit.against:
                 _borrow(store, store.find(audit.against), rungs[audit.baseline], rounds)
-            await play(stages)
+            try:
+                await play(stages)
+            except VersionMoved as moved:
+                if audit.against and rungs[audit.baseline].standing.versions != run.standing.versions:
+                    raise Stop(
+                        f"the baseline needs more episodes, and its model has changed ({moved}). "
+                        "Audit the baseline again, and use that with --against"
+                    ) from None
+                raise
             if judge(store, audit, run, rungs[audit.baseline]).verdict != "unclear":
                 return
 

@@ -53,10 +53,13 @@ def compare_runs(store: Store, a: Side, b: Side, margin: float) -> Comparison:
     found = intervals.difference(ours, theirs, z)
     difference = found.difference if found else None
     verdict = verdicts.verdict(difference, margin)
-    needed = verdicts.rounds_to_settle(ours - theirs, len(seeds), margin) if verdict == "unclear" else None
+    most_rounds = audit_of(a.run).most_rounds if a.run.audit and b.about else 0
+    needed = None
+    if verdict == "unclear":
+        needed = verdicts.rounds_to_settle(ours - theirs, len(seeds), margin, most_rounds)
     more = needed and (needed - len(seeds)) * len(levels)
     versions = [side.run.standing.versions.get(side.run.plan.player.name) for side in (a, b)]
-    moved = a.run.plan.player == b.run.plan.player and all(versions) and versions[0] != versions[1]
+    moved = a.run.plan.player.name == b.run.plan.player.name and all(versions) and versions[0] != versions[1]
     rival = f"{b.label}, {b.about}" if b.about else b.label
     return Comparison(
         a=a.label,

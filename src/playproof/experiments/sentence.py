@@ -21,7 +21,9 @@ def sentence(
             f"{player} adds nothing over {rival}: they score within {_bound(max(-low, high))} of each other"
         )
     else:
-        settle = f"about {more:,} more episodes would" if more else "more episodes alone will not"
+        settle = (
+            f"about {more:,} more episode{'s' * (more > 1)} would" if more else "more episodes alone will not"
+        )
         said = (
             f"It is not yet clear how {player} compares with {rival}: "
             f"it adds at most {_bound(high)} and loses at most {_bound(low)}, and {settle} settle it"

@@ -5,13 +5,13 @@ import tomllib
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, require_known
-from playproof.models.route import HTTP_PATHS, Route
+from playproof.models.route import HTTP_PATHS, Protocol, Route
 
 CONFIG = Path("playproof.toml")
 SPELLED_OUT = ("systemone", "command", "python")
@@ -38,6 +38,13 @@ def find_route(name: str) -> Route | None:
     if head in (own := own_entries()):
         return _build(f"{CONFIG}, player {head}", own[head], rest)
     return None
+
+
+def refreshed(name: str, route: Route) -> Route:
+    """A stored route with today's key variable, price and limits, if its name still means the same model."""
+    now = find_route(name) if route.url else None
+    same = now and (now.endpoint, now.model, now.extra) == (route.endpoint, route.model, route.extra)
+    return now if now and same else route
 
 
 def own_entries() -> dict[str, Entry]:
@@ -69,6 +76,7 @@ def _build(source: str, entry: Entry, model: str) -> Route:
             if any(fnmatch(str(fields["model"]), pattern.strip()) for pattern in patterns.split(",")):
                 fields |= special
         require_known("field", fields, Route.__struct_fields__)
+        require_known("protocol", [str(fields.get("protocol", ""))], get_args(Protocol))
         route = msgspec.convert(fields, Route)
         route.check()
         if not route.model.strip() and route.protocol != "claude":

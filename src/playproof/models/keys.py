@@ -1,7 +1,9 @@
 """Keys are read from the environment, and kept out of everything that is stored or shown."""
 
+import json
 import os
 import re
+from urllib.parse import quote
 
 from playproof.core.errors import BadInput
 
@@ -28,7 +30,13 @@ def without_keys(text: str) -> str:
     named = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
     for secret in sorted(named | _in_use, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, "[key]")
+            for spelling in (
+                secret,
+                secret.replace("/", "\\/"),
+                quote(secret, safe=""),
+                json.dumps(secret)[1:-1],
+            ):
+                text = text.replace(spelling, "[key]")
     return text
 
 

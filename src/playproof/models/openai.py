@@ -77,9 +77,12 @@ class Client(HttpModel):
             if label is None:
                 raise BadAnswer("it does not name one of the options")
             shares = _probabilities(part(first, "logprobs", "content"), label, names)
-            top = (
-                max(shares, key=lambda name: (shares[name], name == names[label])) if shares else names[label]
-            )
+            if shares is None:
+                return checked(question, names[label])
+            # Spellings of a label add up, so the top one may not be the one said. By a wide gap, it must be.
+            top = max(shares, key=lambda name: (shares[name], name == names[label]))
+            if "temperature" in request and shares[names[label]] < shares[top] / 2:
+                raise BadAnswer(f"it said {label}, but gave another label a far higher probability")
             return checked(question, top, shares)
 
         usage = usage_of(*map(table(body, "usage").get, ("prompt_tokens", "completion_tokens", "cost")))
@@ -104,11 +107,14 @@ class Client(HttpModel):
         return request
 
 
-def _label(content: str, names: dict[str, str]) -> str | None:
+def _label(content: str, names: dict[str, str], cut_off: bool) -> str | None:
     """The option that a reply names: in JSON, as a bare label, as "B. duck", or by its name."""
     text = content.rpartition("</think>")[2]
-    if quoted := re.search(r'"choice"\s*:\s*"?([^"}]*)', text):
-        text = quoted[1]
+    quoted = set(re.findall(r'"choice"\s*:\s*"?([^"}]*)', text))
+    if "<think>" in text or len(quoted) > 1:
+        return None
+    if quoted and (not cut_off or text.lstrip().startswith("{")):  # unfinished thoughts can quote the format
+        (text,) = quoted
     text = text.strip(" \t\r\n*`'\"().")
     for label, name in names.items():
         if text.lower() == name.lower():
@@ -131,12 +137,14 @@ def _probabilities(content: Any, chosen: str, names: dict[str, str]) -> dict[str
         for other in (written.top_logprobs if written else None) or ()
         if other.logprob is not None
     ]
+    if (listed_total := sum(share for _, share in listed)) > 1.02:
+        raise BadAnswer(f"its probabilities add up to {listed_total:.3g}")
     found = {label: sum(share for text, share in listed if text == label) for label in names}
     if not found[chosen] or sum(found.values()) < _LEAST_ON_LABELS:
         return None
     # A label that is not listed has some of what is left, and less than any that is listed.
     missing = names.keys() - {text for text, _ in listed}
-    left = max(0.0, 1 - sum(share for _, share in listed))
+    left = max(0.0, 1 - listed_total)
     found |= {label: min(left / len(missing), *(share / 2 for _, share in listed)) for label in missing}
     total = sum(found.values())
     return {names[label]: share / total for label, share in found.items()}

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from playproof.core.errors import BadInput
 
+Protocol = Literal["systemone", "openai", "claude", "command", "python", "embedding"]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 
@@ -15,13 +16,14 @@ HTTP_PATHS = {"systemone": "/v1/systemone", "openai": "/chat/completions"}
 
 
 class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    protocol: Literal["systemone", "openai", "claude", "command", "python", "embedding"]
+    protocol: Protocol
     model: str = ""  # for command, the command line; for python, FILE.py:FUNCTION
     url: str = ""
     key: str | None = None  # the name of the variable, never the key
     key_optional: bool = False
     price: Dollars | None = None  # for a million input tokens
-    output_price: Dollars = 0.0
+    output_price: Protocol = Literal["systemone", "openai", "claude", "command", "python", "embedding"]
+Dollars = 0.0
     list_price: Dollars | None = None  # when it differs from the price paid
     reports_cost: bool = False
     rate: Positive | None = None  # requests a minute

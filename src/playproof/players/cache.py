@@ -24,6 +24,10 @@ _ALIAS = re.compile("latest|preview")
 _encode = msgspec.json.Encoder().encode
 
 
+class VersionMoved(Stop):
+    pass
+
+
 class Request(Struct, frozen=True):
     source: bytes  # digest of the endpoint and the model asked for
     digest: bytes  # of `text`
@@ -151,7 +155,7 @@ class Answers:
             self._ledger.pin_version(self.caller.name, version)
             self._version = version
         elif version != self._version:
-            raise Stop(
+            raise VersionMoved(
                 f"{self.caller.name} is now {version}, and this result began with {self._version}. "
                 "The two cannot be mixed: start afresh, or resume once the first is back"
             )

@@ -24,6 +24,7 @@ TRIES = 3  # for a usable reply
 TIMEOUT = 30.0
 PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as broken
 PATIENCE_IF_NEVER_REACHED = 10.0
+_SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not waited out again
 LONGEST_RETRY_AFTER = 300.0
 
 BYTES_PER_TOKEN = 3  # a low guess, so that estimates err on the high side
@@ -81,7 +82,7 @@ class Caller:
         self._budget, self._brake = budget, brake
         self._timeout = timeout or model.route.timeout
         self._slowest = 0.0
-        self._failing_since: float | None = None
+        self._outage: tuple[float, float] | None = None  # when its first request was sent, and when it failed
         self._last_reply = 0.0
 
     async def call(
@@ -136,7 +137,11 @@ class Caller:
         list_cost = route.cost(*tokens, listed=True)
         self.costliest = max(self.costliest or 0, cost or 0)
         self._slowest = max(self._slowest, latency)
-        self._failing_since, self._last_reply = None, monotonic()
+        self._last_reply = monotonic()
+        if self._outage and self._last_reply - latency > self._outage[1]:  # an older request proves nothing
+            self._outage = None
+        if route.price and not usage.input_tokens and usage.cost is None:
+            self.model.warnings.add(f"{self.name} reported no token counts, so its cost is an estimate.")
         self.pacer.succeeded(latency)
         if route.url and size > 4000 and 0 < usage.input_tokens < size / 12:
             self.model.warnings.add(
@@ -182,11 +187,11 @@ class Caller:
             return 0
         if (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
             raise Stop(f"{where} asks for a pause of {fault.retry_after:,.0f} s: {fault}")
-        if self._failing_since is None:
-            self._failing_since = max(sent_at, self._last_reply)
-        failing_for = monotonic() - self._failing_since
+        self._outage = self._outage or (max(sent_at, self._last_reply), monotonic())
+        failing_for, retried = monotonic() - self._outage[0], sent_at > self._outage[1]
         never_reached = fault.kind == "unreachable" and not self._last_reply
-        if failing_for > (PATIENCE_IF_NEVER_REACHED if never_reached else PATIENCE) and failures > 1:
+        patience = PATIENCE_IF_NEVER_REACHED if never_reached else PATIENCE
+        if retried and failing_for + (fault.retry_after or 0) * (failing_for > _SETTLING) > patience:
             raise Stop(f"{where} has not answered for {failing_for:.0f} s: {fault}")
 
         wait = min(4.0, max(0.1 * 2 ** min(failures - 1, 6), failing_for / 2)) * random.uniform(0.75, 1)

@@ -87,7 +87,9 @@ class Database:
         except sqlite3.IntegrityError:
             raise
         except sqlite3.DatabaseError as error:
-            raise StoreFailure(f"the store {self.path} failed ({error}): is the disk full?") from None
+            raise StoreFailure(
+                f"the store {self.path} failed ({error}): check that the disk has room"
+            ) from None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

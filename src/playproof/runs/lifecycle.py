@@ -37,6 +37,7 @@ def reopen(
 ) -> None:
     """Get stored runs ready to go on to at most `rounds`. The first is the one that the user named."""
     for run in runs:
+        run.plan = run.plan.refreshed()
         if on_invalid and run.plan.models() and run.plan.on_invalid != on_invalid:
             if run.plan.on_invalid:
                 raise BadInput(

@@ -11,6 +11,7 @@ from playproof.core import settings
 from playproof.core.episode import Match
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Game
+from playproof.models.directory import refreshed
 from playproof.players.cache import CacheMode, Need
 from playproof.players.names import Who, identify
 from playproof.runs.options import OnInvalid, Options
@@ -46,6 +47,14 @@ class Plan(Struct, frozen=True, kw_only=True):
     def models(self) -> list[Who]:
         everyone = (self.player, self.fallback, *self.others.values())
         return list({who.name: who for who in everyone if who and who.route}.values())
+
+    def refreshed(self) -> "Plan":
+        def now(who: Who) -> Who:
+            return Who(who.name, refreshed(who.name, who.route)) if who.route else who
+
+        others = {role: now(who) for role, who in self.others.items()}
+        fallback = now(self.fallback) if self.fallback else None
+        return msgspec.structs.replace(self, player=now(self.player), fallback=fallback, others=others)
 
     def needs(self, who: Who) -> Need | None:
         if who != self.player:

@@ -52,8 +52,8 @@ def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[Epis
     """All that are stored, or the one that the user named."""
     if number is None:
         return store.episodes(run)
-    if not 0 <= number < run.episodes:
-        raise BadInput(f"there is no episode {number}: they are numbered 0 to {run.episodes - 1}")
+    if not isinstance(number, int) or not 0 <= number < run.episodes:
+        raise BadInput(f"there is no episode {number!r}: they are numbered 0 to {run.episodes - 1}")
     if rows := list(store.episodes(run, number)):
         return rows
     raise BadInput(f"episode {number} has not been played to its end: resume {run.ref} first")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
@@ -139,6 +140,7 @@ class Session:
         def interrupt(*_: object) -> None:
             if next(signals):
                 raise KeyboardInterrupt
+            os.write(2, b"\nStopping once the answers on their way have come. Ctrl-C again ends it now.\n")
             self.brake.pull(Interrupt("it was interrupted"))
 
         ours = (

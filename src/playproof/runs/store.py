@@ -65,6 +65,8 @@ class Store:
         self._claims.append(lock)
 
     def find(self, ref: str) -> Run:
+        if not isinstance(ref, str) or not ref.isprintable():
+            raise BadInput(f"a run is an id, a name or 'last', not {ref!r:.60}")
         if ref == "last":
             row = self.db.execute(f"{_RUN} WHERE parent IS NULL ORDER BY id DESC LIMIT 1").fetchone()
         else:

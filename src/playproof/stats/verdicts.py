@@ -38,8 +38,11 @@ def critical_z(rounds: int, most_rounds: int) -> float:
     return min(STRICTEST_Z, LAST_Z * sqrt(most_rounds / max(rounds, 1)))
 
 
-def rounds_to_settle(gaps: Table, rounds: int, margin: float) -> int | None:
-    """About how many rounds in all would give a verdict, if the paired differences go on as they began."""
+def rounds_to_settle(gaps: Table, rounds: int, margin: float, most_rounds: int = 0) -> int | None:
+    """About how many rounds in all would give a verdict, if the paired differences go on as they began.
+
+    An audit that may go on to `most_rounds` can end only at one of its looks.
+    """
     known = gaps[~np.isnan(gaps)]
     if known.size == 0:
         return None
@@ -48,9 +51,17 @@ def rounds_to_settle(gaps: Table, rounds: int, margin: float) -> int | None:
     strata = gaps if len(gaps) > 1 and not unfinished else known.reshape(-1, 1)
     variance = float(strata.var(axis=0, ddof=1).mean()) if len(strata) > 1 else 0.25
     room = max(mean, margin - mean) - unfinished
-    needed = rounds
-    while (size := needed * gaps.size / rounds) < MOST_EPISODES:
-        if needed > rounds and LAST_Z * sqrt(variance * size + 2 * PADDING) / size < room:
+
+    def settles(needed: int, z: float) -> bool:
+        size = needed * gaps.size / rounds
+        return needed > rounds and z * sqrt(variance * size + 2 * PADDING) / size < room
+
+    for look in looks(most_rounds):
+        if settles(look, critical_z(look, most_rounds)):
+            return look
+    needed = max(rounds, most_rounds)
+    while needed * gaps.size / rounds < MOST_EPISODES:
+        if settles(needed, LAST_Z):
             return needed
         needed = ceil(needed * 1.1)
     return None
