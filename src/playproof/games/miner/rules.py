@@ -15,6 +15,7 @@ from playproof.games.miner.cavern import (
     JUMP,
     KEY_BITS,
     LEFT,
+    MOST_KEYS,
     NASTY,
     OUT_OF_AIR,
     PLAYING,
@@ -151,8 +152,10 @@ def _go_sideways(state: State) -> None:
     if 0 <= state.frame + way <= 3:
         state.frame += way
         return
+    if not 0 <= state.x + way <= COLUMNS - 2:  # the original has no such test, and relies on its walls
+        return
     beside = cell_of(state) + (2 if way == 1 else -1)
-    for row in range(3 if state.y % 8 else 2):
+    for row in range(_rows_of(state)):
         if state.tiles[beside + row * COLUMNS] == WALL:
             return
     state.x, state.frame = state.x + way, 3 - state.frame
@@ -170,10 +173,17 @@ def _touches_nasty(state: State) -> bool:
 
 @compiled
 def _collect_keys(layout: Layout, state: State) -> None:
-    """A key goes when its cell turns white, which Willy does to the background around him."""
-    for i in range(layout.key_count):
+    """A key goes when its cell turns white. Willy does that to the background around him."""
+    willy, rows = cell_of(state), _rows_of(state)
+    white_guardian = False
+    for i in range(layout.h_count if state.guardians == ALL_GUARDIANS else 0):
+        white_guardian |= layout.h_colour[i] & 7 == _WHITE
+    for i in range(MOST_KEYS):
         if state.goals >> i & 1:
-            if _colour_beneath_keys(layout, state, layout.key_cell[i]) & 7 == _WHITE:
+            cell = layout.key_cell[i]
+            # Working out every key's colour would double the time of a frame.
+            may_be_white = white_guardian or _covers(cell, willy, rows) or layout.colours[cell] & 7 == _WHITE
+            if may_be_white and _colour_beneath_keys(layout, state, cell) & 7 == _WHITE:
                 state.goals &= ~(1 << i)
                 state.touched |= 1 << i
             else:
@@ -181,18 +191,24 @@ def _collect_keys(layout: Layout, state: State) -> None:
 
 
 @compiled
-def _covers(cell: int, column: int, row: int, rows: int) -> bool:
-    return (0 <= cell % COLUMNS - column <= 1) & (0 <= cell // COLUMNS - row < rows)
+def _rows_of(state: State) -> int:
+    return 3 if state.y % 8 else 2
+
+
+@compiled
+def _covers(cell: int, corner: int, rows: int) -> bool:
+    """Whether a cell lies in something two columns wide, given its top left cell."""
+    return (cell - corner) % COLUMNS <= 1 and 0 <= cell - corner < rows * COLUMNS
 
 
 @compiled
 def _colour_beneath_keys(layout: Layout, state: State, cell: int) -> int:
     for i in range(layout.h_count - 1 if state.guardians == ALL_GUARDIANS else -1, -1, -1):
-        if _covers(cell, state.h_column[i], layout.h_row[i], 2):
+        if _covers(cell, layout.h_row[i] * COLUMNS + state.h_column[i], 2):
             return int(layout.h_colour[i])
     if state.tiles[cell] != EMPTY:
         return int(layout.colours[cell])
-    lit = _covers(cell, state.x, state.y // 8, 3 if state.y % 8 else 2)
+    lit = _covers(cell, cell_of(state), _rows_of(state))
     return int(layout.background_colour | (_WHITE if lit else 0))
 
 
@@ -200,7 +216,7 @@ def _colour_beneath_keys(layout: Layout, state: State, cell: int) -> int:
 def colour_at(layout: Layout, state: State, cell: int) -> int:
     """The colour of whatever was drawn last in a cell."""
     for i in range(layout.v_count - 1, -1, -1):
-        if _covers(cell, state.v_column[i], state.v_y[i] // 8, 3):
+        if _covers(cell, state.v_y[i] // 8 * COLUMNS + state.v_column[i], 3):
             return int(layout.v_colour[i] | layout.background_colour & 248)
     for i in range(layout.key_count):
         if state.goals >> i & 1 and cell == layout.key_cell[i]:
@@ -229,7 +245,7 @@ def _burn_air(layout: Layout, state: State) -> None:
     cell, heading = int(layout.beam_column), COLUMNS
     while heading:
         heading = beam_step(layout, state, cell, heading)
-        near = heading and _covers(cell, state.x, state.y // 8, 3)
+        near = heading and _covers(cell, cell_of(state), 3)
         if near and colour_at(layout, state, cell) == layout.background_colour | _WHITE:
             for _ in range(BEAM_AIR):
                 state.air = state.air - 1 or 64  # air that runs out here is not noticed, and its clock wraps
