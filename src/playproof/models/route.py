@@ -22,8 +22,7 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     key: str | None = None  # the name of the variable, never the key
     key_optional: bool = False
     price: Dollars | None = None  # for a million input tokens
-    output_price: Protocol = Literal["systemone", "openai", "claude", "command", "python", "embedding"]
-Dollars = 0.0
+    output_price: Dollars = 0.0
     list_price: Dollars | None = None  # when it differs from the price paid
     reports_cost: bool = False
     rate: Positive | None = None  # requests a minute
