@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from playproof.api import audit, compare, decisions, replay, resume, run, show, stored
+    from playproof.api import audit, compare, decisions, replay, resume, run, show, solve, stored
     from playproof.core.errors import BadInput
     from playproof.core.question import Question
 
@@ -18,6 +18,7 @@ __all__ = [
     "resume",
     "run",
     "show",
+    "solve",
     "stored",
 ]
 

@@ -11,6 +11,7 @@ from playproof.core.errors import BadInput
 from playproof.experiments.audit import resume_audit, start_audit
 from playproof.experiments.audit_result import AuditResult, audit_result
 from playproof.experiments.compare import Comparison, compare_stored, critical_z
+from playproof.experiments.solve import Solved, solve_levels
 from playproof.models.python import Function
 from playproof.models.route import Route
 from playproof.players.names import Who, identify
@@ -101,6 +102,12 @@ def compare(a: RunLike, b: RunLike, margin: float = 0.05) -> Comparison:
     """a minus b, on the episodes that the two stored results share."""
     with Store() as store:
         return compare_stored(store, _ref(a), _ref(b), parse_options(AuditOptions, {"margin": margin}).margin)
+
+
+def solve(game: str, *, progress: Progress | None = None, **options: Any) -> Solved:
+    """Let the solver play each level, on one seed unless `episodes` says more. Nothing is stored."""
+    parsed = parse_options(Options, options)
+    return solve_levels(make_plan(games.find(game), Who("perfect"), parsed), parsed.episodes or 1, progress)
 
 
 def stored() -> list[Stored]:

@@ -51,6 +51,18 @@ def check(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     raise Exit(1 if problems else 0)
 
 
+@taking("levels", "episodes", "seed", "set", "drop")
+def solve(game: GameName, as_json: AsJson = False, **options: Any) -> None:
+    """Search each level: can it be finished, and in how many moves?"""
+    from playproof import api
+    from playproof.cli.output import emit, progress
+    from playproof.report.listings import print_solved
+
+    with progress() as report:
+        result = api.solve(game, progress=report, **options)
+    emit(result, as_json, print_solved)
+
+
 @taking(*EPISODES)
 def questions(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     """Sample questions as JSON Lines, with the right options."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from playproof import games
 from playproof.experiments.audit_result import AuditResult
 from playproof.experiments.ladder import audit_of
-from playproof.report.console import say
+from playproof.report.console import say, setting
 from playproof.runs.plan import Plan
 from playproof.runs.store import Store
 
@@ -76,7 +76,7 @@ def _options(plan: Plan) -> str:
     words: list[object] = []
     for key, value in plan.settings.items():
         if value != getattr(usual, key):
-            words += ["--set", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]
+            words += ["--set", setting(key, value)]
     for role, who in plan.others.items():
         words += ["--role", f"{role}={who.name}"] * (who.name != game.roles[role].default)
     words += ["--levels", ",".join(plan.levels)] * (tuple(plan.levels) != plan.match().conditions.levels)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Coroutine, Mapping
 from contextlib import closing
 from hashlib import blake2b
 from itertools import count
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
 
 from playproof.core import prompt as prompts
 from playproof.core.errors import require_known
-from playproof.core.game import Game, Outcome, Setup, Turn
+from playproof.core.game import Game, Help, Outcome, Setup, Turn
 from playproof.core.question import Answer, Question
 
 T = TypeVar("T")
@@ -61,6 +61,13 @@ class Match:
         self._instructions = prompts.instructions(
             game, game.prompt if prompt is None else prompt, self._dropped
         )
+
+    @property
+    def help(self) -> Help:
+        """The most that the harness gives away."""
+        groups = ((name, group) for name, group in self.game.groups.items() if name not in self._dropped)
+        given = {self.conditions.gives.get(name, group.gives) for name, group in groups}
+        return max(given, key=get_args(Help).index, default="seen")
 
     def setup(self, level: str, seed: int) -> Setup[Any]:
         return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=Struct)
 Picture: TypeAlias = "NDArray[np.uint8]"
+Solver = Callable[[Any, Question], str]
+Help = Literal["seen", "derived", "memory", "lookahead", "route", "solution"]  # from least to most
 Rule = Callable[[Question, Random], str]
 
 
@@ -45,11 +47,11 @@ class Role(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """Facts that are dropped together. `gives` says how much they give away."""
+    """Facts that are dropped together, or a filter on the options. `gives` says how much it gives away."""
 
-    gives: Literal["seen", "derived", "memory", "lookahead", "route"]
+    gives: Help
     about: str
-    keys: tuple[str, ...]  # in the facts, or in the options' facts
+    keys: tuple[str, ...] = ()  # in the facts, or in the options' facts
 
 
 class Conditions(Struct, frozen=True):
@@ -58,6 +60,9 @@ class Conditions(Struct, frozen=True):
     levels: tuple[str, ...]
     absent: frozenset[str] = frozenset()  # groups that these settings leave out
     unused: frozenset[str] = frozenset()  # settings that have no effect, given the others
+    gives: dict[str, Help] = {}  # groups that give away more or less than usual
+    where: str = ""  # which levels these are, in words that end a sentence
+    inputs: str = ""  # a digest of the files that the levels come from
     timed: bool = False  # the harness reads each answer's latency
     unassisted: bool = False  # no fallback may answer for the player
 
@@ -100,7 +105,10 @@ class Game(Generic[S]):
     play: Callable[[Setup[S]], Episode]
     rules: Mapping[str, Rule]  # by player name: "rule", "rule:NAME"
     baselines: tuple[str, ...]  # the simple players that a model has to beat; earlier ones win ties
-    right: Callable[[Any, Question], Sequence[str]]  # the solver: right options from the state, best first
+    solver: Callable[[], Solver]  # makes the perfect player of one episode, which reads the true state
+    right: Callable[[Any, Question], Sequence[str]] = (
+        lambda state, question: ()
+    )  # where that is quick to know
     draw: Callable[[Any], Iterable[Picture]]  # the pictures since the last turn, ending at this state
     pictures_per_second: int = 20
     remarks: Callable[[S], Sequence[str]] = lambda settings: ()  # shown with each result

@@ -68,7 +68,9 @@ def compare_runs(store: Store, a: Side, b: Side, margin: float) -> Comparison:
         difference=difference,
         p=found.p if found else None,
         verdict=verdict,
-        summary=sentence(a.label, rival, verdict, difference, more, _fallback_share(store, a.run)),
+        summary=sentence(
+            a.label, rival, verdict, difference, more, _fallback_share(store, a.run), a.run.plan
+        ),
         across_levels=intervals.difference_across_levels(ours, theirs, z),
         more_episodes=more,
         z=z,

@@ -8,6 +8,7 @@ from msgspec import Struct
 from playproof.core.episode import Match
 from playproof.core.game import Turn
 from playproof.core.question import Answer
+from playproof.players.names import Who
 from playproof.runs.cast import rehearse
 from playproof.runs.plan import Plan
 
@@ -42,11 +43,14 @@ def _in_episode(match: Match, level: str, seed: int) -> list[QuestionLine]:
                 instructions=question.instructions,
                 facts=question.facts,
                 options=question.options,
-                right=list(match.game.right(turn.state, question)) or None,
+                right=list(match.game.right(turn.state, question)) or [answers[question.role].choice],
             )
             for question in turn.questions
             if question.role in answers and len(question.options) > 1
         )
 
-    rehearse(match, "perfect", level, seed, watch)
+    played = rehearse(match, "perfect", level, seed, watch, dict.fromkeys(match.game.roles, Who("perfect")))
+    if not (played.outcome and played.outcome.won):  # then its choices prove nothing
+        for line in lines:
+            line.right = None
     return lines

@@ -2,12 +2,29 @@
 
 from math import ceil
 
+from playproof.core.game import Help
+from playproof.runs.plan import Plan
 from playproof.stats.intervals import Estimate
 from playproof.stats.verdicts import Verdict
 
+_HELP: dict[Help, str] = {
+    "seen": "no help beyond what is on the screen",
+    "derived": "the harness doing the arithmetic",
+    "memory": "the harness remembering for it",
+    "lookahead": "the harness looking ahead",
+    "route": "the harness finding the route",
+    "solution": "the most help there is: the harness finds a winning line",
+}
+
 
 def sentence(
-    player: str, rival: str, verdict: Verdict, difference: Estimate | None, more: int | None, fallbacks: float
+    player: str,
+    rival: str,
+    verdict: Verdict,
+    difference: Estimate | None,
+    more: int | None,
+    fallbacks: float,
+    plan: Plan,
 ) -> str:
     if difference is None:
         return f"No whole round was finished, so nothing says how {player} compares with {rival}."
@@ -30,7 +47,8 @@ def sentence(
         )
     if fallbacks:
         said += f", with the fallback making {percent(fallbacks)} of its decisions"
-    return said + "."
+    where = f"{plan.where}, " if plan.where else ""
+    return f"{said} ({where}with {_HELP[plan.help]})."
 
 
 def percent(share: float) -> str:

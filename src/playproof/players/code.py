@@ -1,11 +1,10 @@
 """Players made of plain code. Only the solver looks past the question."""
 
-from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
 from playproof.core.episode import Player
-from playproof.core.game import Game, Rule, Turn
+from playproof.core.game import Game, Rule, Solver, Turn
 from playproof.core.question import Answer, Question, top_answer
 from playproof.models.phrases import match, shared_words
 
@@ -19,7 +18,7 @@ def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
         option = name.removeprefix("always:")
         return _ByRule(lambda q, _: option if option in q.options else next(iter(q.options)), rng)
     assert game
-    return _Solver(game.right) if name == "perfect" else _ByRule(game.rules[name], rng)
+    return _Solver(game.solver()) if name == "perfect" else _ByRule(game.rules[name], rng)
 
 
 class _ByRule:
@@ -45,8 +44,8 @@ class _Overlap:
 
 
 class _Solver:
-    def __init__(self, right: Callable[[Any, Question], Sequence[str]]) -> None:
-        self._right = right
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
-        return Answer(next(iter(self._right(turn.state, question) or question.options)))
+        return Answer(self._solver(turn.state, question))

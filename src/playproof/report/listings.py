@@ -9,7 +9,8 @@ from msgspec import Struct
 from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
-from playproof.report.console import grid, say
+from playproof.experiments.solve import Solved
+from playproof.report.console import grid, say, setting
 from playproof.runs.replay import DecisionRecord
 
 
@@ -50,7 +51,8 @@ def print_game(game: GameCard) -> None:
     say(f"Baselines to beat: {', '.join(game.baselines)}")
     sections: dict[str, list[tuple[str, ...]]] = {
         "Settings (--set KEY=VALUE)": [
-            (f"{s.name}={str(s.default).lower()}", f"{s.about}. It takes {s.takes}.") for s in game.settings
+            (s.name if s.default is None else setting(s.name, s.default), f"{s.about}. It takes {s.takes}.")
+            for s in game.settings
         ],
         "Roles (--role ROLE=P)": [
             (name, role.default or "--player", role.about) for name, role in game.roles.items()
@@ -81,6 +83,21 @@ def print_stored(runs: Sequence[Stored]) -> None:
             for stopped in [run.status == "stopped"]
         ),
         ("id", "name", "started (UTC)", "game", "player", "episodes ", "score ", "kind"),
+    )
+
+
+def print_solved(result: Solved) -> None:
+    grid(
+        (
+            (name, "yes" if level.solved else "no", level.moves or "", f"{level.seconds:.2f}")
+            for name, level in result.levels.items()
+        ),
+        ("level", "solved", "moves ", "seconds "),
+    )
+    say()
+    say(
+        f"Solved {sum(level.solved for level in result.levels.values())} of {len(result.levels)} levels.",
+        "bold",
     )
 
 

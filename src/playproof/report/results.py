@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from playproof.experiments.audit_result import AuditResult
 from playproof.experiments.compare import Comparison
 from playproof.experiments.sentence import percent
-from playproof.report.console import grid, say
+from playproof.report.console import grid, say, setting
 from playproof.runs.forecast import dollars
 from playproof.runs.results import RunResult
 from playproof.stats.intervals import Difference, Estimate
@@ -59,7 +59,7 @@ def print_comparison(result: Comparison) -> None:
 def _heading(kind: str, result: RunResult) -> None:
     name = f" ({result.name})" if result.name else ""
     say(f"{kind} {result.run}{name}: {result.player} on {result.game}", "bold")
-    say(" ".join(f"{key}={str(value).lower()}" for key, value in result.settings.items()), "dim")
+    say(" ".join(setting(key, value) for key, value in result.settings.items() if value is not None), "dim")
     say()
 
 

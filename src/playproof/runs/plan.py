@@ -10,7 +10,7 @@ from playproof import games
 from playproof.core import settings
 from playproof.core.episode import Match
 from playproof.core.errors import BadInput, require_known
-from playproof.core.game import Game
+from playproof.core.game import Game, Help
 from playproof.models.directory import refreshed
 from playproof.players.cache import CacheMode, Need
 from playproof.players.names import Who, identify
@@ -38,6 +38,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     sample: bool = False
     cache: CacheMode = "safe"
     remarks: list[str] = []
+    help: Help = "seen"
+    where: str = ""
+    inputs: str = ""
 
     def place(self, number: int) -> tuple[str, int]:
         """The level and seed of an episode."""
@@ -73,7 +76,10 @@ class Plan(Struct, frozen=True, kw_only=True):
                 f"this was played on version {self.game_version} of {self.game}, "
                 f"and version {game.version} is installed"
             )
-        return Match(game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt)
+        match = Match(game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt)
+        if match.conditions.inputs != self.inputs:
+            raise BadInput("the files that its levels came from have changed since this was played")
+        return match
 
 
 def make_plan(game: Game[Any], player: Who, options: Options) -> Plan:
@@ -113,6 +119,9 @@ def make_plan(game: Game[Any], player: Who, options: Options) -> Plan:
         on_invalid=options.on_invalid,
         sample=options.sample,
         cache="off" if match.conditions.timed else options.cache,
+        help=match.help,
+        where=match.conditions.where,
+        inputs=match.conditions.inputs,
         remarks=list(game.remarks(match.settings)),
     )
 
@@ -142,7 +151,9 @@ def differences(a: Plan, b: Plan) -> list[str]:
     found = [
         f"{name} ({ours.get(name)} against {theirs.get(name)})".replace("None", "none") for name in changed
     ]
-    return found + ["the instructions"] * (a.prompt != b.prompt)
+    return (
+        found + ["the instructions"] * (a.prompt != b.prompt) + ["the levels' files"] * (a.inputs != b.inputs)
+    )
 
 
 def _read(file: str) -> str:

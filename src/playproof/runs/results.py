@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from playproof.core.game import Help
 from playproof.core.question import Decider
 from playproof.models.provenance import Provenance, provenance
 from playproof.runs.ledger import spending
@@ -44,6 +45,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     status: Status
     stopped: str | None  # why
     settings: dict[str, Any]
+    help: Help  # the most that the harness gave away
     episodes: int
     finished: int
     completed: int
@@ -132,6 +134,7 @@ def run_result(store: Store, run: Run, z: float = Z95, rounds: int | None = None
         status=status,
         stopped=None if status == "finished" else why_stopped(run),
         settings=plan.settings,
+        help=plan.help,
         episodes=run.episodes,
         finished=finished,
         completed=totals.completed.total(),

@@ -15,6 +15,7 @@ GAME = Game(
     play=harness.play,
     rules={"rule": baselines.rule},
     baselines=("rule", "always:jump"),
+    solver=lambda: solver.best,
     right=solver.right,
     draw=draw.pictures,
     pictures_per_second=draw.PICTURES_PER_SECOND,

@@ -22,6 +22,10 @@ def right(state: rules.State | Stretch, question: Question) -> list[str]:
     return ["short" if move.short else "full" for move in safe if move.maneuver == "jump"]
 
 
+def best(state: rules.State | Stretch, question: Question) -> str:
+    return next(iter(right(state, question) or question.options))
+
+
 def time_to_answer(settings: Settings) -> list[str]:
     """How slow a model may be, from the deadlines for right answers on a few sample courses."""
     if settings.mode != "realtime":

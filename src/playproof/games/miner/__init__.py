@@ -1,1 +1,48 @@
-"""Manic Miner."""
+"""Manic Miner: the 1983 rules, and a harness whose every kind of help can be taken away."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from playproof.core.game import Episode, Game, Picture, Setup, Solver
+from playproof.games.miner import baselines, prompt, settings
+
+# The engine loads numba, so it waits until someone plays.
+
+
+def _play(setup: Setup[settings.Settings]) -> Episode:
+    from playproof.games.miner.harness import play
+
+    return play(setup)
+
+
+def _solver() -> Solver:
+    from playproof.games.miner.perfect import Perfect
+
+    return Perfect()
+
+
+def _draw(view: Any) -> Iterable[Picture]:
+    from playproof.games.miner.draw import picture
+
+    return (picture(view.cavern, state) for state in view.frames())
+
+
+GAME = Game(
+    name="miner",
+    about="Manic Miner: collect a cavern's keys and reach its portal, past guardians and crumbling floors.",
+    version=1,
+    settings=settings.Settings,
+    conditions=settings.conditions,
+    roles=prompt.ROLES,
+    groups=prompt.GROUPS,
+    prompt=prompt.PROMPT,
+    play=_play,
+    rules={"rule": baselines.rule, "rule:memory": baselines.rule_with_memory},
+    baselines=("rule", "rule:memory"),
+    solver=_solver,
+    draw=_draw,
+    suggestions={
+        "Give it less help: a guess at the way up, in place of the route": "--set progress=way_up",
+        "Try caverns that no harness was tuned to": "--set generate=1",
+    },
+)

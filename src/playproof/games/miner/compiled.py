@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
 
 # numba notices a change only in a function's own file, and ours call across files.
-_SOURCES = ("cavern", "rules", "guardians", "moves", "graph", "search")
+_SOURCES = ("cavern", "rules", "guardians", "moves", "graph", "search", "view")
 _DIGEST = sha256(b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES))
 _CACHE = (
     Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "playproof" / _DIGEST.hexdigest()[:16]
@@ -23,12 +23,13 @@ _CACHE = (
 
 
 def compiled(function: F) -> F:
-    theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = theirs or str(_CACHE)
+    config: Any = numba.config
+    theirs = config.CACHE_DIR
+    config.CACHE_DIR = theirs or str(_CACHE)
     try:
         return cast(F, numba.njit(cache=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_DIR = theirs
+        config.CACHE_DIR = theirs
 
 
 class _SaySo(event.Listener):
@@ -37,10 +38,10 @@ class _SaySo(event.Listener):
     def on_start(self, event: Any) -> None:
         if not self.said and event.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.said = True
-            log.warning("Compiling the Manic Miner engine. This happens once, and takes about half a minute.")
+            log.warning("Compiling the Manic Miner engine. This happens once, and takes about 15 seconds.")
 
     def on_end(self, event: Any) -> None:
         pass
 
 
-event.register("numba:compile", _SaySo())
+event.register("numba:compile", _SaySo())  # type: ignore[no-untyped-call]

@@ -20,10 +20,10 @@ from playproof.games.miner.cavern import (
     State,
 )
 from playproof.games.miner.compiled import compiled
+from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.rules import cell_of, on_conveyor, step
 
-MOVES = ("walk_left", "walk_right", "jump_left", "jump_right", "jump_up", "wait", "step_left", "step_right")
-WALK_LEFT, WALK_RIGHT, JUMP_LEFT, JUMP_RIGHT, JUMP_UP, WAIT, STEP_LEFT, STEP_RIGHT = range(8)
+WALK_LEFT, WALK_RIGHT, JUMP_LEFT, JUMP_RIGHT, JUMP_UP, WAIT, STEP_LEFT, STEP_RIGHT = range(len(MOVES))
 
 LOOK_AHEAD = 4
 _LOOK_AHEAD_BUDGET = 600  # moves tried for one candidate; past it the candidate is kept

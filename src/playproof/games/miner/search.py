@@ -77,11 +77,8 @@ def frames_left(graph: Graph, keys: int, first_key: int) -> Any:
 
 
 @compiled
-def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: int, noise: int) -> Any:
-    """The moves that finish the cavern, or none. The first is one of those that are `allowed`.
-
-    `noise` gives each set of keys a handicap of up to so many frames, so that other orders get tried.
-    """
+def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: int) -> Any:
+    """The moves that finish the cavern, or none. The first is one of those that are `allowed`."""
     states = np.empty((_LONGEST_MOVE, width), STATE)
     beam = np.zeros((_LONGEST_MOVE, width), _CANDIDATE)
     sizes = np.zeros(_LONGEST_MOVE, np.int32)
@@ -120,7 +117,7 @@ def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: in
                     continue
                 then = (frame + tape.frames) % _LONGEST_MOVE
                 burnt = start.air - frame - tape.frames - state.air
-                rank = estimate + burnt + (keys * 2654435761 + width * 40503) // 1024 % (noise + 1)
+                rank = estimate + burnt
                 identity = (place_of(state) * (KEY_BITS + 1) + keys) * 2 + state.moving
                 slot = _slot(beam[then], sizes[then], identity)
                 if slot < sizes[then]:

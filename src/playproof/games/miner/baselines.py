@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from playproof.core.question import Question
+
+Wanted = Callable[[dict[str, Any]], Any]
+
+
+def rule(question: Question, rng: Random) -> str:
+    """Take a key or the portal; else go nearer; else do anything."""
+    return _first_of(question, rng, _scores, _nearer)
+
+
+def rule_with_memory(question: Question, rng: Random) -> str:
+    return _first_of(question, rng, _scores, lambda move: _nearer(move) and _untried(move), _nearer, _untried)
+
+
+def _first_of(question: Question, rng: Random, *preferences: Wanted) -> str:
+    options = question.options
+    if question.role == "key":
+        keys = [name for name in options if name.startswith("key")] or list(options)
+        return min(keys, key=lambda name: options[name].get("position", {}).get("cells_away", 0))
+    for wanted in preferences:
+        if names := [name for name, move in options.items() if wanted(move)]:
+            return rng.choice(names)
+    return rng.choice(list(options))
+
+
+def _scores(move: dict[str, Any]) -> bool:
+    return "completes_cavern" in move or "collects_key" in move
+
+
+def _nearer(move: dict[str, Any]) -> bool:
+    return move.get("progress") == "nearer"
+
+
+def _untried(move: dict[str, Any]) -> bool:
+    return move.get("tried_from_here") == "no"

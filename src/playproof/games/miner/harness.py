@@ -1,0 +1,151 @@
+"""One turn for each move: try them all, withhold the bad ones, describe the rest."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from playproof.core.game import Episode, Outcome, Setup, Turn
+from playproof.core.question import Question
+from playproof.games.miner import facts, filters, progress
+from playproof.games.miner.cavern import COMPLETED, FIRST_SWITCH, PLAYING
+from playproof.games.miner.diagnosis import WINDOW, Diagnosis
+from playproof.games.miner.filters import Offer
+from playproof.games.miner.perfect import Line
+from playproof.games.miner.progress import Progress
+from playproof.games.miner.prompt import MOVES
+from playproof.games.miner.routes import Routes
+from playproof.games.miner.settings import Settings
+from playproof.games.miner.sources import source_of
+from playproof.games.miner.start import fixed_start, varied_start
+from playproof.games.miner.targets import Targets
+from playproof.games.miner.text_map import LEGEND, text_map
+from playproof.games.miner.view import View, tried
+
+MOST_MOVES = 400
+_TIMED_WIDTHS = (4, 12, 36)
+
+
+def play(setup: Setup[Settings]) -> Episode:
+    return _Episode(setup).play()
+
+
+class _Episode:
+    def __init__(self, setup: Setup[Settings]) -> None:
+        self.setup, self.settings, self.rng = setup, setup.settings, setup.rng()
+        cavern = source_of(self.settings).cavern(int(setup.level))
+        moves = self.settings.moves
+        self.view = (
+            fixed_start(cavern, moves)
+            if self.settings.start == "fixed"
+            else varied_start(cavern, self.rng, moves)
+        )
+        self.routes = None if self.settings.progress == "way_up" else Routes(moves)
+        self.targets = Targets(setup, self.view, None if "no_way_back" in setup.dropped else self.routes)
+        self.line = Line(_TIMED_WIDTHS) if self.settings.progress == "timed" else None
+        self.line_goal: int | None = None
+        self.visits: Counter[int] = Counter([self.view.willy.cell])
+        self.tried_from: set[tuple[int, str]] = set()
+
+    def play(self) -> Episode:
+        diagnosis = Diagnosis()
+        seen = {(self.view.willy.cell, self.view.willy.goals)}
+        stale = 0
+        for _ in range(MOST_MOVES):
+            offer = Offer(
+                dict(zip(MOVES, tried(self.view, look_ahead=True), strict=False)), self.setup.dropped
+            )
+            offer.withhold("deadly", filters.deadly)
+            offer.withhold("dead_end", filters.dead_end)
+            if self.routes:
+                self.routes.update(self.view, [after for after in offer.moves.values() if not after.dead_end])
+            if (yield from self.targets.update(self.view)):
+                self.view = replace(self.view, before=None)  # that turn has shown the last move's frames
+            judged = self._narrow_and_judge(offer)
+
+            answers = yield Turn(self.view, [self._question(offer, judged)])
+            move = answers["move"].choice
+            self.tried_from.add((self.view.willy.cell, move))
+            self.view = offer.moves[move]
+            willy = self.view.willy
+            self.visits[willy.cell] += 1
+            living = [
+                name for name, after in offer.moves.items() if not after.willy.dead and not after.dead_end
+            ]
+            nearer = [name for name in living if judged.by_move[name] == "nearer"]
+            diagnosis.note(bool(nearer), move in nearer, move not in living, bool(living))
+            stale = stale + 1 if (willy.cell, willy.goals) in seen else 0
+            seen.add((willy.cell, willy.goals))
+            if willy.status != PLAYING or stale >= WINDOW:
+                break
+        return self._outcome(diagnosis)
+
+    def _narrow_and_judge(self, offer: Offer) -> Progress:
+        view, goal = self.view, self.targets.goal
+        if self.line and (winning := self._winning_move(self.line, offer)):
+            # The line knows better than the graph. Only a key that it does not take needs a second look.
+            offer.withhold(
+                "no_way_back", lambda move, after: None if move == winning else self._too_soon(after)
+            )
+            offer.withhold("no_effect", filters.no_effect(offer, winning))
+            return progress.by_line(offer.moves, winning)
+        if self.routes:
+            offer.withhold("no_way_back", filters.no_way_back(view, self.routes))
+        offer.withhold("no_effect", filters.no_effect(offer))
+        if self.routes:
+            return progress.by_route(view, offer.moves, goal, self.routes)
+        return progress.by_guess(view, offer.moves, goal)
+
+    def _winning_move(self, line: Line, offer: Offer) -> str | None:
+        """By way of the target, if the cavern can be finished that way."""
+        goal = self.targets.goal
+        if goal < FIRST_SWITCH and (goal != self.line_goal or not line.passes(self.view)):
+            self.line_goal = goal
+            line.find(self.view, offer.moves, goal)
+        return line.move(self.view, offer.moves)
+
+    def _too_soon(self, after: View) -> str | None:
+        takes_a_key = after.willy.status == PLAYING and after.willy.keys != self.view.willy.keys
+        if takes_a_key and not Line(_TIMED_WIDTHS).move(after):
+            return "no way to finish the cavern after it"
+        return None
+
+    def _question(self, offer: Offer, judged: Progress) -> Question:
+        view, settings = self.view, self.settings
+        shown = facts.situation(view) | facts.surroundings(view)
+        shown["target"] = facts.target(view, self.targets.goal)
+        if "progress" not in self.setup.dropped:
+            shown["target"] |= judged.hint
+        shown["guardians"] = facts.guardians(view)
+        if settings.vertical:
+            shown["vertical_guardians"] = facts.vertical_guardians(view)
+        if settings.map != "key":
+            shown |= {"map": text_map(view), "legend": LEGEND}
+        shown |= {"progress_measures": judged.measures, "moves_not_offered": offer.withheld or "none"}
+
+        names = list(offer.moves)
+        if settings.start == "varied":
+            self.rng.shuffle(names)  # so that a liking for the first option shows as the luck that it is
+        options = {}
+        for name in names:
+            after = offer.moves[name]
+            visits = self.visits.get(after.willy.cell, 0)
+            option = options[name] = facts.outcome(view, after)
+            option["progress"] = "farther" if after.willy.dead else judged.by_move[name]
+            option["place"] = (
+                "new place" if not visits else "visited before" if visits < 3 else "visited many times"
+            )
+            option["tried_from_here"] = "yes" if (view.willy.cell, name) in self.tried_from else "no"
+            if settings.map == "after":
+                option["map_after"] = text_map(after)
+        return self.setup.question("move", shown, options)
+
+    def _outcome(self, diagnosis: Diagnosis) -> Outcome:
+        willy = self.view.willy
+        keys = int(self.view.cavern.layout["key_count"])
+        won = willy.status == COMPLETED
+        score = (keys - willy.keys.bit_count() + won) / (keys + 1)
+        if won:
+            return Outcome(score, True, "completed", self.view)
+        end, blame = diagnosis.of_failure(willy.status)
+        counts = {f"the {party}'s failures": int(party == blame) for party in ("harness", "player")}
+        return Outcome(score, False, end, self.view, counts)

@@ -1,0 +1,70 @@
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
+
+from playproof.core.errors import BadInput, require_known
+from playproof.core.game import Conditions, Help
+
+
+class Settings(Struct, frozen=True):
+    source: Annotated[
+        str | None, Meta(description="your snapshot or tape of the game, a .cavern file, or a folder of them")
+    ] = None
+    generate: Annotated[
+        Annotated[int, Meta(ge=0)] | None, Meta(description="a seed for twenty new caverns")
+    ] = None
+    progress: Annotated[
+        Literal["way_up", "route", "timed"],
+        Meta(description="what nearer means: by a guess, by the route, or by a line past the guardians"),
+    ] = "route"
+    moves: Annotated[Literal[6, 8], Meta(description="6 leaves out the half steps")] = 8
+    vertical: Annotated[bool, Meta(description="also tell of guardians that go up and down")] = False
+    map: Annotated[
+        Literal["key", "move", "after"],
+        Meta(description="the map is shown for key choices, for moves too, or also as it is after each move"),
+    ] = "key"
+    order: Annotated[
+        str | None,
+        Meta(description="take the keys in this order: solver, EACDB, or by level as in 1:EACDB,2:EDABC"),
+    ] = None
+    start: Annotated[
+        Literal["varied", "fixed"], Meta(description="the seed varies the start, or all episodes start alike")
+    ] = "varied"
+
+    def __post_init__(self) -> None:
+        if self.source:  # so that a run can be resumed from any folder
+            force_setattr(self, "source", str(Path(self.source).expanduser().absolute()))
+
+
+def conditions(settings: Settings) -> Conditions:
+    from playproof.games.miner.sources import source_of
+
+    source = source_of(settings)
+    require_known("level", filter(None, key_orders(settings)), source.levels)
+    absent = {
+        "vertical_guardians": not settings.vertical,
+        "map_after": settings.map != "after",
+        "no_way_back": settings.progress == "way_up",
+    }
+    progress: dict[str, Help] = {"way_up": "derived", "route": "route", "timed": "solution"}
+    return Conditions(
+        levels=source.levels,
+        absent=frozenset(group for group, left_out in absent.items() if left_out),
+        gives=dict.fromkeys(("progress", "no_way_back"), progress[settings.progress]),
+        where=source.where,
+        inputs=source.digest,
+    )
+
+
+def key_orders(settings: Settings) -> dict[str, str]:
+    """The orders that the user gave, by level. One for every level is filed under ""."""
+    orders = {}
+    for part in settings.order.split(",") if settings.order and settings.order != "solver" else ():
+        found = re.fullmatch(r"\s*(?:(\w+)\s*:\s*)?([A-Ea-e]{1,5})\s*", part)
+        if not found or len(set(found[2].upper())) < len(found[2]):
+            raise BadInput(f"setting order cannot hold {part!r}: give key letters, each once, as in 1:EACDB")
+        orders[found[1] or ""] = found[2].upper()
+    return orders
