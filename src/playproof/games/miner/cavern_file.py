@@ -69,7 +69,7 @@ def _too_large(source: str) -> BadInput:
 
 def _sections(lines: list[Line], source: str) -> tuple[dict[str, Line], list[Line], Map]:
     settings: dict[str, Line] = {}
-    guardians = []
+    guardians: list[Line] = []
     for index, line in enumerate(lines):
         if line.text.startswith("#"):
             raise line.error("the line 'map' must come before the map, and a comment begins with ;")

@@ -1,4 +1,4 @@
-"""From a state to a picture, at twice the Spectrum's size, with a strip for the name, the keys and the air."""
+"""From a state to a picture, at twice the Spectrum's size, with a strip for the name, keys and air."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -60,7 +60,7 @@ def picture(cavern: Cavern, state: State) -> Picture:
 
 @lru_cache(maxsize=4096)
 def _mask(lines: tuple[int, ...], width: int) -> NDArray[np.bool_]:
-    return (np.array(lines)[:, None] >> np.arange(width - 1, -1, -1) & 1).astype(np.bool_)
+    return np.asarray(np.array(lines)[:, None] >> np.arange(width - 1, -1, -1) & 1, np.bool_)
 
 
 def _stamp(canvas: Picture, lines: Iterable[int], width: int, x: int, y: int, ink: Rgb) -> None:

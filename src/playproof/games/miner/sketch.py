@@ -47,6 +47,7 @@ class Sketch:
         self._fill(_area(_GROUND - 2, _GROUND - 1, self._start, self._start + 1), "W")
         # No guardian comes here, so the start is safe wherever they are in their rounds.
         self._reserved.update(_area(_GROUND - 3, _GROUND - 1, self._start - 2, self._start + 3))
+        self._closed_to_walkers = set(self._reserved)
         self._add_special(special)
         if special != "skylab":
             for _ in range(self._scaled(0, 3)):
@@ -198,8 +199,9 @@ class Sketch:
             ground = Ledge(_GROUND, column, column + self.random.randint(5, 8), "#")
             row, left, right, _ = self.random.choice([ground, ground, *self._ledges])
             path = _area(row - 2, row - 1, left, right)
-            if right - left >= 4 and self._is_free(path):
+            if right - left >= 4 and self._is_empty(path) and self._closed_to_walkers.isdisjoint(path):
                 self._reserved.update(path)
+                self._closed_to_walkers.update(path)
                 keyword = "slow" if self.random.random() > 0.3 + 0.6 * self.hardness else "horizontal"
                 start = self.random.randint(left, right - 1)
                 self._add_line(keyword, "walker", f"row {row - 2} columns {left}-{right - 1} start {start}")
@@ -210,7 +212,8 @@ class Sketch:
             row, left, right, mark = self.random.choice([Ledge(_GROUND, 1, _LAST, "#")] * 4 + self._ledges)
             if mark in "=#" and right - left >= 4:
                 column = self.random.randint(left + 2, right - 2)
-                if self._is_free(_area(row - 2, row - 1, column - 1, column + 1)):
+                around = _area(row - 2, row - 1, column - 1, column + 1)
+                if self._is_empty(around) and self._is_free([(row - 1, column)]):
                     self._fill([(row - 1, column)], "X")
                     return
 
