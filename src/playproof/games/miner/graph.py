@@ -10,7 +10,7 @@ import numpy as np
 
 from playproof.games.miner.cavern import (
     COLUMNS,
-    COMPLETED,
+    CRUMBLING,
     FIRST_SWITCH,
     KEY_BITS,
     PLAYING,
@@ -56,8 +56,8 @@ def _footing(state: State) -> int:
 
 
 @compiled
-def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes: int) -> Graph:
-    """Breadth first from `start`, with only these `guardians`."""
+def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes: int, mend: bool) -> Graph:
+    """Breadth first from `start`, with only these `guardians`. With `mend`, floors left behind grow back."""
     nodes = np.empty(most_nodes + 2, STATE)
     tape = np.empty(1, TAPE)[0]
     place, footing = np.empty(most_nodes, np.int32), np.empty(most_nodes, np.int32)
@@ -73,6 +73,8 @@ def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes
     while node < count:
         nodes[node].air = _PLENTY_OF_AIR
         nodes[node].goals |= start.goals & KEY_BITS  # so that every move that passes a key shows it
+        if mend:
+            _mend(nodes[node], start)
         for move in range(moves):
             nodes[tried] = nodes[node]
             after = nodes[tried]
@@ -101,12 +103,18 @@ def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes
                     nodes[found] = after
                     place[found], footing[found], older[found], newest[at] = at, on, newest[at], found
             target[node, move], frames[node, move] = found, tape.frames
-            # Entering the portal ends a move, so what would have killed him later in it does not count.
-            touched[node, move] = after.touched & (1 << PORTAL) if is_dead(after) else after.touched
-            if after.status == COMPLETED:
-                touched[node, move] |= 1 << PORTAL
+            # A fatal move counts if it passes the portal, which will end it once no other key is left.
+            touched[node, move] = 0 if is_dead(after) and not after.touched >> PORTAL else after.touched
         node += 1
     return Graph(place[:count].copy(), target[:count].copy(), touched[:count].copy(), frames[:count].copy())
+
+
+@compiled
+def _mend(state: State, start: State) -> None:
+    underfoot = cell_of(state) + 2 * COLUMNS
+    for cell in range(ROWS * COLUMNS):
+        if start.tiles[cell] >= CRUMBLING and not 0 <= cell - underfoot <= 1:
+            state.tiles[cell] = start.tiles[cell]
 
 
 @compiled

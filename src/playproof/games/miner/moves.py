@@ -26,7 +26,8 @@ from playproof.games.miner.rules import cell_of, on_conveyor, step
 WALK_LEFT, WALK_RIGHT, JUMP_LEFT, JUMP_RIGHT, JUMP_UP, WAIT, STEP_LEFT, STEP_RIGHT = range(len(MOVES))
 
 LOOK_AHEAD = 4
-_LOOK_AHEAD_BUDGET = 600  # moves tried for one candidate; past it the candidate is kept
+DOOMED, UNSURE, SAFE = range(3)
+_LOOK_AHEAD_BUDGET = 600  # moves tried, before the outlook is unsure
 _MOST_AIRBORNE = 40
 
 # The keys that a move pressed, frame by frame.
@@ -110,29 +111,28 @@ def try_moves(layout: Layout, state: State, after: Any, played: Any, dead_end: A
     for move in range(len(after)):
         after[move] = state
         play_move(layout, after[move], move, played[move])
-        dead_end[move] = (
-            look_ahead and after[move].status == PLAYING and not _survives(layout, after[move], len(after))
-        )
+        playing = look_ahead and after[move].status == PLAYING
+        dead_end[move] = playing and outlook(layout, after[move], len(after), LOOK_AHEAD) == DOOMED
 
 
 @compiled
-def _survives(layout: Layout, state: State, moves: int) -> bool:
-    """Depth first, for LOOK_AHEAD more moves."""
-    path = np.empty(LOOK_AHEAD + 1, STATE)
+def outlook(layout: Layout, state: State, moves: int, far: int) -> int:
+    """Whether he can outlive `far` more moves, searched depth first."""
+    path = np.empty(far + 1, STATE)
     tape = np.empty(1, TAPE)
-    tried = np.zeros(LOOK_AHEAD + 1, np.int64)
+    tried = np.zeros(far + 1, np.int64)
     path[0], depth = state, 0
     for _ in range(_LOOK_AHEAD_BUDGET):
         while tried[depth] == moves:
             if depth == 0:
-                return False
+                return DOOMED
             depth -= 1
         path[depth + 1] = path[depth]
         play_move(layout, path[depth + 1], tried[depth], tape[0])
         tried[depth] += 1
         if not is_dead(path[depth + 1]):
             depth += 1
-            if depth == LOOK_AHEAD or path[depth].status == COMPLETED:
-                return True
+            if depth == far or path[depth].status == COMPLETED:
+                return SAFE
             tried[depth] = 0
-    return True
+    return UNSURE

@@ -7,7 +7,6 @@ from playproof.core.question import Question
 from playproof.games.miner.cavern import Cavern
 from playproof.games.miner.prompt import GOALS, MOVES
 from playproof.games.miner.routes import goals_in
-from playproof.games.miner.search import ANY_KEY
 from playproof.games.miner.solver import WIDTHS, solve
 from playproof.games.miner.view import View, tried, view_of
 
@@ -28,7 +27,7 @@ class Line:
             self.find(view, offered)
         return self._next[view.state.tobytes()] if self.passes(view, offered) else None
 
-    def find(self, view: View, offered: Collection[str], first_key: int = ANY_KEY) -> None:
+    def find(self, view: View, offered: Collection[str], first_key: int | None = None) -> None:
         """If there is no such line, the one that it had stays."""
         first_moves = [MOVES.index(move) for move in offered]
         moves = solve(view.cavern.layout, view.state, view.moves, first_moves, first_key, self._widths)

@@ -35,7 +35,7 @@ class Routes:
                 if each.willy.status == PLAYING
             )
         ):
-            self._graph = explore(view.cavern.layout, view.state, self._moves, BOSS_ONLY, MOST_NODES)
+            self._graph = explore(view.cavern.layout, view.state, self._moves, BOSS_ONLY, MOST_NODES, False)
             self._by_place = distances(self._graph)
             self._built_for, self._empty_cells, self._age = stage, empty_cells, 0
 

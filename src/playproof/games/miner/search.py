@@ -25,9 +25,9 @@ from playproof.games.miner.compiled import compiled
 from playproof.games.miner.graph import FAR, PLACES, Graph, arrivals, place_of
 from playproof.games.miner.moves import TAPE, play_move
 
-ANY_KEY = -1
 _LONGEST_MOVE = 64  # frames, with room to spare
 _MOST_IDLE = 28  # moves in a row that get no closer; a harness ends an episode at 30
+_SLACK = 40  # frames by which the estimate may be too high
 _OFF_THE_GRAPH = 40  # frames added to the estimate from before, where the graph has none
 
 _CANDIDATE = np.dtype(
@@ -36,15 +36,18 @@ _CANDIDATE = np.dtype(
 
 
 @compiled
-def frames_left(graph: Graph, keys: int, first_key: int) -> Any:
-    """By keys left and place: the fewest frames to take them, `first_key` before any other, and finish."""
+def frames_left(graph: Graph, stages: Any) -> Any:
+    """By keys left and place: the fewest frames to take them and finish.
+
+    `stages` marks the sets of keys that may be left on the way, which can fix their order.
+    """
     count, moves = graph.target.shape
     first, following = arrivals(graph)
     by_node = np.full((KEY_BITS + 1, count), FAR, np.int32)
     by_place = np.full((KEY_BITS + 1, PLACES), FAR, np.int16)
     queue, queued = np.empty(count + 1, np.int32), np.zeros(count, np.bool_)
-    for left in range(keys + 1):
-        if left & ~keys or (first_key != ANY_KEY and left != keys and left >> first_key & 1):
+    for left in range(KEY_BITS + 1):
+        if not stages[left]:
             continue
         cost = by_node[left]
         head = tail = 0
@@ -113,7 +116,7 @@ def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: in
                     estimate = parent.left + _OFF_THE_GRAPH
                 closer = estimate < parent.least_left or keys != states[now, index].goals & KEY_BITS
                 idle = 0 if closer else parent.idle + 1
-                if idle > _MOST_IDLE:
+                if idle > _MOST_IDLE or (estimate < FAR // 2 and estimate > state.air + _SLACK):
                     continue
                 then = (frame + tape.frames) % _LONGEST_MOVE
                 burnt = start.air - frame - tape.frames - state.air

@@ -3,6 +3,7 @@
 from random import Random
 
 from playproof.games.miner.cavern import PLAYING, Cavern
+from playproof.games.miner.moves import SAFE, outlook
 from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.rules import shift_guardians, step
 from playproof.games.miner.view import View, plain_copy, tried, view_of
@@ -10,6 +11,7 @@ from playproof.games.miner.view import View, plain_copy, tried, view_of
 _IDLE_FRAMES = 4  # the published runs began 3 to 5 frames into each cavern
 _LATEST_SHIFT = 2048
 _MOST_OPENING_MOVES = 4
+_SAFE_FOR = 24  # moves that he must be able to outlive, so that no start is lost already
 _TRIES = 20
 
 
@@ -26,11 +28,9 @@ def varied_start(cavern: Cavern, rng: Random, moves: int) -> View:
         state = plain_copy(cavern.start)
         shift_guardians(cavern.layout, state, rng.randrange(_LATEST_SHIFT))
         view = view_of(cavern, state, moves)
-        if harmless := _harmless(view):
-            for _ in range(rng.randint(0, _MOST_OPENING_MOVES)):
-                view = rng.choice(harmless)
-                if not (harmless := _harmless(view)):
-                    break
+        for _ in range(rng.randint(0, _MOST_OPENING_MOVES)):
+            view = rng.choice(_harmless(view) or [view])
+        if outlook(cavern.layout, view.state, moves, _SAFE_FOR) == SAFE:
             return view_of(cavern, view.state, moves)
     return view_of(cavern, cavern.start, moves)
 

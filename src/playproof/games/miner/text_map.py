@@ -7,8 +7,8 @@ from playproof.games.miner.view import View
 
 LEGEND = (
     "One character is one cell, and the first line is the top. W is Willy, P the portal and G a guardian, "
-    "each two cells by two. A to E are keys, 1 and 2 switches, X a nasty, # wall, = floor, ~ crumbling floor, "
-    "< and > a conveyor going that way, and . empty space."
+    "each two cells by two. A to E are keys, 1 and 2 switches, X a nasty, # wall, = floor, "
+    "~ crumbling floor, < and > a conveyor going that way, and . empty space."
 )
 
 
