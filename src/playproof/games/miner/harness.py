@@ -7,10 +7,9 @@ from msgspec.structs import replace
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.core.question import Question
 from playproof.games.miner import facts, filters, progress
-from playproof.games.miner.cavern import COMPLETED, FIRST_SWITCH, PLAYING
+from playproof.games.miner.cavern import COMPLETED, PLAYING
 from playproof.games.miner.diagnosis import WINDOW, Diagnosis
 from playproof.games.miner.filters import Offer
-from playproof.games.miner.perfect import Line
 from playproof.games.miner.progress import Progress
 from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.routes import Routes
@@ -19,10 +18,10 @@ from playproof.games.miner.sources import source_of
 from playproof.games.miner.start import fixed_start, varied_start
 from playproof.games.miner.targets import Targets
 from playproof.games.miner.text_map import LEGEND, text_map
-from playproof.games.miner.view import View, tried
+from playproof.games.miner.timed import TimedLine, too_soon
+from playproof.games.miner.view import tried
 
 MOST_MOVES = 400
-_TIMED_WIDTHS = (4, 12, 36)
 
 
 def play(setup: Setup[Settings]) -> Episode:
@@ -41,8 +40,7 @@ class _Episode:
         )
         self.routes = None if self.settings.progress == "way_up" else Routes(moves)
         self.targets = Targets(setup, self.view, None if "no_way_back" in setup.dropped else self.routes)
-        self.line = Line(_TIMED_WIDTHS) if self.settings.progress == "timed" else None
-        self.line_goal: int | None = None
+        self.timed = TimedLine() if self.settings.progress == "timed" else None
         self.visits: Counter[int] = Counter([self.view.willy.cell])
         self.tried_from: set[tuple[int, str]] = set()
 
@@ -81,11 +79,8 @@ class _Episode:
 
     def _narrow_and_judge(self, offer: Offer) -> Progress:
         view, goal = self.view, self.targets.goal
-        if self.line and (winning := self._winning_move(self.line, offer)):
-            # The line knows better than the graph. Only a key that it does not take needs a second look.
-            offer.withhold(
-                "no_way_back", lambda move, after: None if move == winning else self._too_soon(after)
-            )
+        if self.timed and (winning := self.timed.winning_move(view, offer.moves, goal)):
+            offer.withhold("no_way_back", too_soon(view, winning))  # the line knows better than the graph
             offer.withhold("no_effect", filters.no_effect(offer, winning))
             return progress.by_line(offer.moves, winning)
         if self.routes:
@@ -94,20 +89,6 @@ class _Episode:
         if self.routes:
             return progress.by_route(view, offer.moves, goal, self.routes)
         return progress.by_guess(view, offer.moves, goal)
-
-    def _winning_move(self, line: Line, offer: Offer) -> str | None:
-        """By way of the target, if the cavern can be finished that way."""
-        goal = self.targets.goal
-        if goal < FIRST_SWITCH and (goal != self.line_goal or not line.passes(self.view)):
-            self.line_goal = goal
-            line.find(self.view, offer.moves, goal)
-        return line.move(self.view, offer.moves)
-
-    def _too_soon(self, after: View) -> str | None:
-        takes_a_key = after.willy.status == PLAYING and after.willy.keys != self.view.willy.keys
-        if takes_a_key and not Line(_TIMED_WIDTHS).move(after):
-            return "no way to finish the cavern after it"
-        return None
 
     def _question(self, offer: Offer, judged: Progress) -> Question:
         view, settings = self.view, self.settings

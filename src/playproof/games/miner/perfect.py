@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from playproof.core.question import Question
-from playproof.games.miner.cavern import Cavern
+from playproof.games.miner.cavern import COMPLETED, PLAYING, Cavern
 from playproof.games.miner.prompt import GOALS, MOVES
 from playproof.games.miner.routes import goals_in
 from playproof.games.miner.solver import WIDTHS, solve
@@ -14,37 +14,47 @@ from playproof.games.miner.view import View, tried, view_of
 class Line:
     """A way to finish the cavern, if one is known."""
 
-    def __init__(self, widths: Sequence[int] = WIDTHS) -> None:
-        self._widths = widths
-        self._next: dict[bytes, str] = {}  # by state
+    def __init__(self) -> None:
+        self._rest: dict[bytes, list[int]] = {}  # the moves still to make, by state
         self.keys: list[int] = []  # in the order that it takes them
 
-    def passes(self, view: View, offered: Collection[str] = MOVES) -> bool:
-        return self._next.get(view.state.tobytes()) in offered
-
     def move(self, view: View, offered: Collection[str] = MOVES) -> str | None:
-        if not self.passes(view, offered):
-            self.find(view, offered)
-        return self._next[view.state.tobytes()] if self.passes(view, offered) else None
+        """The next move, if play is on the line."""
+        rest = self._rest.get(view.state.tobytes())
+        if rest and MOVES[rest[0]] not in offered:  # it may have been withheld as the same as another
+            return next((move for move in offered if self._adopt(view, [MOVES.index(move), *rest[1:]])), None)
+        return MOVES[rest[0]] if rest else None
 
-    def find(self, view: View, offered: Collection[str], first_key: int | None = None) -> None:
-        """If there is no such line, the one that it had stays."""
+    def find(
+        self,
+        view: View,
+        offered: Collection[str] = MOVES,
+        first_key: int | None = None,
+        widths: Sequence[int] = WIDTHS,
+    ) -> str | None:
+        """The first move of a new line. If there is none, the old line stays."""
         first_moves = [MOVES.index(move) for move in offered]
-        moves = solve(view.cavern.layout, view.state, view.moves, first_moves, first_key, self._widths)
-        if moves is None:
-            return
-        self._next, self.keys = {}, []
-        for move in moves:
-            self._next[view.state.tobytes()] = MOVES[move]
+        moves = solve(view.cavern.layout, view.state, view.moves, first_moves, first_key, widths)
+        return MOVES[moves[0]] if moves and self._adopt(view, moves) else None
+
+    def _adopt(self, view: View, moves: list[int]) -> bool:
+        rest, keys = {}, []
+        for index, move in enumerate(moves):
+            if view.willy.status != PLAYING:
+                break
+            rest[view.state.tobytes()] = moves[index:]
             after = tried(view, look_ahead=False)[move]
-            self.keys += goals_in(view.willy.keys & ~after.willy.keys)
+            keys += goals_in(view.willy.keys & ~after.willy.keys)
             view = after
+        if view.willy.status == COMPLETED:
+            self._rest, self.keys = rest, keys
+        return view.willy.status == COMPLETED
 
 
 @lru_cache(maxsize=256)
 def solvers_order(cavern: Cavern, moves: int) -> list[int]:
     line = Line()
-    line.move(view_of(cavern, cavern.start, moves))
+    line.find(view_of(cavern, cavern.start, moves))
     return line.keys
 
 
@@ -55,7 +65,7 @@ class Perfect:
 
     def __call__(self, view: View, question: Question) -> str:
         offered = question.options if question.role == "move" else MOVES
-        move = None if self._lost else self._line.move(view, offered)
+        move = None if self._lost else self._line.move(view, offered) or self._line.find(view, offered)
         self._lost = move is None  # a failed search is the slowest, and is not worth repeating
         if question.role == "move":
             return move or next(iter(question.options))

@@ -17,6 +17,7 @@ from playproof.games.miner.cavern import (
     KEY_BITS,
     PLAYING,
     PORTAL,
+    ROWS,
     STATE,
     Layout,
     State,
@@ -26,12 +27,21 @@ from playproof.games.miner.graph import FAR, PLACES, Graph, arrivals, place_of
 from playproof.games.miner.moves import TAPE, play_move
 
 _LONGEST_MOVE = 64  # frames, with room to spare
-_MOST_IDLE = 28  # moves in a row that get no closer; a harness ends an episode at 30
+_MOST_IDLE = 28  # moves in a row that get no closer, or reach no new cell: the harness ends an episode at 30
 _SLACK = 40  # frames by which the estimate may be too high
 _OFF_THE_GRAPH = 40  # frames added to the estimate from before, where the graph has none
 
 _CANDIDATE = np.dtype(
-    [("rank", "i4"), ("identity", "i4"), ("left", "i4"), ("least_left", "i4"), ("idle", "i4"), ("step", "i4")]
+    [
+        ("rank", "i4"),
+        ("identity", "i4"),
+        ("step", "i4"),
+        ("left", "i4"),  # the estimate
+        ("least_left", "i4"),
+        ("idle", "i4"),  # moves since the estimate last fell
+        ("stale", "i4"),  # moves since he last reached a new cell
+        ("seen", "u4", (ROWS,)),  # those cells, since the last key or switch
+    ]
 )
 
 
@@ -114,31 +124,32 @@ def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: in
                 estimate = left[keys, place_of(state)]
                 if estimate == FAR:
                     estimate = parent.left + _OFF_THE_GRAPH
-                closer = estimate < parent.least_left or keys != states[now, index].goals & KEY_BITS
+                scored = state.goals != states[now, index].goals
+                closer = scored or estimate < parent.least_left
                 idle = 0 if closer else parent.idle + 1
-                if idle > _MOST_IDLE or (estimate < FAR // 2 and estimate > state.air + _SLACK):
+                stale = parent.stale + 1 if not scored and parent.seen[state.y // 8] >> state.x & 1 else 0
+                if max(idle, stale) > _MOST_IDLE or state.air + _SLACK < estimate < FAR // 2:
                     continue
                 then = (frame + tape.frames) % _LONGEST_MOVE
                 burnt = start.air - frame - tape.frames - state.air
                 rank = estimate + burnt
                 identity = (place_of(state) * (KEY_BITS + 1) + keys) * 2 + state.moving
                 slot = _slot(beam[then], sizes[then], identity)
-                if slot < sizes[then]:
-                    rival = beam[then, slot]
-                    tied = rank == rival.rank and identity == rival.identity
-                    if _floor_left(state) <= _floor_left(states[then, slot]) if tied else rank >= rival.rank:
+                kept = beam[then, slot]
+                if slot < sizes[then] and rank >= kept.rank:
+                    if rank > kept.rank or identity != kept.identity:
+                        continue
+                    # Of twins, keep the one with more floor left, and then more patience.
+                    if (_floor_left(state), -stale) <= (_floor_left(states[then, slot]), -kept.stale):
                         continue
                 sizes[then] = max(sizes[then], slot + 1)
                 states[then, slot] = state
-                kept = beam[then, slot]
-                kept.rank, kept.identity, kept.left, kept.idle, kept.step = (
-                    rank,
-                    identity,
-                    estimate,
-                    idle,
-                    step,
-                )
+                kept.rank, kept.identity, kept.step = rank, identity, step
+                kept.left, kept.idle, kept.stale = estimate, idle, stale
                 kept.least_left = estimate if closer else parent.least_left
+                for row in range(ROWS):
+                    kept.seen[row] = 0 if scored else parent.seen[row]
+                kept.seen[state.y // 8] |= 1 << state.x
         sizes[now] = 0
     return np.empty(0, np.int32)
 
