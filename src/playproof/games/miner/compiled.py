@@ -22,14 +22,19 @@ _CACHE = (
 )
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, inline: bool = False) -> F:
     config: Any = numba.config
     theirs = config.CACHE_DIR
     config.CACHE_DIR = theirs or str(_CACHE)
     try:
-        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(F, numba.njit(cache=True, error_model="numpy", forceinline=inline)(function))
     finally:
         config.CACHE_DIR = theirs
+
+
+def inlined(function: F) -> F:
+    """For the parts of a frame, which LLVM would otherwise call. Inlining more slows compiling badly."""
+    return compiled(function, inline=True)
 
 
 class _SaySo(event.Listener):

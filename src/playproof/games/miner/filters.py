@@ -52,8 +52,9 @@ def no_way_back(view: View, routes: Routes) -> Callable[[str, View], str | None]
 def no_effect(offer: Offer, favourite: str = "wait") -> Callable[[str, View], str | None]:
     """Of moves that take as long and end alike, the favourite or else the first one stays."""
 
-    def result(after: View) -> tuple[int, int, int, int, bytes]:
-        return after.willy.place, after.willy.air, after.willy.goals, after.willy.status, after.tiles
+    def result(after: View) -> tuple[object, ...]:
+        willy = after.willy
+        return willy.place, willy.air, willy.goals, willy.status, after.tiles, int(after.tape["frames"])
 
     first = {result(after): move for move, after in reversed(offer.moves.items())}
     if favourite in offer.moves:

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playproof.games.miner.cavern import (
+    BOSS_ONLY,
     COLUMNS,
     CRUMBLING,
     FIRST_SWITCH,
     KEY_BITS,
+    KONG,
+    NO_GUARDIANS,
     PLAYING,
     PORTAL,
     RIGHT,
@@ -22,14 +25,12 @@ from playproof.games.miner.cavern import (
     State,
 )
 from playproof.games.miner.compiled import compiled
-from playproof.games.miner.moves import TAPE, WAIT, is_dead, play_move
+from playproof.games.miner.moves import TAPE, is_dead, play_move
 from playproof.games.miner.rules import cell_of, on_conveyor
 
 PLACES = 4 * 2 * ROWS * COLUMNS * 4
 FAR = 30_000  # the distance to what cannot be reached
 NOT_IN_GRAPH = -1
-MOST_NODES = 6000
-_PATIENCE = 4  # waits before a fatal move is tried again
 _PLENTY_OF_AIR = 1000
 
 
@@ -56,18 +57,18 @@ def _footing(state: State) -> int:
 
 
 @compiled
-def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes: int, mend: bool) -> Graph:
-    """Breadth first from `start`, with only these `guardians`. With `mend`, floors left behind grow back."""
-    nodes = np.empty(most_nodes + 2, STATE)
+def explore(layout: Layout, start: State, moves: int, most_nodes: int, mend: bool) -> Graph:
+    """Breadth first from `start`. With `mend`, floors that he has left behind grow back."""
+    nodes = np.empty(most_nodes + 1, STATE)
     tape = np.empty(1, TAPE)[0]
     place, footing = np.empty(most_nodes, np.int32), np.empty(most_nodes, np.int32)
     newest, older = np.full(PLACES, -1, np.int32), np.empty(most_nodes, np.int32)  # the nodes of each place
     target = np.empty((most_nodes, moves), np.int32)
     touched, frames = np.empty((most_nodes, moves), np.int32), np.empty((most_nodes, moves), np.int32)
-    tried, waiting = most_nodes, most_nodes + 1
+    tried = most_nodes
 
     nodes[0] = start
-    nodes[0].guardians = guardians
+    nodes[0].guardians = BOSS_ONLY if layout.boss == KONG else NO_GUARDIANS  # the Beast never steps aside
     place[0], footing[0], older[0], newest[place_of(start)] = place_of(start), _footing(start), -1, 0
     node, count = 0, 1
     while node < count:
@@ -79,19 +80,6 @@ def explore(layout: Layout, start: State, moves: int, guardians: int, most_nodes
             nodes[tried] = nodes[node]
             after = nodes[tried]
             play_move(layout, after, move, tape)
-            if is_dead(after) and layout.boss:
-                nodes[waiting] = nodes[node]
-                for _ in range(_PATIENCE):
-                    play_move(layout, nodes[waiting], WAIT, tape)
-                    moved = (
-                        place_of(nodes[waiting]) != place[node] or _footing(nodes[waiting]) != footing[node]
-                    )
-                    if moved or nodes[waiting].status != PLAYING:
-                        break
-                    nodes[tried] = nodes[waiting]
-                    play_move(layout, after, move, tape)
-                    if not is_dead(after):
-                        break
             found = -1
             if after.status == PLAYING:
                 at, on = place_of(after), _footing(after)

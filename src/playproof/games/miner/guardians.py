@@ -13,13 +13,13 @@ from playproof.games.miner.cavern import (
     Layout,
     State,
 )
-from playproof.games.miner.compiled import compiled
+from playproof.games.miner.compiled import inlined
 
 GATE_FRAMES = 9
 _GATE_SWITCH, _TRAPDOOR_SWITCH = 1 << FIRST_SWITCH, 2 << FIRST_SWITCH
 
 
-@compiled
+@inlined
 def move_horizontal(layout: Layout, state: State) -> None:
     for i in range(layout.h_count):
         if layout.h_slow[i] and state.air % 2 == 0:
@@ -34,7 +34,7 @@ def move_horizontal(layout: Layout, state: State) -> None:
         state.h_frame[i], state.h_column[i] = frame, column
 
 
-@compiled
+@inlined
 def move_vertical(layout: Layout, state: State) -> None:
     for i in range(layout.v_count):
         if not layout.skylabs:
@@ -53,7 +53,7 @@ def move_vertical(layout: Layout, state: State) -> None:
             state.v_column[i] = (state.v_column[i] + 8) % COLUMNS
 
 
-@compiled
+@inlined
 def move_boss(layout: Layout, state: State) -> None:
     if layout.boss == EUGENE:
         # With no key left he only sinks, to sit on the portal.
@@ -72,7 +72,7 @@ def move_boss(layout: Layout, state: State) -> None:
             state.boss_y = min(state.boss_y + 4, layout.boss_bottom)
 
 
-@compiled
+@inlined
 def _flip_switch(layout: Layout, state: State, switch: int) -> None:
     bit = _GATE_SWITCH << switch
     if state.goals & bit and 0 <= layout.switch_cell[switch] - (state.y // 8 * COLUMNS + state.x) <= 1:
@@ -80,7 +80,7 @@ def _flip_switch(layout: Layout, state: State, switch: int) -> None:
         state.touched |= bit
 
 
-@compiled
+@inlined
 def _open_gate(layout: Layout, state: State) -> None:
     if state.gate_worn < GATE_FRAMES:
         state.gate_worn += 1
@@ -90,7 +90,7 @@ def _open_gate(layout: Layout, state: State) -> None:
                 state.h_right[layout.freed_guardian] = layout.freed_right
 
 
-@compiled
+@inlined
 def boss_sprite(layout: Layout, state: State) -> int:
     """0 or 1 while the boss is deadly; 2 or 3 for the Beast as it falls."""
     if layout.boss == EUGENE:
@@ -98,7 +98,7 @@ def boss_sprite(layout: Layout, state: State) -> int:
     return int((state.air - 1) // 8 % 2 + (0 if state.goals & _TRAPDOOR_SWITCH else 2))
 
 
-@compiled
+@inlined
 def horizontal_hits(layout: Layout, state: State) -> bool:
     for i in range(layout.h_count):
         if abs(state.h_column[i] - state.x) <= 1:
@@ -108,7 +108,7 @@ def horizontal_hits(layout: Layout, state: State) -> bool:
     return False
 
 
-@compiled
+@inlined
 def others_hit(layout: Layout, state: State) -> bool:
     for i in range(layout.v_count if state.guardians == ALL_GUARDIANS else 0):
         if abs(state.v_column[i] - state.x) <= 1:
@@ -121,7 +121,7 @@ def others_hit(layout: Layout, state: State) -> bool:
     return pose < 2 and _touches(layout, state, layout.boss_sprites[pose], layout.boss_column, state.boss_y)
 
 
-@compiled
+@inlined
 def _touches(layout: Layout, state: State, sprite: State, column: int, y: int) -> bool:
     """Whether a set pixel of a sprite, at most one column away, lies on one of Willy's."""
     willy = layout.willy_sprites[state.frame + (4 if state.facing == LEFT else 0)]

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from playproof.games.miner.cavern import BOSS_ONLY, EMPTY, FIRST_SWITCH, PLAYING, PORTAL
-from playproof.games.miner.graph import FAR, MOST_NODES, NOT_IN_GRAPH, distances, explore
+from playproof.games.miner.cavern import EMPTY, FIRST_SWITCH, PLAYING, PORTAL
+from playproof.games.miner.graph import FAR, NOT_IN_GRAPH, distances, explore
 from playproof.games.miner.view import View, Willy
 
+_MOST_NODES = 6000
 _STALE_AFTER = 5  # moves, once a floor has crumbled away
 
 
@@ -35,7 +36,7 @@ class Routes:
                 if each.willy.status == PLAYING
             )
         ):
-            self._graph = explore(view.cavern.layout, view.state, self._moves, BOSS_ONLY, MOST_NODES, False)
+            self._graph = explore(view.cavern.layout, view.state, self._moves, _MOST_NODES, False)
             self._by_place = distances(self._graph)
             self._built_for, self._empty_cells, self._age = stage, empty_cells, 0
 

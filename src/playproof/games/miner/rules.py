@@ -25,7 +25,7 @@ from playproof.games.miner.cavern import (
     Layout,
     State,
 )
-from playproof.games.miner.compiled import compiled
+from playproof.games.miner.compiled import compiled, inlined
 from playproof.games.miner.guardians import (
     horizontal_hits,
     move_boss,
@@ -75,13 +75,13 @@ def step(layout: Layout, state: State, keys: int) -> None:
         state.status = OUT_OF_AIR
 
 
-@compiled
+@inlined
 def cell_of(state: State) -> int:
     """Willy's top left cell."""
     return int(state.y // 8 * COLUMNS + state.x)
 
 
-@compiled
+@inlined
 def _move_willy(layout: Layout, state: State, keys: int) -> None:
     if state.airborne == _JUMPING:
         state.y += state.jump // 2 - 4
@@ -107,7 +107,7 @@ def _move_willy(layout: Layout, state: State, keys: int) -> None:
         state.y, state.airborne, state.moving = state.y + 4, state.airborne + 1, False
 
 
-@compiled
+@inlined
 def _is_supported(state: State) -> bool:
     """Wears what he stands on. A nasty under either foot cancels the other's support."""
     if state.y % 8:
@@ -123,7 +123,7 @@ def _is_supported(state: State) -> bool:
     return supported
 
 
-@compiled
+@inlined
 def _stand(layout: Layout, state: State, keys: int) -> None:
     if state.airborne >= _FATAL_FALL:
         state.status = FELL
@@ -138,13 +138,13 @@ def _stand(layout: Layout, state: State, keys: int) -> None:
     _go_sideways(state)
 
 
-@compiled
+@inlined
 def on_conveyor(state: State) -> bool:
     underfoot = cell_of(state) + 2 * COLUMNS
     return bool(state.tiles[underfoot] == CONVEYOR or state.tiles[underfoot + 1] == CONVEYOR)
 
 
-@compiled
+@inlined
 def _go_sideways(state: State) -> None:
     if not state.moving:
         return
@@ -161,7 +161,7 @@ def _go_sideways(state: State) -> None:
     state.x, state.frame = state.x + way, 3 - state.frame
 
 
-@compiled
+@inlined
 def _touches_nasty(state: State) -> bool:
     """In any of six cells, so one directly underfoot is fatal too."""
     touched = False
@@ -171,7 +171,7 @@ def _touches_nasty(state: State) -> bool:
     return touched
 
 
-@compiled
+@inlined
 def _collect_keys(layout: Layout, state: State) -> None:
     """A key goes when its cell turns white. Willy does that to the background around him."""
     willy, rows = cell_of(state), _rows_of(state)
@@ -190,18 +190,18 @@ def _collect_keys(layout: Layout, state: State) -> None:
                 state.key_colour[i] = (state.key_colour[i] & 248) + 3 + (state.key_colour[i] & 3)
 
 
-@compiled
+@inlined
 def _rows_of(state: State) -> int:
     return 3 if state.y % 8 else 2
 
 
-@compiled
+@inlined
 def _covers(cell: int, corner: int, rows: int) -> bool:
     """Whether a cell lies in something two columns wide, given its top left cell."""
     return (cell - corner) % COLUMNS <= 1 and 0 <= cell - corner < rows * COLUMNS
 
 
-@compiled
+@inlined
 def _colour_beneath_keys(layout: Layout, state: State, cell: int) -> int:
     for i in range(layout.h_count - 1 if state.guardians == ALL_GUARDIANS else -1, -1, -1):
         if _covers(cell, layout.h_row[i] * COLUMNS + state.h_column[i], 2):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playproof.games.miner.cavern import BOSS_ONLY, KEY_BITS, KONG, MOST_KEYS, NO_GUARDIANS, Layout, State
+from playproof.games.miner.cavern import KEY_BITS, MOST_KEYS, Layout, State
 from playproof.games.miner.graph import FAR, explore, place_of
 from playproof.games.miner.search import beam_search, frames_left
 
@@ -25,9 +25,7 @@ def solve(
     widths: Sequence[int] = WIDTHS,
 ) -> list[int] | None:
     """The moves that finish the cavern, or None if the widest search finds none."""
-    # The Beast never moves out of the way, so the estimate must not count on passing it.
-    guardians = BOSS_ONLY if layout["boss"] == KONG else NO_GUARDIANS
-    graph = explore(layout, state, moves, guardians, _MOST_NODES, True)
+    graph = explore(layout, state, moves, _MOST_NODES, True)
     keys, place = int(state["goals"]) & KEY_BITS, place_of(state)
     allowed = np.array([first_moves is None or move in first_moves for move in range(moves)])
     each_key = [key for key in range(MOST_KEYS) if keys >> key & 1]
