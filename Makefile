@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check -c const
 .PHONY: audit test lint bench
 
 audit: .venv/.base
-	@$(BIN)/playproof audit dino
+	@$(BIN)/playproof audit miner
 
 test: .venv/.dev
 	$(BIN)/pytest -n 4

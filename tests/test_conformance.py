@@ -18,6 +18,7 @@ VARIANTS = [(name, {}) for name in games.names()] + [
     ("dino", {"state": "raw"}),
     ("dino", {"mode": "realtime", "speed": 9, "obstacles": 15}),
     ("dino", {"mode": "challenge"}),
+    ("miner", {"progress": "way_up", "moves": 6, "vertical": True, "map": "after", "order": "solver"}),
 ]
 
 

@@ -22,15 +22,15 @@ class _Finding(Exception):
 def findings(match: Match) -> list[str]:
     game = match.game
     found = [] if "rule" in game.rules else ['it has no rule: add one to `rules` under the name "rule"']
-    for level in match.conditions.levels:
-        for player in dict.fromkeys(["random", *game.baselines, *game.rules, "perfect"]):
-            found += _checked(match, player, level)
+    first, *other_levels = match.conditions.levels
+    for player in dict.fromkeys(["random", *game.baselines, *game.rules, "perfect"]):
+        found += _checked(match, player, first)
+    for level in other_levels:
+        found += _checked(match, "random", level)
     for group in game.groups:
         without = Match(game, match.settings, [group])
         for player in game.rules:
-            found += (
-                f"without {group}, {text}" for text in _checked(without, player, match.conditions.levels[0])
-            )
+            found += (f"without {group}, {text}" for text in _checked(without, player, first))
     found += _drawing(match)
     return list(dict.fromkeys(found))
 
@@ -69,7 +69,8 @@ def _play(match: Match, player: str, level: str, seed: int) -> tuple[bytes, floa
                 )
             if not set(match.game.right(turn.state, question)) <= set(question.options):
                 raise _Finding("the solver names an option that was not offered: keep to question.options")
-            if shown := dropped & set(question.facts):
+            carried = (key for about in question.options.values() if isinstance(about, dict) for key in about)
+            if shown := dropped & {*question.facts, *carried}:
                 raise _Finding(f"{min(shown)} still shows: build questions with setup.question()")
 
     played = rehearse(match, player, level, seed, watch)

@@ -109,7 +109,7 @@ def _details(result: RunResult) -> Iterator[tuple[str, str]]:
     if not result.provenance:
         return
     failed = f" ({result.failed_calls:,} failed)" * bool(result.failed_calls)
-    yield "Calls", f"{result.calls:,}{failed}, and {result.cache_hits:,} answers from the cache"
+    yield "Calls", f"{result.calls:,}{failed}, and {result.cache_hits:,} more saved by the cache"
     yield "Tokens", f"{result.input_tokens:,} in, {result.output_tokens:,} out"
     if result.cost_usd is None:
         yield "Cost", "no price is known"

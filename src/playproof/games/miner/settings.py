@@ -50,10 +50,13 @@ def conditions(settings: Settings) -> Conditions:
         "no_way_back": settings.progress == "way_up",
     }
     progress: dict[str, Help] = {"way_up": "derived", "route": "route", "timed": "solution"}
+    gives = dict.fromkeys(("progress", "no_way_back"), progress[settings.progress])
+    if settings.order:
+        gives["target"] = "route"
     return Conditions(
         levels=source.levels,
         absent=frozenset(group for group, left_out in absent.items() if left_out),
-        gives=dict.fromkeys(("progress", "no_way_back"), progress[settings.progress]),
+        gives=gives,
         where=source.where,
         inputs=source.digest,
     )

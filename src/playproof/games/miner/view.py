@@ -16,6 +16,7 @@ from playproof.games.miner.cavern import (
     STATE,
     Cavern,
     State,
+    copy_of,
 )
 from playproof.games.miner.compiled import compiled
 from playproof.games.miner.graph import place_of
@@ -65,12 +66,12 @@ class View(Struct, frozen=True, eq=False):
     def frames(self) -> Iterator[State]:
         """The state after each frame of the move that led here."""
         if self.before is None:
-            yield self.state
+            yield copy_of(self.state)
             return
         state = plain_copy(self.before)
         for keys in self.tape["keys"][: self.tape["frames"]].tolist():
             step(self.cavern.layout, state, keys)
-            yield plain_copy(state)
+            yield copy_of(state)
 
     def goal_cell(self, goal: int) -> int:
         layout = self.cavern.layout
