@@ -66,11 +66,11 @@ def test_deadly_moves_are_withheld_with_the_reason_unless_that_filter_is_dropped
 
 
 def test_a_dead_end_is_withheld():
-    """A belt carries him into a nasty, under a roof too low for a jump."""
+    """A belt carries him into a nasty, beneath more that rule out a jump."""
     values = cavern(
-        ".......######",
+        ".......XXXXXX",
         "A....WW...................PP",
-        ".....WW..X................PP",
+        ".....WW....X..............PP",
         "=======>>>>>================",
         "",
     )
