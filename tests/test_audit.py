@@ -17,7 +17,7 @@ def copy_of_the_rule(question):
     return lanes.get(question.facts["flight_path"], "jump") if question.role == "maneuver" else "full"
 
 
-def test_the_default_audit_shows_all_and_its_next_steps_work_as_printed(cli, monkeypatch):
+def test_an_audit_shows_all_and_its_next_steps_work_as_printed(cli, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)  # as after `make audit`, which activates no environment
     shown = cli("audit", "dino")
     for part in ("random", "always:jump", "overlap", "perfect", "phrase matcher", "NOT JEV", "Decided by"):
