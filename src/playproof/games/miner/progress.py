@@ -25,15 +25,18 @@ def by_guess(view: View, after: Mapping[str, View], goal: int) -> Progress:
     willy, cell = view.willy, view.goal_cell(goal)
     row, column = divmod(cell, COLUMNS)
     level = height(view, cell, goal == PORTAL)
-    ways: tuple[int | None, int | None] = (None, None)
+    ways: terrain.Ways = (None, None)
     if level == "higher":
         ways = terrain.ways_up(view.tiles, willy.column, willy.row)
     elif level == "lower":
-        ways = terrain.ways_down(view.tiles, willy.column, willy.row, patrols(view))
+        ways = terrain.ways_down(view.tiles, willy.column, willy.row, patrols(view), column)
     side = beside(willy.column, column, 2 if goal == PORTAL else 1)
     preferred = ways[side["side"] == "right"] if side["horizontal_cells"] >= _PREFER_ITS_SIDE else None
-    way = preferred or min(filter(None, ways), key=lambda at: abs(2 * (at - willy.column) - 1), default=None)
-    spot = (row, column) if way is None else (willy.row, way)
+    width = 1 if level == "higher" else 2  # a way up is a tile, and a way down is a place for all of him
+    way = preferred or min(
+        filter(None, ways), key=lambda at: abs(2 * (at - willy.column) + width - 2), default=None
+    )
+    spot = (willy.row, way) if way else (willy.row if level == "same level" else row, column)
     climb = 0 if way is None else 1 if level == "higher" else -1
 
     def distance(at: View) -> int:
@@ -50,7 +53,7 @@ def by_guess(view: View, after: Mapping[str, View], goal: int) -> Progress:
     return Progress(
         "distance to the target" if way is None else f"distance to the {name.replace('_', ' ')}",
         {move: judged(each) for move, each in after.items()},
-        {} if way is None else {name: beside(willy.column, way, 1)},
+        {} if way is None else {name: beside(willy.column, way, width)},
     )
 
 
