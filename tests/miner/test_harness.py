@@ -257,6 +257,8 @@ def test_a_folder_of_caverns_and_generated_ones():
         ({"order": "AAB"}, "each once"),
         ({"order": "21:AB"}, "unknown level '21'"),
         ({"moves": 7}, "6 or 8"),
+        ({"order": "1:AB,1:BA"}, "two orders"),
+        ({"order": "1:EA"}, "last key of level 1 is D"),
     ],
 )
 def test_bad_settings_name_the_cause(values, cause):
@@ -275,3 +277,38 @@ def test_questions_carry_the_solvers_choice(cli):
     lines = cli("questions", "miner", "--levels", 1, "--episodes", 1, "--set", "moves=6").stdout.splitlines()
     assert all(line["right"][0] in line["options"] for line in map(json.loads, lines))
     assert not any("step_left" in line for line in lines)
+
+
+def test_failures_are_blamed_on_what_the_player_was_shown():
+    strayed = playproof.run("miner", "random", levels="1,2", episodes=2, set={"progress": "timed"})
+    assert strayed.counts == {"the harness's failures": 0, "the player's failures": 4}
+    blind = playproof.run("miner", "rule", episodes=1, drop="progress")
+    assert blind.counts["the player's failures"] == 0 < blind.counts["the harness's failures"]
+
+
+def test_dropping_the_target_facts_leaves_the_nearest_key_the_nearest():
+    assert (
+        len({playproof.run("miner", "rule", episodes=1, drop=drop).decisions for drop in ([], ["target"])})
+        == 1
+    )
+
+
+def test_the_timed_line_goes_with_the_progress_facts():
+    def asked(progress):
+        return [d.facts for d in decisions("rule", {"progress": progress}, levels="3", drop="progress")[1]]
+
+    assert asked("timed") == asked("route")
+
+
+def test_a_key_order_counts_as_help_however_it_is_given():
+    guess = cavern(*KEYS) | {"progress": "way_up"}
+    assert decisions("rule", guess, role={"key": "perfect"})[0].help == "route"
+    assert decisions("rule", guess | {"order": "solver"}, drop="target")[0].help == "route"
+    with pytest.raises(playproof.BadInput, match="nothing for --role key"):
+        decisions("rule", guess | {"order": "ABC"}, role={"key": "random"})
+
+
+def test_the_legend_stays_while_any_map_is_shown():
+    values = cavern(*KEYS) | {"map": "after"}
+    assert "legend" in first_move(values, drop="map").facts
+    assert "legend" not in first_move(values, drop="map,map_after").facts

@@ -62,12 +62,11 @@ class Match:
             game, game.prompt if prompt is None else prompt, self._dropped
         )
 
-    @property
-    def help(self) -> Help:
+    def help(self, *besides: Help) -> Help:
         """The most that the harness gives away."""
         groups = ((name, group) for name, group in self.game.groups.items() if name not in self._dropped)
         given = {self.conditions.gives.get(name, group.gives) for name, group in groups}
-        return max(given, key=get_args(Help).index, default="seen")
+        return max({*given, *besides, self.conditions.least_help}, key=get_args(Help).index)
 
     def setup(self, level: str, seed: int) -> Setup[Any]:
         return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)

@@ -95,6 +95,8 @@ def _details(result: RunResult) -> Iterator[tuple[str, str]]:
         whose = "" if source.player == result.player else f"{source.player}: "
         yield "Model", f"{whose}{source.label}{about}, {source.version or 'no answer yet'}"
         yield "Endpoint", source.endpoint
+    if result.other_roles:
+        yield "Other roles", ", ".join(f"{role} by {who}" for role, who in result.other_roles.items())
     episodes = (
         f"{result.finished:,} of {result.episodes:,} finished, {result.distinct_trajectories:,} distinct"
     )

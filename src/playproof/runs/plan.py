@@ -94,6 +94,8 @@ def make_plan(game: Game[Any], player: Who, options: Options) -> Plan:
     levels = options.levels or match.conditions.levels
     require_known("level", levels, match.conditions.levels)
     require_known("role", options.role, game.roles)
+    if idle := match.conditions.idle_roles.intersection(options.role):
+        raise BadInput(f"these settings leave nothing for --role {min(idle)} to decide")
     defaults = {name: role.default for name, role in game.roles.items() if role.default}
     others = {role: identify(name, game) for role, name in (defaults | options.role).items()}
     fallback = identify(options.fallback or "rule", game)
@@ -119,7 +121,7 @@ def make_plan(game: Game[Any], player: Who, options: Options) -> Plan:
         on_invalid=options.on_invalid,
         sample=options.sample,
         cache="off" if match.conditions.timed else options.cache,
-        help=match.help,
+        help=match.help("route" if Who("perfect") in others.values() else "seen"),
         where=match.conditions.where,
         inputs=match.conditions.inputs,
         remarks=list(game.remarks(match.settings)),

@@ -45,6 +45,7 @@ class RunResult(Struct, frozen=True, kw_only=True):
     status: Status
     stopped: str | None  # why
     settings: dict[str, Any]
+    other_roles: dict[str, str]  # who played them
     help: Help  # the most that the harness gave away
     episodes: int
     finished: int
@@ -134,6 +135,7 @@ def run_result(store: Store, run: Run, z: float = Z95, rounds: int | None = None
         status=status,
         stopped=None if status == "finished" else why_stopped(run),
         settings=plan.settings,
+        other_roles={role: who.name for role, who in plan.others.items()},
         help=plan.help,
         episodes=run.episodes,
         finished=finished,

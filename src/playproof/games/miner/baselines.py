@@ -19,7 +19,7 @@ def rule_with_memory(question: Question, rng: Random) -> str:
 def _first_of(question: Question, rng: Random, *preferences: Wanted) -> str:
     options = question.options
     if question.role == "key":
-        return min(options, key=lambda name: options[name].get("position", {}).get("cells_away", 0))
+        return min(options, key=lambda name: options[name]["cells_away"])
     for wanted in preferences:
         if names := [name for name, move in options.items() if wanted(move)]:
             return rng.choice(names)

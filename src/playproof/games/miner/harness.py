@@ -40,7 +40,9 @@ class _Episode:
         )
         self.routes = None if self.settings.progress == "way_up" else Routes(moves)
         self.targets = Targets(setup, self.view, None if "no_way_back" in setup.dropped else self.routes)
-        self.timed = TimedLine() if self.settings.progress == "timed" else None
+        self.timed = (
+            TimedLine() if self.settings.progress == "timed" and "progress" not in setup.dropped else None
+        )
         self.visits: Counter[int] = Counter([self.view.willy.cell])
         self.tried_from: set[tuple[int, str]] = set()
 
@@ -66,11 +68,7 @@ class _Episode:
             self.view = offer.moves[move]
             willy = self.view.willy
             self.visits[willy.cell] += 1
-            living = [
-                name for name, after in offer.moves.items() if not after.willy.dead and not after.dead_end
-            ]
-            nearer = [name for name in living if judged.by_move[name] == "nearer"]
-            diagnosis.note(bool(nearer), move in nearer, move not in living, bool(living))
+            diagnosis.note(offer.moves, move, None if "progress" in self.setup.dropped else judged)
             stale = stale + 1 if (willy.cell, willy.goals) in seen else 0
             seen.add((willy.cell, willy.goals))
             if willy.status != PLAYING or stale >= WINDOW:
@@ -100,7 +98,9 @@ class _Episode:
         if settings.vertical:
             shown["vertical_guardians"] = facts.vertical_guardians(view)
         if settings.map != "key":
-            shown |= {"map": text_map(view), "legend": LEGEND}
+            shown["map"] = text_map(view)
+        if {"map", "map_after"} - self.setup.dropped and settings.map != "key":
+            shown["legend"] = LEGEND
         shown |= {"progress_measures": judged.measures, "moves_not_offered": offer.withheld or "none"}
 
         names = list(offer.moves)

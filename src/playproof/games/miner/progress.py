@@ -18,6 +18,7 @@ class Progress(Struct, frozen=True):
     measures: str
     by_move: dict[str, str]  # nearer, same or farther
     hint: dict[str, Any] = {}  # more facts about the target
+    wins: bool = False  # always taking the nearer move is sure to finish the cavern
 
 
 def by_guess(view: View, after: Mapping[str, View], goal: int) -> Progress:
@@ -72,6 +73,7 @@ def by_line(after: Mapping[str, View], winning_move: str) -> Progress:
     return Progress(
         "a line of moves that finishes the cavern, past the guardians",
         {move: "nearer" if move == winning_move else "farther" for move in after},
+        wins=True,
     )
 
 

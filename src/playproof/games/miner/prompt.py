@@ -14,7 +14,7 @@ GROUPS = {
     "willy": Group(
         "seen", "his facing and footing, the keys left and the air", ("willy", "keys_left", "air")
     ),
-    "map": Group("seen", "the cavern as text, with its legend", ("map", "legend")),
+    "map": Group("seen", "the cavern as text, with its legend", ("map",)),
     "target": Group("derived", "where the key or portal is, from Willy", ("target", "position")),
     "surroundings": Group("derived", "the first thing to each side", ("to_the_left", "to_the_right")),
     "guardians": Group("derived", "those that walk left and right", ("guardians",)),

@@ -132,15 +132,14 @@ def beam_search(layout: Layout, start: State, left: Any, allowed: Any, width: in
                     continue
                 then = (frame + tape.frames) % _LONGEST_MOVE
                 burnt = start.air - frame - tape.frames - state.air
-                rank = estimate + burnt
+                rank = estimate + burnt + stale  # so that, held up, some keep moving and outlast the wait
                 identity = (place_of(state) * (KEY_BITS + 1) + keys) * 2 + state.moving
                 slot = _slot(beam[then], sizes[then], identity)
                 kept = beam[then, slot]
                 if slot < sizes[then] and rank >= kept.rank:
                     if rank > kept.rank or identity != kept.identity:
                         continue
-                    # Of twins, keep the one with more floor left, and then more patience.
-                    if (_floor_left(state), -stale) <= (_floor_left(states[then, slot]), -kept.stale):
+                    if _floor_left(state) <= _floor_left(states[then, slot]):
                         continue
                 sizes[then] = max(sizes[then], slot + 1)
                 states[then, slot] = state

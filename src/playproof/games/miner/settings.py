@@ -44,19 +44,23 @@ def conditions(settings: Settings) -> Conditions:
 
     source = source_of(settings)
     require_known("level", filter(None, key_orders(settings)), source.levels)
+    for level, order in key_orders(settings).items():
+        if level and max(order) > (last := "ABCDE"[source.cavern(int(level)).layout["key_count"] - 1]):
+            raise BadInput(
+                f"setting order names key {max(order)}, and the last key of level {level} is {last}"
+            )
     absent = {
         "vertical_guardians": not settings.vertical,
         "map_after": settings.map != "after",
         "no_way_back": settings.progress == "way_up",
     }
     progress: dict[str, Help] = {"way_up": "derived", "route": "route", "timed": "solution"}
-    gives = dict.fromkeys(("progress", "no_way_back"), progress[settings.progress])
-    if settings.order:
-        gives["target"] = "route"
     return Conditions(
         levels=source.levels,
         absent=frozenset(group for group, left_out in absent.items() if left_out),
-        gives=gives,
+        gives={"progress": progress[settings.progress]},
+        least_help="route" if settings.order else "seen",
+        idle_roles=frozenset(["key"] if settings.order else []),
         where=source.where,
         inputs=source.digest,
     )
@@ -69,5 +73,7 @@ def key_orders(settings: Settings) -> dict[str, str]:
         found = re.fullmatch(r"\s*(?:(\w+)\s*:\s*)?([A-Ea-e]{1,5})\s*", part)
         if not found or len(set(found[2].upper())) < len(found[2]):
             raise BadInput(f"setting order cannot hold {part!r}: give key letters, each once, as in 1:EACDB")
+        if (found[1] or "") in orders:
+            raise BadInput(f"setting order gives two orders for one level: {part!r} is the second")
         orders[found[1] or ""] = found[2].upper()
     return orders

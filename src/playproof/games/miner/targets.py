@@ -40,11 +40,10 @@ class Targets:
         elif ordered := [key for key in self._order if willy.keys >> key & 1]:
             self.goal = ordered[0]
         elif willy.goals != self._goals_then or self._since >= _CHOOSE_AGAIN or self._cut_off(view):
-            options = {
-                GOALS[goal]: {"position": facts.prospect(view, goal), "pursued": self._effort(goal)}
-                for goal in self._candidates(view)
-            }
-            shown = facts.situation(view) | {"map": text_map(view), "legend": LEGEND}
+            options = {GOALS[goal]: self._option(view, goal) for goal in self._candidates(view)}
+            shown = facts.situation(view) | {"map": text_map(view)}
+            if "map" not in self._setup.dropped:
+                shown["legend"] = LEGEND
             answers = yield Turn(view, [self._setup.question("key", shown, options)])
             self.goal, asked = GOALS.index(answers["key"].choice), True
             self._goals_then, self._since = willy.goals, 0
@@ -64,6 +63,11 @@ class Targets:
         reachable = [goal for goal in goals if goal in within_reach]
         safe = [goal for goal in reachable if not self._routes.strands_a_key(goal, view.willy.keys)]
         return safe or reachable or goals
+
+    def _option(self, view: View, goal: int) -> facts.Facts:
+        """The distance is in no group, so that the nearest key stays the nearest whatever is dropped."""
+        position = facts.prospect(view, goal)
+        return {"cells_away": position.pop("cells_away"), "position": position, "pursued": self._effort(goal)}
 
     def _effort(self, goal: int) -> str:
         moves = self._pursued[goal]
