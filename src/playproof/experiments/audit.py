@@ -84,7 +84,7 @@ def _play(session: Session, store: Store, run: Run) -> AuditResult:
                         "Audit the baseline again, and use that with --against"
                     ) from None
                 raise
-            if judge(store, audit, run, rungs[audit.baseline]).verdict != "unclear":
+            if judge(store, audit, rungs, audit.baseline).verdict != "unclear":
                 return
 
     return carry_out(session, store, run, climb, lambda: audit_result(store, run))

@@ -42,15 +42,15 @@ def rungs_of(store: Store, run: Run) -> dict[str, Run]:
     return {name: run if ref == run.ref else store.find(ref) for name, ref in audit_of(run).rungs.items()}
 
 
-def judge(store: Store, audit: Audit, player: Run, other: Run) -> Comparison:
-    name = next(name for name, ref in audit.rungs.items() if ref == other.ref)
+def judge(store: Store, audit: Audit, rungs: dict[str, Run], rival: str) -> Comparison:
     about = "the stored baseline" if audit.against else "a few lines of code"
-    return compare_runs(store, Side(player, audit.player), Side(other, name, about), audit.margin)
+    player, other = Side(rungs[audit.player], audit.player), Side(rungs[rival], rival, about)
+    return compare_runs(store, player, other, audit.margin, audit.most_rounds)
 
 
 def audit_result(store: Store, run: Run) -> AuditResult:
     audit, rungs = audit_of(run), rungs_of(store, run)
-    found = judge(store, audit, run, rungs[audit.baseline])
+    found = judge(store, audit, rungs, audit.baseline)
     levels = len(run.plan.levels)
     results = {
         name: run_result(store, rung, found.z, found.episodes // levels) for name, rung in rungs.items()
@@ -73,7 +73,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         baseline=audit.baseline,
         verdict=found.verdict,
         summary=found.summary,
-        versus_random=judge(store, audit, run, rungs["random"]).verdict,
+        versus_random=judge(store, audit, rungs, "random").verdict,
         difference=found.difference,
         across_levels=found.across_levels,
         margin=audit.margin,

@@ -9,7 +9,7 @@ from playproof.experiments.ladder import audit_of
 from playproof.experiments.sentence import sentence
 from playproof.runs.plan import differences
 from playproof.runs.records import Run
-from playproof.runs.scores import Scores, paired, scores
+from playproof.runs.scores import paired, stored_scores
 from playproof.runs.store import Store
 from playproof.stats import intervals, verdicts
 from playproof.stats.intervals import Z95, Difference, Estimate
@@ -47,13 +47,13 @@ def compare_stored(store: Store, a: str, b: str, margin: float) -> Comparison:
     return comparison
 
 
-def compare_runs(store: Store, a: Side, b: Side, margin: float) -> Comparison:
-    ours, theirs, seeds, levels = paired(_scores(store, a.run), _scores(store, b.run))
+def compare_runs(store: Store, a: Side, b: Side, margin: float, most_rounds: int = 0) -> Comparison:
+    """An audit passes its `most_rounds`, since it can end only at one of its looks."""
+    ours, theirs, seeds, levels = paired(stored_scores(store, a.run), stored_scores(store, b.run))
     z = max(critical_z(store, side.run, len(seeds)) for side in (a, b))
     found = intervals.difference(ours, theirs, z)
     difference = found.difference if found else None
     verdict = verdicts.verdict(difference, margin)
-    most_rounds = audit_of(a.run).most_rounds if a.run.audit and b.about else 0
     needed = None
     if verdict == "unclear":
         needed = verdicts.rounds_to_settle(ours - theirs, len(seeds), margin, most_rounds)
@@ -83,10 +83,6 @@ def critical_z(store: Store, run: Run, rounds: int) -> float:
     """An audit's length depended on its scores, so whatever is read from it needs its stricter bound."""
     audit = run if run.audit else store.parent(run)
     return verdicts.critical_z(rounds, audit_of(audit).most_rounds) if audit else Z95
-
-
-def _scores(store: Store, run: Run) -> Scores:
-    return scores(run.plan, store.episodes(run, decisions=False))
 
 
 def _fallback_share(store: Store, run: Run) -> float:

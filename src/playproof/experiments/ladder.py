@@ -15,7 +15,7 @@ from playproof.runs.cast import rehearse
 from playproof.runs.options import AuditOptions
 from playproof.runs.plan import Plan
 from playproof.runs.records import Run
-from playproof.runs.scores import scores
+from playproof.runs.scores import stored_scores
 from playproof.runs.store import Store
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ def plan_ladder(store: Store, plan: Plan, options: AuditOptions) -> Ladder:
 
     baseline = earlier.name if earlier.name and earlier.name not in plans else earlier.ref
     plans[baseline] = replace(earlier.plan, levels=plan.levels, seed=plan.seed)
-    stored = max(0, scores(earlier.plan, store.episodes(earlier, decisions=False)).seeds.stop - plan.seed)
+    stored = max(0, stored_scores(store, earlier).seeds.stop - plan.seed)
     most_rounds = _rounds_against(earlier, stored, options.episodes, most_rounds)
     audit = Audit(
         player=player, baseline=baseline, margin=options.margin, most_rounds=most_rounds, against=earlier.ref

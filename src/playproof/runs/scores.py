@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from playproof.runs.plan import Plan
-from playproof.runs.records import EpisodeRow
+from playproof.runs.records import EpisodeRow, Run
+from playproof.runs.store import Store
 from playproof.stats.intervals import Table
 
 
@@ -48,6 +49,10 @@ def scores(plan: Plan, rows: Iterable[EpisodeRow]) -> Scores:
         range(plan.seed, plan.seed + rounds),
         values[: rounds * levels].reshape(rounds, levels, parts),
     )
+
+
+def stored_scores(store: Store, run: Run) -> Scores:
+    return scores(run.plan, store.episodes(run, decisions=False))
 
 
 def paired(a: Scores, b: Scores) -> tuple[Table, Table, range, list[str]]:

@@ -24,6 +24,7 @@ NO_GUARDIANS, BOSS_ONLY, ALL_GUARDIANS = range(3)  # which of them move and kill
 
 # Goals are bits: one for each key, then the two switches, then the portal.
 FIRST_SWITCH, PORTAL = MOST_KEYS, MOST_KEYS + 2
+KEYS = "ABCDE"
 KEY_BITS = (1 << MOST_KEYS) - 1
 
 _EACH = (MOST_GUARDIANS,)

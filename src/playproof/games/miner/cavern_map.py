@@ -10,6 +10,7 @@ from playproof.games.miner.cavern import (
     CRUMBLING,
     EMPTY,
     FLOOR,
+    KEYS,
     LEFT,
     NASTY,
     RIGHT,
@@ -20,7 +21,7 @@ from playproof.games.miner.cavern import (
 )
 from playproof.games.miner.cavern_line import Line
 
-KEYS, SWITCHES, GATE, TRAPDOOR = "ABCDE", "12", "G", "T"
+SWITCHES, GATE, TRAPDOOR = "12", "G", "T"
 TILES = {
     ".": EMPTY,
     "#": WALL,

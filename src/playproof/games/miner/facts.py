@@ -16,7 +16,6 @@ from playproof.games.miner.cavern import (
     WALL,
     Cavern,
 )
-from playproof.games.miner.filters import DEATHS
 from playproof.games.miner.view import View
 
 Facts = dict[str, Any]
@@ -158,7 +157,7 @@ def outcome(view: View, after: View) -> Facts:
     quarters = 4 * (then.column - before.column) + then.frame - before.frame
     facts: Facts = {"movement": _movement(quarters, before.row - then.row)}
     if then.dead:
-        return facts | {"warning": f"Willy is killed by {DEATHS[then.status]}"}
+        return facts | {"warning": then.death}
     if then.status == COMPLETED:
         facts["completes_cavern"] = True
     elif (ground := footing(after)).startswith("crumbling"):

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Collection
 
-from playproof.games.miner.cavern import COMPLETED, FELL, HIT_GUARDIAN, HIT_NASTY, OUT_OF_AIR, PORTAL
+from playproof.games.miner.cavern import COMPLETED, KEYS, PORTAL
 from playproof.games.miner.routes import Routes, goals_in
 from playproof.games.miner.view import View
-
-DEATHS = {HIT_GUARDIAN: "a guardian", HIT_NASTY: "a nasty", FELL: "a long fall", OUT_OF_AIR: "lack of air"}
 
 
 class Offer:
@@ -25,7 +23,7 @@ class Offer:
 
 
 def deadly(move: str, after: View) -> str | None:
-    return f"Willy is killed by {DEATHS[after.willy.status]}" if after.willy.dead else None
+    return after.willy.death
 
 
 def dead_end(move: str, after: View) -> str | None:
@@ -43,7 +41,7 @@ def no_way_back(view: View, routes: Routes) -> Callable[[str, View], str | None]
             return None
         for goal in goals_in(after.willy.keys) or [PORTAL]:
             if goal in within_reach and goal not in still:
-                return "no way back to " + ("the portal" if goal == PORTAL else f"key {'ABCDE'[goal]}")
+                return "no way back to " + ("the portal" if goal == PORTAL else f"key {KEYS[goal]}")
         return None
 
     return reason

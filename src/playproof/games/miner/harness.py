@@ -11,7 +11,6 @@ from playproof.games.miner.cavern import COMPLETED, PLAYING
 from playproof.games.miner.diagnosis import WINDOW, Diagnosis
 from playproof.games.miner.filters import Offer
 from playproof.games.miner.progress import Progress
-from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.routes import Routes
 from playproof.games.miner.settings import Settings
 from playproof.games.miner.sources import source_of
@@ -38,7 +37,7 @@ class _Episode:
             if self.settings.start == "fixed"
             else varied_start(cavern, self.rng, moves)
         )
-        self.routes = None if self.settings.progress == "way_up" else Routes(moves)
+        self.routes = None if self.settings.progress == "way_up" else Routes()
         self.targets = Targets(setup, self.view, None if "no_way_back" in setup.dropped else self.routes)
         self.timed = (
             TimedLine() if self.settings.progress == "timed" and "progress" not in setup.dropped else None
@@ -51,9 +50,7 @@ class _Episode:
         seen = {(self.view.willy.cell, self.view.willy.goals)}
         stale = 0
         for _ in range(MOST_MOVES):
-            offer = Offer(
-                dict(zip(MOVES, tried(self.view, look_ahead=True), strict=False)), self.setup.dropped
-            )
+            offer = Offer(tried(self.view, look_ahead=True), self.setup.dropped)
             offer.withhold("deadly", filters.deadly)
             offer.withhold("dead_end", filters.dead_end)
             if self.routes:

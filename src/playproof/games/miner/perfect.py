@@ -43,7 +43,7 @@ class Line:
             if view.willy.status != PLAYING:
                 break
             rest[view.state.tobytes()] = moves[index:]
-            after = tried(view, look_ahead=False)[move]
+            after = tried(view, look_ahead=False)[MOVES[move]]
             keys += goals_in(view.willy.keys & ~after.willy.keys)
             view = after
         if view.willy.status == COMPLETED:

@@ -16,8 +16,7 @@ def goals_in(bits: int) -> list[int]:
 
 
 class Routes:
-    def __init__(self, moves: int) -> None:
-        self._moves = moves
+    def __init__(self) -> None:
         self._built_for: tuple[int, bool] | None = None
         self._empty_cells = self._age = 0
         self._by_place: Any = None
@@ -36,7 +35,7 @@ class Routes:
                 if each.willy.status == PLAYING
             )
         ):
-            self._graph = explore(view.cavern.layout, view.state, self._moves, _MOST_NODES, False)
+            self._graph = explore(view.cavern.layout, view.state, view.moves, _MOST_NODES, False)
             self._by_place = distances(self._graph)
             self._built_for, self._empty_cells, self._age = stage, empty_cells, 0
 

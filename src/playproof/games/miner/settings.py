@@ -40,12 +40,13 @@ class Settings(Struct, frozen=True):
 
 
 def conditions(settings: Settings) -> Conditions:
+    from playproof.games.miner.cavern import KEYS
     from playproof.games.miner.sources import source_of
 
-    source = source_of(settings)
-    require_known("level", filter(None, key_orders(settings)), source.levels)
-    for level, order in key_orders(settings).items():
-        if level and max(order) > (last := "ABCDE"[source.cavern(int(level)).layout["key_count"] - 1]):
+    source, orders = source_of(settings), key_orders(settings)
+    require_known("level", filter(None, orders), source.levels)
+    for level, order in orders.items():
+        if level and max(order) > (last := KEYS[source.cavern(int(level)).layout["key_count"] - 1]):
             raise BadInput(
                 f"setting order names key {max(order)}, and the last key of level {level} is {last}"
             )

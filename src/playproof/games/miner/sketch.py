@@ -8,8 +8,8 @@ from random import Random
 from typing import NamedTuple
 
 from playproof.games.miner import art
-from playproof.games.miner.cavern import COLUMNS, ROWS
-from playproof.games.miner.cavern_map import GATE, KEYS, SWITCHES, TRAPDOOR
+from playproof.games.miner.cavern import COLUMNS, KEYS, ROWS
+from playproof.games.miner.cavern_map import GATE, SWITCHES, TRAPDOOR
 
 _GROUND = ROWS - 1
 _HIGHEST = 5  # a jump from this row just stays in the picture

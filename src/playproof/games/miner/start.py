@@ -2,11 +2,10 @@
 
 from random import Random
 
-from playproof.games.miner.cavern import PLAYING, Cavern
+from playproof.games.miner.cavern import PLAYING, Cavern, copy_of
 from playproof.games.miner.moves import SAFE, outlook
-from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.rules import shift_guardians, step
-from playproof.games.miner.view import View, plain_copy, tried, view_of
+from playproof.games.miner.view import View, tried, view_of
 
 _IDLE_FRAMES = 4  # the published runs began 3 to 5 frames into each cavern
 _LATEST_SHIFT = 2048
@@ -16,7 +15,7 @@ _TRIES = 20
 
 
 def fixed_start(cavern: Cavern, moves: int) -> View:
-    state = plain_copy(cavern.start)
+    state = copy_of(cavern.start)
     for _ in range(_IDLE_FRAMES):
         step(cavern.layout, state, 0)
     return view_of(cavern, state if state["status"] == PLAYING else cavern.start, moves)
@@ -25,7 +24,7 @@ def fixed_start(cavern: Cavern, moves: int) -> View:
 def varied_start(cavern: Cavern, rng: Random, moves: int) -> View:
     """The guardians are further on, and Willy has made a few moves that commit him to nothing."""
     for _ in range(_TRIES):
-        state = plain_copy(cavern.start)
+        state = copy_of(cavern.start)
         shift_guardians(cavern.layout, state, rng.randrange(_LATEST_SHIFT))
         view = view_of(cavern, state, moves)
         for _ in range(rng.randint(0, _MOST_OPENING_MOVES)):
@@ -39,7 +38,7 @@ def _harmless(view: View) -> list[View]:
     now = view.willy
     return [
         after
-        for name, after in zip(MOVES, tried(view, look_ahead=True), strict=False)
+        for name, after in tried(view, look_ahead=True).items()
         if not name.startswith("jump")
         and (after.willy.status, after.willy.row, after.willy.goals) == (PLAYING, now.row, now.goals)
         and after.tiles == view.tiles

@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping
 from playproof.core.game import Setup, Turn
 from playproof.core.question import Answer
 from playproof.games.miner import facts
-from playproof.games.miner.cavern import PORTAL
+from playproof.games.miner.cavern import KEYS, PORTAL
 from playproof.games.miner.perfect import solvers_order
 from playproof.games.miner.prompt import GOALS
 from playproof.games.miner.routes import Routes, goals_in
@@ -29,7 +29,7 @@ class Targets:
             self._order = solvers_order(view.cavern, setup.settings.moves)
         else:
             orders = key_orders(setup.settings)
-            self._order = ["ABCDE".index(letter) for letter in orders.get(setup.level, orders.get("", ""))]
+            self._order = [KEYS.index(letter) for letter in orders.get(setup.level, orders.get("", ""))]
 
     def update(self, view: View) -> Generator[Turn, Mapping[str, Answer], bool]:
         """Call it once for each move. Returns whether it took a turn."""

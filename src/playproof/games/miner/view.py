@@ -10,8 +10,12 @@ from playproof.games.miner.cavern import (
     CELLS,
     COLUMNS,
     COMPLETED,
+    FELL,
     FIRST_SWITCH,
+    HIT_GUARDIAN,
+    HIT_NASTY,
     KEY_BITS,
+    OUT_OF_AIR,
     PORTAL,
     STATE,
     Cavern,
@@ -21,7 +25,10 @@ from playproof.games.miner.cavern import (
 from playproof.games.miner.compiled import compiled
 from playproof.games.miner.graph import place_of
 from playproof.games.miner.moves import TAPE, Tape, try_moves
+from playproof.games.miner.prompt import MOVES
 from playproof.games.miner.rules import step
+
+_DEATHS = {HIT_GUARDIAN: "a guardian", HIT_NASTY: "a nasty", FELL: "a long fall", OUT_OF_AIR: "lack of air"}
 
 
 class Willy(Struct, frozen=True):
@@ -50,6 +57,10 @@ class Willy(Struct, frozen=True):
     def dead(self) -> bool:
         return self.status > COMPLETED
 
+    @property
+    def death(self) -> str | None:
+        return f"Willy is killed by {_DEATHS[self.status]}" if self.dead else None
+
 
 class View(Struct, frozen=True, eq=False):
     """The true state at a turn, or after a move that has only been tried."""
@@ -68,7 +79,7 @@ class View(Struct, frozen=True, eq=False):
         if self.before is None:
             yield copy_of(self.state)
             return
-        state = plain_copy(self.before)
+        state = copy_of(self.before)
         for keys in self.tape["keys"][: self.tape["frames"]].tolist():
             step(self.cavern.layout, state, keys)
             yield copy_of(state)
@@ -82,25 +93,20 @@ class View(Struct, frozen=True, eq=False):
         )
 
 
-def plain_copy(record: Any) -> Any:
-    """A record without attribute access, which numba takes a hundred times faster."""
-    return np.frombuffer(bytearray(record.tobytes()), np.dtype((np.void, record.dtype)))[0]
-
-
 def view_of(cavern: Cavern, state: State, moves: int) -> View:
     one = np.empty(1, STATE)
     one[0] = state
     return View(cavern, one[0], Willy(*_numbers(one)[0].tolist()), one["tiles"][0, :CELLS].tobytes(), moves)
 
 
-def tried(view: View, look_ahead: bool) -> list[View]:
+def tried(view: View, look_ahead: bool) -> dict[str, View]:
     """What each move would lead to."""
     moves = view.moves
     after, tapes, dead_ends = np.zeros(moves, STATE), np.zeros(moves, TAPE), np.empty(moves, np.bool_)
     try_moves(view.cavern.layout, view.state, after, tapes, dead_ends, look_ahead)
     tiles = after["tiles"][:, :CELLS].tobytes()
-    return [
-        View(
+    return {
+        MOVES[i]: View(
             view.cavern,
             after[i],
             Willy(*numbers),
@@ -113,7 +119,7 @@ def tried(view: View, look_ahead: bool) -> list[View]:
         for i, (numbers, dead_end) in enumerate(
             zip(_numbers(after).tolist(), dead_ends.tolist(), strict=True)
         )
-    ]
+    }
 
 
 @compiled
