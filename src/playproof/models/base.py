@@ -7,9 +7,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
+from playproof.models.context import require_fit
 from playproof.models.route import Route
 
 MOST_REPLY_BYTES = 8 << 20
+_WRITTEN_BYTES = 1000  # what an open question must leave room for
 
 # Where a model that `remembers` keeps what belongs to the episode that is asking.
 MEMORY: ContextVar[dict[str, Any]] = ContextVar("memory")
@@ -37,6 +39,7 @@ class Usage(Struct, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None  # in dollars, when the reply says
+    estimated: bool = False  # the server gave no counts, so these are worked out from the text
 
 
 class Reply(Struct, frozen=True):
@@ -44,6 +47,7 @@ class Reply(Struct, frozen=True):
     answers: dict[str, Answer]  # by role; empty when there is a problem
     usage: Usage = Usage()
     problem: str | None = None  # why it is unusable, and what it said
+    fatal: bool = False  # the problem is not the model's own, so play stops once the call is recorded
 
 
 class Model:
@@ -59,6 +63,10 @@ class Model:
 
     def prepare(self) -> None:
         """Find the key, files or program, before anything is stored or spent."""
+
+    def require_fit(self, name: str, questions: Sequence[Question], size: int) -> None:
+        """Raise TooLong, before anything is sent, if questions of `size` bytes cannot be read whole."""
+        require_fit(name, self.route, size + _WRITTEN_BYTES * (not questions[0].options))
 
     def most_output_tokens(self, question: Question) -> int:
         """That a request can be billed for."""

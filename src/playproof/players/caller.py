@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from playproof.core.errors import Stop
 from playproof.core.question import Answer, Question
 from playproof.models.base import Fault, Model, Reply
+from playproof.models.context import BYTES_PER_TOKEN
 from playproof.models.keys import excerpt
 from playproof.players.budget import Budget
 from playproof.players.pacing import Pacer
@@ -27,14 +28,8 @@ PATIENCE_IF_NEVER_REACHED = 10.0
 _SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not waited out again
 LONGEST_RETRY_AFTER = 300.0
 
-BYTES_PER_TOKEN = 3  # a low guess, so that estimates err on the high side
-_WRITTEN_BYTES = 1000  # what an open question must leave room for
 _LEAST_COST = 1e-6
 _FRAMING_TOKENS = 500  # the most that a server is taken to add around a question
-
-
-class TooLong(Stop):
-    pass
 
 
 class Call(Struct, frozen=True):
@@ -48,6 +43,7 @@ class Call(Struct, frozen=True):
     cost: float | None = None
     list_cost: float | None = None
     latency: float = 0.0
+    fatal: bool = False  # as in the reply
 
 
 class Brake:
@@ -102,7 +98,7 @@ class Caller:
         errors_lose: bool,
     ) -> Call:
         """A reply, usable or not. Requests that got none are given to `record`, and tried again."""
-        self._check_fit(size + _WRITTEN_BYTES * (not questions[0].options))
+        self.model.require_fit(self.name, questions, size)
         failures = 0
         while True:
             await self.pacer.enter(priority)
@@ -175,6 +171,7 @@ class Caller:
             cost,
             cost if list_cost is None else list_cost,
             latency,
+            reply.fatal,
         )
 
     def _worst_cost(self, size: int, question: Question) -> float:
@@ -184,14 +181,6 @@ class Caller:
         if (by_price := route.cost(size + _FRAMING_TOKENS, output)) is not None:
             return max(by_price, self.costliest or 0)
         return max(2 * self._costliest_by_output * (output or 1), _LEAST_COST * route.charges)
-
-    def _check_fit(self, size: int) -> None:
-        context = self.model.route.context
-        if context and size / BYTES_PER_TOKEN > context:
-            raise TooLong(
-                f"a question of about {size // BYTES_PER_TOKEN:,} tokens is too long for {self.name}, which "
-                f"reads {context:,}: shorten it, or define a player with a larger `context` in playproof.toml"
-            )
 
     def _back_off(self, fault: Fault, sent_at: float, failures: int) -> float:
         """How long this request waits before its next try. Raises Stop when there should be none."""

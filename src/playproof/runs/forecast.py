@@ -12,7 +12,7 @@ from playproof.core.episode import Match
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.models.base import Model
-from playproof.players.caller import BYTES_PER_TOKEN
+from playproof.models.context import BYTES_PER_TOKEN
 from playproof.players.model import bundle
 from playproof.players.names import Who
 from playproof.runs.cast import Enough, rehearse, roles_of

@@ -9,9 +9,9 @@ from playproof.core.display import Displayed
 from playproof.core.game import Help
 from playproof.models.provenance import Provenance, provenance
 from playproof.players.decision_list import AUTO, in_words
-from playproof.runs.ledger import Spending, called_roles, spending
 from playproof.runs.records import EpisodeRow, Headline, Run
 from playproof.runs.scores import scores
+from playproof.runs.spending import Spending, called_roles, spending
 from playproof.runs.store import Store
 from playproof.runs.totals import Totals
 from playproof.stats import intervals

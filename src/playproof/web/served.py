@@ -11,9 +11,10 @@ from playproof.core.errors import Stop
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question, top_answer
 from playproof.models.base import MEMORY, Fault
+from playproof.models.context import TooLong
 from playproof.models.keys import excerpt
 from playproof.players.budget import OutOfBudget
-from playproof.players.caller import NO_VERSION, Call, Caller, TooLong
+from playproof.players.caller import NO_VERSION, Call, Caller
 from playproof.players.code import code_player
 from playproof.players.names import Who
 from playproof.runs.session import Session

@@ -15,7 +15,7 @@ from playproof.core.question import Question
 from playproof.experiments.ask.answering import Answering, AnswerLine, Asked, Said
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
-from playproof.players.caller import BYTES_PER_TOKEN
+from playproof.models.context import BYTES_PER_TOKEN
 from playproof.players.decision_list import AUTO
 from playproof.players.names import Who, identify
 from playproof.runs.forecast import Forecast
