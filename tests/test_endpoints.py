@@ -305,3 +305,32 @@ def test_an_unrelated_refusal_does_not_switch_off_what_worked(server, chat_playe
 def test_logprobs_that_contradict_the_reply_or_each_other_are_unusable(cli, server, chat_player, top):
     server.behave = lambda seen: completion("A", [("A", top)])
     assert ask_one(cli, chat_player, status=3)["choice"] is None
+
+
+@pytest.mark.parametrize(
+    ("usage", "message", "finish", "least", "most"),
+    [
+        ({"completion_tokens": 5, "total_tokens": 455}, {}, "stop", 405, 405),
+        ({"completion_tokens": 5, "completion_tokens_details": {"reasoning_tokens": 90}}, {}, "stop", 95, 95),
+        (
+            {"completion_tokens": 95, "completion_tokens_details": {"reasoning_tokens": 90}},
+            {},
+            "stop",
+            95,
+            95,
+        ),
+        ({"completion_tokens": 0}, {"reasoning_content": "so then " * 500}, "stop", 1000, 2000),
+        (None, {"reasoning": "1, 2, " * 500}, "stop", 2000, 3100),
+        ({"completion_tokens": 0}, {"content": ""}, "length", 32, 32),
+    ],
+)
+def test_all_output_that_is_billed_is_counted(server, chat_player, usage, message, finish, least, most):
+    def first_reply(seen):
+        body = completion("A", finish=finish) | {"usage": usage and {"prompt_tokens": 50} | usage}
+        body["choices"][0]["message"] |= message
+        return body
+
+    server.behave = lambda seen: web.Response(status=404) if seen.number else first_reply(seen)
+    result = playproof.run("dino", chat_player, **ONE)
+    assert least <= result.output_tokens <= most
+    assert result.input_tokens >= 50

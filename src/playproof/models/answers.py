@@ -81,24 +81,6 @@ def free_form(question: Question, value: Any) -> Answer:
     return checked(question, choice, probabilities, value.get("confidence"))
 
 
-def usage_of(input_tokens: Any, output_tokens: Any, cost: Any) -> Usage:
-    """Figures that make no sense count as not reported."""
-    return Usage(
-        int(input_tokens) if _sane(input_tokens) else 0,
-        int(output_tokens) if _sane(output_tokens) else 0,
-        float(cost) if _sane(cost) else None,
-    )
-
-
-def reported_usage(usage: dict[str, Any], read: str, wrote: str) -> Usage:
-    """With the user's own provider key, OpenRouter's `cost` is only its own fee."""
-    costs: list[Any] = [usage.get("cost")]
-    if usage.get("is_byok") is True:
-        costs.append(part(usage, "cost_details", "upstream_inference_cost"))
-    known = [cost for cost in costs if _sane(cost)]
-    return usage_of(usage.get(read), usage.get(wrote), sum(known) if known else None)
-
-
 def part(value: Any, *path: str | int) -> Any:
     """What lies at `path` inside decoded JSON, or None."""
     try:
@@ -113,10 +95,6 @@ def table(value: Any, *path: str | int) -> dict[str, Any]:
     """The object at `path` inside decoded JSON, or an empty one."""
     found = part(value, *path)
     return found if isinstance(found, dict) else {}
-
-
-def _sane(figure: Any) -> bool:
-    return type(figure) in (int, float) and 0 <= figure < 1e12
 
 
 def _distribution(question: Question, probabilities: Any) -> dict[str, float]:

@@ -11,10 +11,11 @@ import msgspec
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.core.question import Answer, Question
-from playproof.models.answers import BadAnswer, checked, part, reply, table, usage_of, written
-from playproof.models.base import Fault, Model, Reply
+from playproof.models.answers import BadAnswer, checked, part, reply, table, written
+from playproof.models.base import Fault, Model, Reply, Usage
 from playproof.models.keys import excerpt
 from playproof.models.process import require_program, run_program
+from playproof.models.usage import count, dollars
 from playproof.models.wording import choice_schema, material, written_out
 
 _SYSTEM = "For each question, choose one of its options, and give that option's name."
@@ -52,11 +53,9 @@ class Client(Model):
             result = _result(*await run_program(command, text.encode(), empty, os.environ | _NO_FILES))
 
         used, models = table(result, "usage"), table(result, "modelUsage")
-        read = sum(usage_of(used.get(kind), 0, None).input_tokens for kind in _INPUT_TOKENS)
+        read = sum(count(used.get(kind)) for kind in _INPUT_TOKENS)
         # The command may also call a small model for chores: the costliest is the one that answered.
-        version = max(
-            models, key=lambda name: usage_of(0, 0, part(models, name, "costUSD")).cost or 0, default=None
-        )
+        version = max(models, key=lambda name: dollars(part(models, name, "costUSD")) or 0, default=None)
 
         def answer(question: Question) -> Answer:
             if question.options:
@@ -70,7 +69,7 @@ class Client(Model):
             answer,
             result.get("structured_output") or result.get("result") or result,
             version,
-            usage_of(read, used.get("output_tokens"), result.get("total_cost_usd")),
+            Usage(read, count(used.get("output_tokens")), dollars(result.get("total_cost_usd"))),
         )
 
 

@@ -4,13 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from playproof.core.question import Answer, Question
-from playproof.models.answers import BadAnswer, checked, part, reply, reported_usage, table, written
-from playproof.models.base import Fault, Reply
+from playproof.models.answers import BadAnswer, checked, part, reply, table, written
+from playproof.models.base import Fault, Reply, Usage
 from playproof.models.http import HttpModel, Rejected
 from playproof.models.keys import excerpt
 from playproof.models.labels import label_in, labelled, probabilities_in
 from playproof.models.route import Route
+from playproof.models.tokens import most_tokens
+from playproof.models.usage import billed
 from playproof.models.wording import choice_schema, material, written_out
 
 _SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
@@ -35,15 +39,20 @@ class Client(HttpModel):
         self._was_cut_off: set[bool] = set()  # by whether the question had options
         self._refused = {"max_tokens"} if "max_completion_tokens" in route.extra else set()
         self._accepted = False
+        self._thinks_unseen = False
+        self._most_over_limit = 0  # some servers ignore the limit, or leave thinking out of it
 
     def most_output_tokens(self, question: Question) -> int:
+        return max(self._limit(question), 2 * self._most_over_limit)
+
+    def _limit(self, question: Question) -> int:
         limits = _CHOICE_TOKENS if question.options else _TEXT_TOKENS
         return self._own_limit or limits[bool(question.options) in self._was_cut_off]
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
         (question,) = questions
         names = labelled(question.options)
-        request, allowed = self._request(question, list(names)), self.most_output_tokens(question)
+        request, allowed = self._request(question, list(names)), self._limit(question)
         try:
             body, said = await self.post(request)
         except Rejected as rejection:
@@ -76,16 +85,36 @@ class Client(HttpModel):
                 raise BadAnswer(f"it said {label}, but gave another label a far higher probability")
             return checked(question, top, shares)
 
-        usage = reported_usage(table(body, "usage"), "prompt_tokens", "completion_tokens")
+        usage = self._usage(body, request, allowed)
         shown = content if content and isinstance(content, str) else said
         return reply(questions, read, shown, part(body, "model"), usage)
+
+    def _usage(self, body: Any, request: dict[str, Any], allowed: int) -> Usage:
+        def shown() -> int:
+            message = table(body, "choices", 0, "message")
+            texts = [value for field, value in message.items() if value and field != "role"]
+            return sum(most_tokens(v if isinstance(v, str) else msgspec.json.encode(v)) for v in texts) + 1
+
+        cut_off = part(body, "choices", 0, "finish_reason") == "length"
+        if cut_off and shown() < allowed / 2:
+            self._thinks_unseen = True
+        usage = billed(
+            table(body, "usage"),
+            lambda: most_tokens(msgspec.json.encode(request["messages"])),
+            lambda: max(shown(), allowed if self._thinks_unseen else 0),
+            least=allowed if cut_off else 0,
+        )
+        # A guess is high, so it takes a wide gap to show that the limit was passed.
+        if usage.output_tokens > (2 * allowed if usage.estimated else allowed):
+            self._most_over_limit = max(self._most_over_limit, usage.output_tokens)
+        return usage
 
     def _adjusted(self, question: Question, request: dict[str, Any], allowed: int, rejection: Fault) -> Fault:
         """Change the next request as the complaint suggests. With nothing to change, the rejection stands."""
         complaint = str(rejection)
         if _OUT_OF_TOKENS in complaint:
             self._was_cut_off.add(bool(question.options))
-            return Fault("adjusted", complaint) if self.most_output_tokens(question) > allowed else rejection
+            return Fault("adjusted", complaint) if self._limit(question) > allowed else rejection
         sent = [name for name in _OPTIONAL if name in request]
         named = [name for name in sent if re.search(_OPTIONAL[name], complaint, re.IGNORECASE)]
         blamed = named or [name for name in ("response_format", "logprobs") if name in sent][:1]
@@ -104,7 +133,7 @@ class Client(HttpModel):
         request: dict[str, Any] = {
             "model": self.route.model,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],
-            limit: self.most_output_tokens(question),
+            limit: self._limit(question),
         }
         if not labels:  # at the server's own temperature: at 0, long thinking tends to go in circles
             if question.form and "response_format" not in self._refused:

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from playproof.core.question import Answer, BareState, Question
 from playproof.core.wire import as_text
-from playproof.models.answers import BadAnswer, checked, part, reply, reported_usage, table
+from playproof.models.answers import BadAnswer, checked, part, reply, table
 from playproof.models.base import Reply
 from playproof.models.http import HttpModel
+from playproof.models.tokens import most_tokens
+from playproof.models.usage import billed
 
 
 class Client(HttpModel):
@@ -17,7 +21,8 @@ class Client(HttpModel):
         asked = {question.role: _choice(question) for question in questions}
         facts = questions[0].facts
         state = facts["state"] if isinstance(facts, BareState) else facts
-        body, said = await self.post({"state": state, "model": self.route.model, "questions": asked})
+        request = {"state": state, "model": self.route.model, "questions": asked}
+        body, said = await self.post(request)
 
         def read(question: Question) -> Answer:
             answer = table(body, "answers", question.role)
@@ -25,7 +30,11 @@ class Client(HttpModel):
                 raise BadAnswer(f"its answer for {question.role} is not a choice")
             return checked(question, *map(answer.get, ("choice", "probabilities", "confidence")))
 
-        usage = reported_usage(table(body, "usage"), "input_tokens", "output_tokens")
+        usage = billed(
+            table(body, "usage"),
+            lambda: most_tokens(msgspec.json.encode(request)),
+            lambda: most_tokens(said) if self.route.output_price else 0,  # some rightly count none
+        )
         return reply(questions, read, said, part(body, "model"), usage)
 
 
