@@ -1,5 +1,7 @@
 """Seeded simulations of the intervals, and of the audit's stopping rule."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import binom, norm
 
 from playproof.stats import intervals, verdicts
+from playproof.stats.rivals import Rivalry, deciding_rival
+from playproof.stats.scale import UNIT, usual_margin
 
 TRIALS = 2000
 MARGIN = 0.05
@@ -90,6 +94,37 @@ def test_intervals_cover_and_equal_players_are_seldom_told_apart(name, design):
     assert min(covered, score_covered) >= 0.94
     if name in EQUAL:
         assert called <= 0.05
+
+
+# The player's win rate, the rules' that are tried out, and the other simple rungs'. No rung beats the player.
+LADDERS = {
+    "one rule": (0.5, [0.5], [0.2]),
+    "a weak rule, and an equal constant": (0.6, [0.5], [0.6, 0.5, 0.4]),
+    "rules that a try-out confuses": (0.6, [0.52, 0.6, 0.55], [0.5]),
+    "all equal": (0.5, [0.5, 0.5], [0.5] * 8),
+    "one equal among many a little worse": (0.5, [0.5, 0.45], [0.42] * 8),
+    "rare wins": (0.04, [0.01], [0.04, 0.0]),
+}
+
+
+@pytest.mark.parametrize("ladder", LADDERS)
+def test_a_player_equal_to_the_best_simple_rung_is_seldom_told_from_the_ladder(ladder):
+    """The whole design: the try-out, every rung, the default margin and the six looks."""
+    own, rules, others = LADDERS[ladder]
+    rng, called = np.random.default_rng(2027), Counter()
+    for _ in range(TRIALS):
+        picked = int(np.argmax(rng.binomial(40, rules)))
+        rates = [rules[picked], *rules[:picked], *rules[picked + 1 :], *others]
+        ours, *theirs = (wins(rate)[0](rng, 200) for rate in (own, *rates))
+        for rounds in verdicts.looks(200):
+            z = verdicts.critical_z(rounds, 200)
+            margin = usual_margin((0, 1), [table[:rounds] for table in (ours, *theirs)])
+            rivalries = [Rivalry(ours[:rounds], table[:rounds], UNIT, z, margin) for table in theirs]
+            if (said := deciding_rival(dict(enumerate(rivalries))).verdict) != "unclear":
+                break
+        called[said] += 1 / TRIALS
+    print(f"{ladder}: better {called['better']:.1%}, worse {called['worse']:.1%}")
+    assert called["better"] + called["worse"] <= 0.05
 
 
 @pytest.mark.parametrize("rounds", [3, 5, 10, 20, 40, 100, 200])

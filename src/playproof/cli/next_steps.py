@@ -51,7 +51,8 @@ def print_next_steps(result: AuditResult) -> None:
         if more_episodes := max(episodes or 0 for episodes in wanted):
             rounds = (result.episodes + more_episodes) // len(plan.levels)
             given = {"instructions": plan.prompt_file, "against": against, "episodes": rounds}
-            steps["Settle it with more episodes"] = [f"{same}{as_flags(given)} --margin {result.margin}"]
+            margin = None if audit_of(run).margin_from_scores else result.margin
+            steps["Settle it with more episodes"] = [f"{same}{as_flags(given | {'margin': margin})}"]
         if not result.deep and not against:
             price = " (add --dry-run to see its cost first)" * any(
                 who.route and who.route.charges for who in plan.models()

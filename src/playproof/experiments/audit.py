@@ -5,11 +5,12 @@ from math import ceil
 import msgspec
 from msgspec.structs import replace
 
-from playproof.core.errors import Stop
-from playproof.experiments.audit_result import AuditResult, audit_result, judge, rungs_of
+from playproof.core.errors import GameFault, Stop
+from playproof.experiments.audit_result import AuditResult, audit_result, rungs_of
 from playproof.experiments.deep.arms import MOST_GATES, PROBES, SAMPLED, at_random, gated, without
 from playproof.experiments.deep.digging import Digging
 from playproof.experiments.deep.steadiness import QUESTIONS
+from playproof.experiments.judging import against_rung, default_margin, judge
 from playproof.experiments.ladder import Audit, audit_of, can_play_on, plan_ladder
 from playproof.players.cache import VersionMoved
 from playproof.runs.executor import play
@@ -82,9 +83,25 @@ def _yet_to_plan(session: Session, plan: Plan, audit: Audit) -> list[Forecast]:
 
 def _play(session: Session, store: Store, run: Run) -> AuditResult:
     audit, rungs = audit_of(run), rungs_of(store, run)
-    stages = [
-        Stage(session, store, rung) for rung in sorted(rungs.values(), key=lambda rung: rung is not run)
-    ]
+    stages = {
+        name: Stage(session, store, rung)
+        for name, rung in sorted(rungs.items(), key=lambda r: r[1] is not run)
+    }
+
+    def save() -> None:
+        run.audit = msgspec.json.encode(audit)
+        store.save(run)
+
+    async def play_fixed_choices() -> None:
+        for name in [name for name in audit.fixed_choices if name != audit.player]:
+            try:
+                await play([stages[name]])
+            except GameFault:  # many games have no end for a player that never varies
+                audit.fixed_choices.remove(name)
+                audit.simple.remove(name)
+                del audit.rungs[name], rungs[name], stages[name]
+                run.standing.warnings.append(f"The game fails or never ends for {name}, so that is left out.")
+                save()
 
     async def advance(rounds: int) -> None:
         with store.db.transaction():
@@ -94,7 +111,8 @@ def _play(session: Session, store: Store, run: Run) -> AuditResult:
         if audit.against:
             _borrow(store, store.find(audit.against), rungs[audit.baseline], rounds)
         try:
-            await play(stages)
+            await play_fixed_choices()
+            await play(list(stages.values()))
         except VersionMoved as moved:
             if audit.against and rungs[audit.baseline].standing.versions != run.standing.versions:
                 raise Stop(
@@ -102,6 +120,10 @@ def _play(session: Session, store: Store, run: Run) -> AuditResult:
                     "Audit the baseline again, and use that with --against"
                 ) from None
             raise
+        finally:
+            if audit.margin_from_scores:
+                audit.margin = default_margin(store, audit, rungs)
+                save()
 
     async def climb() -> None:
         if audit.deep:
@@ -109,7 +131,10 @@ def _play(session: Session, store: Store, run: Run) -> AuditResult:
         for rounds in audit.looks:
             if rounds >= run.standing.rounds:
                 await advance(rounds)
-                if all(judge(store, audit, rungs, rival).verdict != "unclear" for rival in audit.rivals):
+                controls = (against_rung(store, audit, rungs, name) for name in audit.controls)
+                if all(
+                    each.verdict != "unclear" for each in (judge(store, audit, rungs).comparison, *controls)
+                ):
                     break
         return None
 

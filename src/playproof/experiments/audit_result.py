@@ -3,12 +3,13 @@
 from math import inf
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.core.display import Displayed
-from playproof.experiments.compare import Comparison, Side, compare_runs
 from playproof.experiments.controls import ControlResult, learning_sentence, measure_gaps
 from playproof.experiments.deep.parts import Deep
 from playproof.experiments.deep.result import deep_result
+from playproof.experiments.judging import against_rung, judge
 from playproof.experiments.ladder import Audit, audit_of
 from playproof.players.decision_list import AUTO
 from playproof.runs.forecast import total_cost
@@ -18,7 +19,7 @@ from playproof.runs.scores import stored_scores
 from playproof.runs.store import Store
 from playproof.stats.intervals import Difference, Estimate
 from playproof.stats.scale import Scale, joint
-from playproof.stats.verdicts import Verdict
+from playproof.stats.verdicts import Verdict, critical_z
 
 
 class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
@@ -28,7 +29,8 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
     player: str  # its key in `ladder`
     status: Status
     stopped: str | None
-    baseline: str
+    baseline: str  # the rung that gives the player the least credit
+    only_chance: bool  # no simple rung is shown to beat random
     verdict: Verdict
     summary: str  # the verdict in one sentence
     versus_random: Verdict
@@ -59,30 +61,34 @@ def rungs_of(store: Store, run: Run) -> dict[str, Run]:
     return {name: run if ref == run.ref else store.find(ref) for name, ref in audit_of(run).rungs.items()}
 
 
-def judge(store: Store, audit: Audit, rungs: dict[str, Run], rival: str) -> Comparison:
-    about = "the stored baseline" if audit.against else "a few lines of code"
-    player, other = Side(rungs[audit.player], audit.player), Side(rungs[rival], rival, about)
-    return compare_runs(store, player, other, audit.margin, audit.most_rounds)
+def _shown(store: Store, audit: Audit, rungs: dict[str, Run], baseline: str) -> dict[str, Run]:
+    """The ladder's rows. One stands for all the fixed choices: the baseline if it is one, else the best."""
+
+    def standing(name: str) -> tuple[bool, float]:
+        table = stored_scores(store, rungs[name]).table()
+        return name == baseline, table.mean() if table.size else -inf
+
+    hidden = set(audit.fixed_choices) - {audit.player, max(audit.fixed_choices, key=standing, default="")}
+    return {name: rung for name, rung in rungs.items() if name not in hidden}
 
 
 def audit_result(store: Store, run: Run) -> AuditResult:
     audit, rungs = audit_of(run), rungs_of(store, run)
-    found = judge(store, audit, rungs, audit.baseline)
-    levels = len(run.plan.levels)
+    judgement = judge(store, audit, rungs)
+    found, levels = judgement.comparison, len(run.plan.levels)
+    all_played = not any(store.unfinished(rungs[name], run.standing.rounds) for name in audit.simple)
+    rungs = _shown(store, audit, rungs, found.b)
     scale = (
         found.scale if found.scale.stated else joint(stored_scores(store, r).scale for r in rungs.values())
     )
-    results = {
-        name: run_result(store, rung, found.z, found.episodes // levels, scale)
-        for name, rung in rungs.items()
-    }
+    rounds = found.episodes // levels
+    z = critical_z(rounds, audit.most_rounds)
+    results = {name: run_result(store, rung, z, rounds, scale) for name, rung in rungs.items()}
     at_the_end = run.standing.rounds == audit.most_rounds and results[audit.player].status == "finished"
-    rivals = {
-        name: found if name == audit.baseline else judge(store, audit, rungs, name) for name in audit.rivals
-    }
-    finished = all(
+    rivals = {name: against_rung(store, audit, rungs, name) for name in audit.controls}
+    finished = all_played and all(
         each.episodes == run.episodes and (each.verdict != "unclear" or at_the_end)
-        for each in rivals.values()
+        for each in (found, *rivals.values())
     )
     controls = {
         name: ControlResult(
@@ -95,10 +101,12 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         )
         for name, control in audit.controls.items()
     }
-    versus_random = judge(store, audit, rungs, "random").verdict
+    versus_random = against_rung(store, audit, rungs, "random").verdict
     deep, everything = None, list(results.values())
     if audit.deep:
-        deep, further = deep_result(store, audit, rungs, results, (found.verdict, versus_random))
+        deep, further = deep_result(
+            store, replace(audit, baseline=found.b), rungs, results, (found.verdict, versus_random)
+        )
         finished, everything = finished and audit.deep.done, everything + further
 
     def height(name: str) -> tuple[float, bool, bool]:
@@ -112,7 +120,8 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         player=audit.player,
         status="finished" if finished else "stopped",
         stopped=None if finished else why_stopped(run),
-        baseline=audit.baseline,
+        baseline=found.b,
+        only_chance=judgement.only_chance,
         verdict=found.verdict,
         summary=found.summary,
         versus_random=versus_random,

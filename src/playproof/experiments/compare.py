@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from playproof.core.display import Displayed
 from playproof.core.errors import BadInput
 from playproof.experiments.ladder import audit_of
-from playproof.experiments.sentence import sentence
+from playproof.experiments.sentence import limits, sentence
 from playproof.runs.plan import differences
 from playproof.runs.records import Run
 from playproof.runs.scores import paired, scores
@@ -64,7 +64,8 @@ def compare_runs(
     sides = (scores(side.run.plan, store.episodes(side.run, decisions=False)) for side in (a, b))
     both = paired(*(measures.get(measure, score) for score, measures in sides))
     if margin is None:
-        margin = usual_margin((both.scale.low, both.scale.high) if both.scale.stated else None)
+        seen = [both.ours, both.theirs] if a.run.plan.origin else []  # our own games fill their range
+        margin = usual_margin((both.scale.low, both.scale.high) if both.scale.stated else None, seen)
     z = max(critical_z(store, side.run, both.rounds) for side in (a, b))
     found = verdicts.effect(both.ours, both.theirs, both.scale, both.rounds, z, margin, most_rounds, family)
     z = verdicts.shared_by(family, z)
@@ -82,6 +83,9 @@ def compare_runs(
         a.run.plan,
         both.scale,
     )
+    if found.difference:
+        by_level = (both.ours - both.theirs).mean(axis=0)
+        said += limits(found.verdict, found.difference, both.scale, found.episodes, both.levels, by_level)
     return Comparison(
         a=a.label,
         b=b.label,

@@ -1,8 +1,7 @@
 """Planning an audit: its rungs, the baseline to beat, and how far it may go."""
 
 import logging
-from math import ceil, inf
-from statistics import fmean
+from math import ceil
 from typing import Any
 
 import msgspec
@@ -13,12 +12,13 @@ from playproof.core import settings
 from playproof.core.episode import Match
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Control, Game
+from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.deep.arms import droppable
 from playproof.experiments.deep.parts import DeepRecord
 from playproof.experiments.missing import missing_parts
+from playproof.experiments.tryouts import Tryout
 from playproof.players.decision_list import AUTO
 from playproof.players.names import Who
-from playproof.runs.cast import rehearse
 from playproof.runs.options import AuditOptions
 from playproof.runs.plan import Plan
 from playproof.runs.records import Run
@@ -29,14 +29,12 @@ from playproof.stats.verdicts import looks
 
 log = logging.getLogger(__name__)
 
-_TRYOUT_SHARE = 0.2  # of an audit's usual episodes
-
 
 class Audit(Struct, kw_only=True):
     """Stored with the audited player's run."""
 
     player: str  # the rung's name
-    baseline: str
+    baseline: str  # the rival that was picked before any episode was played
     margin: float
     most_rounds: int
     against: str | None = None  # the stored run that the baseline's episodes come from
@@ -45,15 +43,18 @@ class Audit(Struct, kw_only=True):
     deep: DeepRecord | None = None
     fixed: bool = False  # it plays all its rounds: a few scores say little of a range that is not known
     missing: list[str] = []  # what the game does not bring, and what that would add
+    simple: list[str] = []  # the other rungs that `better` must hold against
+    fixed_choices: list[str] = []  # those of them that share one row of the ladder
+    margin_from_scores: bool = False  # `margin` is the default, which follows the scores so far
 
     @property
     def looks(self) -> list[int]:
         return [self.most_rounds] if self.fixed else looks(self.most_rounds)
 
     @property
-    def rivals(self) -> list[str]:
-        """The rungs that the player gets a verdict against."""
-        return [self.baseline, *self.controls]
+    def baselines(self) -> list[str]:
+        """The rungs that the verdict is against."""
+        return [self.baseline, *self.simple]
 
 
 class Ladder(Struct):
@@ -78,6 +79,8 @@ def with_audit_settings(game: Game[Any], options: AuditOptions) -> AuditOptions:
 
 def plan_ladder(store: Store, plan: Plan, options: AuditOptions) -> Ladder:
     match = plan.match()
+    if plan.origin and not options.dry_run:
+        require_solver_beats_chance(match)
     earlier = store.find(options.against) if options.against else None
     if earlier:
         plan = _on_the_same_episodes(plan, earlier, options)
@@ -95,25 +98,30 @@ def plan_ladder(store: Store, plan: Plan, options: AuditOptions) -> Ladder:
     advisers = {name: Who(roles[name].default or "") for name in plan.others if roles[name].advises}
     bare = replace(plan, gate=None, fallback=None, sample=False, others=plan.others | advisers)
     plans = {name: replace(bare, player=Who(name)) for name in names}
-    player = plan.player.name
-    if plans.get(player, plan) != plan:
-        player += " (audited)"
-    plans[player] = plan
 
     margin = usual_margin(plan.scores) if options.margin is None else options.margin
-    audit = Audit(player=player, baseline="", margin=margin, most_rounds=most_rounds, fixed=not plan.scores)
+    audit = Audit(player="", baseline="", margin=margin, most_rounds=most_rounds, fixed=not plan.scores)
     audit.missing = missing_parts(plan)
+    if options.margin is None and plan.origin:  # a user's range may be far wider than the scores
+        audit.margin, audit.margin_from_scores = 0.0, True
 
     if earlier is None:
         varied = {name: _under(plan, control) for name, control in match.conditions.controls.items()}
         varied = {name: other for name, other in varied.items() if other != plan}
-        audit.baseline = _best_simple_baseline(match, plan, first_seed=plan.seed + most_rounds)
+        tryout, simple = Tryout(plan, most_rounds), [*_simple(match), "random"]
+        audit.baseline = tryout.best_rule(_simple(match) or simple)
+        if plan.origin and not options.dry_run:
+            audit.fixed_choices = [name for name in tryout.fixed_choices() if name not in simple]
+        audit.simple = [name for name in (*simple, *audit.fixed_choices) if name != audit.baseline]
+        plans |= {name: replace(bare, player=Who(name)) for name in audit.fixed_choices}
+        _add_player(audit, plans, plan)
         audit.controls = {name: match.conditions.controls[name] for name in varied}
         if options.deep:
             rule = next(name for name in (audit.baseline, *names) if name.startswith("rule"))
             audit.deep = DeepRecord(rule, droppable(match))
         return Ladder(audit, plans | varied)
 
+    _add_player(audit, plans, plan)
     baseline = earlier.name if earlier.name and earlier.name not in plans else earlier.ref
     plans[baseline] = replace(earlier.plan, levels=plan.levels, seed=plan.seed)
     stored = max(0, stored_scores(store, earlier).seeds.stop - plan.seed)
@@ -122,33 +130,20 @@ def plan_ladder(store: Store, plan: Plan, options: AuditOptions) -> Ladder:
     return Ladder(audit, plans, stored)
 
 
+def _add_player(audit: Audit, plans: dict[str, Plan], plan: Plan) -> None:
+    """The player shares the rung of its name, if that plays just as it does."""
+    name = plan.player.name
+    audit.player = name if plans.get(name, plan) == plan else f"{name} (audited)"
+    plans[audit.player] = plan
+
+
 def _simple(match: Match) -> list[str]:
-    return [*match.game.baselines, *[AUTO] * (AUTO in match.game.rules)]
+    return [*match.game.baselines, AUTO] if AUTO in match.game.rules else list(match.game.baselines)
 
 
 def _under(plan: Plan, control: Control) -> Plan:
     others = plan.others | {role: Who(name) for role, name in control.roles.items()}
     return replace(plan, settings=plan.settings | control.settings, others=others)
-
-
-def _best_simple_baseline(match: Match, plan: Plan, first_seed: int) -> str:
-    """Chosen on seeds that the audit never plays: choosing on its own would favour the baseline."""
-    rounds = max(2, ceil(_TRYOUT_SHARE * match.conditions.audit_episodes / len(plan.levels)))
-
-    def mean_score(name: str) -> float:
-        seeds = range(first_seed, first_seed + rounds)
-        played = (
-            rehearse(match, name, level, seed, others=plan.others).outcome
-            for seed in seeds
-            for level in plan.levels
-        )
-        return fmean(outcome.score for outcome in played if outcome)
-
-    best, top, ceiling = "", -inf, plan.scores[1] if plan.scores else inf
-    for name in (*_simple(match), "random"):
-        if top < ceiling and (score := mean_score(name)) > top:
-            best, top = name, score
-    return best
 
 
 def _on_the_same_episodes(plan: Plan, earlier: Run, options: AuditOptions) -> Plan:

@@ -6,10 +6,12 @@ from math import ceil
 from playproof.core.game import Help
 from playproof.runs.forecast import counted
 from playproof.runs.plan import Plan
-from playproof.stats.intervals import Estimate
+from playproof.stats.intervals import Estimate, Table
+from playproof.stats.rivals import carrying_level
 from playproof.stats.scale import Scale
 from playproof.stats.verdicts import Verdict
 
+_UNSEEN = 3  # what comes three times in a sample on average is missed by one sample in twenty
 _HELP: dict[Help, str] = {
     "seen": "no help beyond what is on the screen",
     "derived": "the harness doing the arithmetic",
@@ -62,6 +64,43 @@ def claim(
         f"it adds at most {bound(high, places)} and loses at most {bound(low, places)}, "
         f"and {settle} settle it"
     )
+
+
+def limits(
+    verdict: Verdict,
+    difference: Estimate,
+    scale: Scale,
+    episodes: int,
+    levels: Sequence[str],
+    gaps: Table,
+    weights: Table | None = None,
+) -> str:
+    """What a `better` or a `worse` rests on, as further sentences. Empty if it rests on nothing narrow.
+
+    Args:
+        verdict: The verdict that the sentences follow.
+        difference: The player minus its rival.
+        scale: The scores' range, and whether it was stated.
+        episodes: How many the verdict rests on.
+        levels: The levels' names.
+        gaps: Each level's mean difference.
+        weights: Each level's number of episodes, where they differ.
+    """
+    if verdict not in ("better", "worse"):
+        return ""
+    said = ""
+    if carrying := carrying_level(gaps, weights):
+        level, rest = carrying
+        without = f"{_size(rest, scale.places)} {'more' if rest > 0 else 'less'}" if rest else "the same"
+        said += f" One level of {len(levels):,} carries this: without {levels[level]}, it scores {without}."
+    if not scale.stated:
+        rarity = max(1, round(episodes / _UNSEEN))
+        said += (
+            f" With no range of scores stated, a rare {'loss' if verdict == 'better' else 'gain'} could undo "
+            f"this: {counted(episodes, 'episode')} can miss one of "
+            f"{_size(difference.mean * rarity, scale.places)} that comes once in {rarity:,}."
+        )
+    return said
 
 
 def listed(names: Sequence[str]) -> str:

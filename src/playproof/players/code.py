@@ -11,12 +11,16 @@ from playproof.core.game import Game, Remembering, Rule, Solver, Turn
 from playproof.core.question import Answer, Question, top_answer
 from playproof.models.phrases import match, shared_words
 
+BY_POSITION = {"option:first": 0, "option:last": -1}
+
 
 def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
     if name == "random":
         return _Uniform(rng)
     if name == "overlap":
         return _Overlap()
+    if name in BY_POSITION:
+        return _ByRule(lambda question, _: question.actions[BY_POSITION[name]], rng)
     if name.startswith("always:"):
         option = name.removeprefix("always:")
         return _ByRule(lambda q, _: option if option in q.options else next(iter(q.options)), rng)

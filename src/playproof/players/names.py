@@ -11,6 +11,7 @@ from playproof.core.game import Game
 from playproof.models.directory import find_route, route_names
 from playproof.models.keys import without_keys
 from playproof.models.route import Route
+from playproof.players.code import BY_POSITION
 from playproof.players.decision_list import AUTO
 
 _CODE = ("random", "overlap", "perfect", "rule", "always")
@@ -31,7 +32,7 @@ def identify_for(role: str, name: str, game: Game[Any]) -> Who:
     if name in game.writers or name == "rule":
         return Who(name if name in game.writers else game.roles[role].default or name)
     head = name.partition(":")[0]
-    if head not in (*_CODE, *route_names()):
+    if name not in BY_POSITION and head not in (*_CODE, *route_names()):
         raise unknown(role, head, [*game.writers, *route_names()])
     who = Who(name) if head in _CODE else identify(name, game)
     if not (who.route and who.route.writes):
@@ -58,11 +59,11 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Who:
         if all(each.options for each in roles):
             require_known("option", [rest], (option for each in roles for option in each.options))
     rules: Iterable[str] = dict.fromkeys(["rule", *game.rules, AUTO]) if game else ()
-    if head == "always" or name in ("random", "overlap", "perfect", *rules):
+    if head == "always" or name in ("random", "overlap", "perfect", *BY_POSITION, *rules):
         return Who(name)
     if head in ("command", "systemone", "openai") and without_keys(name) != name:
         raise BadInput("a player's name is stored, so it cannot hold a key: pass that in the environment")
     if head not in _CODE and (route := find_route(name)):
         return Who(name, route)
-    known = ["random", "always:OPTION", *rules, "perfect", "overlap", *route_names()]
+    known = ["random", "always:OPTION", *BY_POSITION, *rules, "perfect", "overlap", *route_names()]
     raise unknown("player", name if head in _CODE else head, known)

@@ -60,7 +60,8 @@ def repeating(run: Run) -> str:
     options = options_of(plan) | {"instructions": plan.prompt_file, "episodes": run.standing.rounds}
     if run.audit:
         audit = audit_of(run)
-        options |= {"episodes": audit.most_rounds, "margin": audit.margin, "against": audit.against}
+        options |= {"episodes": audit.most_rounds, "against": audit.against}
+        options |= {} if audit.margin_from_scores else {"margin": audit.margin}
         options |= {"deep": True} if audit.deep else {}
     if plan.player.name.startswith("function:"):
         keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)

@@ -1,6 +1,6 @@
 """The range that scores lie in. The statistics work from 0 to 1, and results are in the scores' own units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor, log10
 
 import numpy as np
@@ -8,7 +8,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 Range = tuple[float, float]
-_MARGIN = 0.05  # of a stated range
+_OF_THE_RANGE, _OF_THE_SPREAD = 0.05, 0.1
+_USUAL_SCORES = (0.05, 0.95)  # quantiles
 
 
 class Scale(Struct, frozen=True):
@@ -56,9 +57,25 @@ def joint(scales: Iterable[Scale]) -> Scale:
     return Scale(min(s.low for s in each), max(s.high for s in each), all(s.stated for s in each))
 
 
-def usual_margin(stated: Range | None) -> float:
-    """With no range there is none: a share of the extremes would make any two players the same."""
-    return _MARGIN * (stated[1] - stated[0]) if stated else 0.0
+def usual_margin(stated: Range | None, seen: Sequence[NDArray[np.float64]] = ()) -> float:
+    """The default margin: 5% of the stated range, and at most a tenth of the spread of the scores seen.
+
+    With no range there is none, since a share of the extremes would make any two players the same.
+
+    Args:
+        stated: The worst and the best score that the game allows.
+        seen: Each player's scores. Leave it out where scores are known to fill the range.
+    """
+    if not stated:
+        return 0.0
+    most = _OF_THE_RANGE * (stated[1] - stated[0])
+    players = [known for scores in seen if (known := scores[~np.isnan(scores)]).size]
+    if not players:
+        return most
+    means = [float(scores.mean()) for scores in players]
+    low, high = np.quantile(np.concatenate(players), _USUAL_SCORES)  # one jackpot must not widen it
+    spread = max(float(high - low), max(means) - min(means)) or means[0] - stated[0]
+    return min(most, _OF_THE_SPREAD * spread) if spread else most
 
 
 def figure(score: float) -> str:

@@ -27,6 +27,8 @@ _STEP = re.compile(r"(.+) (\d+)")  # measures such as "by attempt 3" make a curv
 _ABOUT = {
     "random": "chance",
     "perfect": "the solver",
+    "option:first": "the first option",
+    "option:last": "the last option",
     "overlap": "word matching, no model",
     "rule:auto": "found by search",
 }
