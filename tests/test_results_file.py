@@ -267,3 +267,91 @@ def test_options_settle_what_a_file_leaves_open():
 def test_a_fault_is_named(content, options, named):
     with pytest.raises(playproof.BadInput, match=named):
         compared(content, **options)
+
+
+AHEAD, BEHIND = [1, 1, 1, 1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 1], [1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 0, 1]
+
+
+def logged(columns, slips=0.0, name="r.csv", truth=(AHEAD, BEHIND), **options):
+    """Each item eight times. `columns` gives a row's further cells from its player, item and repeat."""
+    rng = Random(3)
+    rows = [
+        {"player": who, **columns(who, item, again), "score": score ^ (rng.random() < slips)}
+        for who, scores in zip("ab", truth, strict=True)
+        for item, score in enumerate(scores)
+        for again in range(8)
+    ]
+    lines = [",".join(map(str, row)) for row in (rows[0], *(row.values() for row in rows))]
+    return compared("\n".join(map(json.dumps, rows) if name.endswith("jsonl") else lines), name, **options)
+
+
+@pytest.mark.parametrize("name", ["r.csv", "r.jsonl"])
+@pytest.mark.parametrize(
+    ("columns", "roles", "item"),
+    [
+        (lambda who, i, n: {"id": i, "epoch": n}, {}, "id"),
+        (lambda who, i, n: {"id": i, "epoch": n}, {"level": "id", "seed": "epoch"}, "id"),
+        (lambda who, i, n: {"id": i, "epoch": n}, {"level": "id"}, "id"),
+        (lambda who, i, n: {"id": i, "epoch": n}, {"seed": "epoch"}, "id"),
+        (lambda who, i, n: {"id": i, "epoch": n}, {"seed": "id"}, "id"),
+        (lambda who, i, n: {"id": i, "epoch": n}, {"level": "epoch", "seed": "id"}, "id"),
+        (lambda who, i, n: {"seed": i, "run": n}, {"level": "run"}, "seed"),
+        (lambda who, i, n: {"Doc ID": i}, {}, "Doc ID"),
+        (lambda who, i, n: {"question": f"why {i}", "seed": 8 * i + n}, {}, "question"),
+        (lambda who, i, n: {"id": f"{who}{i}/{n}", "prompt": i}, {}, "prompt"),
+        (lambda who, i, n: {"sample_id": n, "task_id": i}, {}, "task_id"),
+        (lambda who, i, n: {"task": i % 2, "doc_id": i // 2, "run": n}, {}, "doc_id"),
+        (lambda who, i, n: {"Frage": i, "trial": n}, {}, "Frage"),
+        (lambda who, i, n: {"Frage": i, "trial": n}, {"level": "Frage", "seed": "trial"}, "Frage"),
+        (lambda who, i, n: {"Frage": i, "Lauf": n}, {}, "Frage"),
+        (lambda who, i, n: {"map": i}, {"item": "map"}, "map"),
+    ],
+)
+def test_repeats_of_an_item_are_no_new_evidence(columns, roles, item, name):
+    found = logged(columns, 0.03, name, column=roles)
+    means = logged(lambda who, i, n: {"x": i}, 0.03, column={"item": "x"})
+    assert (found.verdict, found.item, found.episodes, found.paired) == ("unclear", item, 14, True)
+    assert figures(found) == figures(means)
+    assert "224 rows make 28" in found.notes[0]
+
+
+def test_identical_repeats_give_the_figures_of_one_row_each():
+    once = compared([(who, "", *row) for who, own in (("a", AHEAD), ("b", BEHIND)) for row in enumerate(own)])
+    assert figures(logged(lambda who, i, n: {"id": i})) == figures(once)
+    assert figures(logged(lambda who, i, n: {"level": i, "seed": n})) == figures(once)
+    assert logged(lambda who, i, n: {"id": i}, column={"item": "none"}).verdict == "better"
+
+
+def test_players_that_met_other_items_are_compared_unpaired_by_item():
+    found = logged(lambda who, i, n: {"id": f"{who}{i}"})
+    assert (found.verdict, found.episodes, found.paired) == ("unclear", 14, False)
+
+
+def test_a_file_that_was_joined_to_itself_gains_nothing():
+    rng = Random(0)
+    text = "player,score\n" + "".join(f"{who},{rng.random()}\n" for who in "ab" * 10)
+    assert figures(compared(text * 5)) == pytest.approx(figures(compared(text)))
+
+
+def test_repeats_of_nothing_that_is_named_are_refused():
+    with pytest.raises(playproof.BadInput, match=r"'epoch' counts repeats.*item=NAME"):
+        logged(lambda who, i, n: {"epoch": n})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda who, i, n: {"level": i, "seed": n, "run_id": who, "prompt": who},
+        lambda who, i, n: {"level": i, "run": n},
+        lambda who, i, n: {"task": i % 2, "doc_id": 8 * i + n, "topic": i},
+        lambda who, i, n: {"trial": 8 * i + n},
+        lambda who, i, n: {"worker": n},
+    ],
+)
+def test_episodes_that_differ_each_count(columns):
+    found = logged(columns, 0.03)
+    assert (found.verdict, found.item, found.episodes) == ("better", None, 112)
+
+
+def test_a_real_lead_over_many_repeated_items_stands():
+    assert logged(lambda who, i, n: {"id": i}, truth=(AHEAD * 8, BEHIND * 8)).verdict == "better"

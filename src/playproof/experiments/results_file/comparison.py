@@ -35,6 +35,7 @@ class FileComparison(Comparison, frozen=True, kw_only=True):
 
     paired: bool
     levels: int
+    item: str | None  # the column whose repeats were averaged, each item then being one episode
     players: dict[str, PlayerScores]
     range: tuple[float, float] | None  # None where the scores' own extremes stood in for it
     margin: float
@@ -97,6 +98,7 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
         changes=[],
         paired=episodes.paired,
         levels=len(by_level),
+        item=episodes.item,
         players=players,
         range=known,
         margin=margin,

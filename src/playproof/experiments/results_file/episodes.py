@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from playproof.core.errors import BadInput, unknown
+from playproof.experiments.results_file.columns import Numbers, numbered
+from playproof.experiments.results_file.items import Column, Items, find_items
 from playproof.experiments.results_file.numbers import read_scores
-from playproof.experiments.results_file.options import FileOptions
+from playproof.experiments.results_file.options import NO_ITEMS, FileOptions
 from playproof.experiments.results_file.rows import Sheet, folded, refuse
 from playproof.experiments.sentence import listed
 from playproof.stats.intervals import Table
 
-Numbers = NDArray[np.int64]
+_MOST_COLUMNS = 100  # that are searched for the items
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -28,6 +29,7 @@ class Episodes(Struct, frozen=True):
     b: Side
     paired: bool  # then both sides are in the same order
     notes: list[str]
+    item: str | None = None  # the column whose repeats were averaged
 
 
 class _Labels:
@@ -74,6 +76,7 @@ class _Kept:
         kept = np.flatnonzero(np.isin(players.of, chosen)).tolist()
         if others := len(sheet.rows) - len(kept):
             notes.append(f"Rows of other players were left out: {others:,}.")
+        self._sheet, self._kept, self._roles = sheet, np.array(kept), options.column
         self.names = [players.names[number] for number in chosen]
         self.sides: Numbers = (players.of[kept] == chosen[1]).astype(np.int64)
         self.rows = [sheet.rows[at] for at in kept]
@@ -84,6 +87,20 @@ class _Kept:
         self.levels = _Labels("level", [sheet.levels[at] for at in kept], self.rows, notes)
         self.seeds = _Labels("seed", [sheet.seeds[at] for at in kept], self.rows, notes)
         self.places = self.levels.of * len(self.seeds.names) + self.seeds.of  # one for each level and seed
+
+    def items(self) -> Items | None:
+        sheet = self._sheet
+        if sheet.item == NO_ITEMS:
+            return None
+        headings = [sheet.heading(sheet.item)] if sheet.item else sheet.unused[:_MOST_COLUMNS]
+        level, seed = (
+            None if labels.blank else Column(sheet.heading(self._roles.get(role, role)), labels.of)
+            for role, labels in (("level", self.levels), ("seed", self.seeds))
+        )
+        columns = {heading: sheet.hashed.column(heading)[self._kept] for heading in headings}
+        if sheet.item:
+            return Items(headings[0], columns[headings[0]], bool(level and level.heading == headings[0]))
+        return find_items(self.scores, self.sides, level, seed, columns)
 
     def refuse_repeats(self) -> None:
         _, firsts, inverse = np.unique(self.places * 2 + self.sides, return_index=True, return_inverse=True)
@@ -120,6 +137,8 @@ class _Kept:
 def episodes_in(sheet: Sheet, options: FileOptions) -> Episodes:
     notes: list[str] = []
     kept = _Kept(sheet, options, notes)
+    if items := kept.items():
+        return _by_item(kept, items, options, notes, given=bool(sheet.item))
     if kept.seeds.blank:
         within = "" if kept.levels.blank else ", within level"
         notes.append(f"There are no seeds, so episodes are compared unpaired{within}.")
@@ -135,6 +154,31 @@ def episodes_in(sheet: Sheet, options: FileOptions) -> Episodes:
     if not kept.levels.blank and not np.array_equal(a.levels, b.levels):
         notes.append("They played the levels unequally often, so the difference is not that of their means.")
     return Episodes(a, b, paired, notes)
+
+
+def _by_item(kept: _Kept, items: Items, options: FileOptions, notes: list[str], given: bool) -> Episodes:
+    """Each item is one episode, with the mean of its rows."""
+    levels = np.zeros_like(kept.sides) if items.whatever_level else kept.levels.of
+    kept.refuse_unmatched(levels, "Both must have played each level")
+    units = numbered(levels, items.of)
+    sides, met = [], []
+    for number, name in enumerate(kept.names):
+        own = np.flatnonzero(kept.sides == number)
+        distinct, firsts, places = np.unique(units[own], return_index=True, return_inverse=True)
+        means = np.bincount(places, kept.scores[own]) / np.bincount(places)
+        sides.append(Side(name, means, levels[own][firsts]))
+        met.append(distinct)
+    paired = np.array_equal(*met) and not options.unpaired
+    alike = f"Rows with the same {items.column}" if items.column else "Equal rows"
+    said = (
+        f"{alike} were taken for repeats of one item. An item counts as one episode, with its mean score, "
+        f"so {len(units):,} rows make {len(met[0]) + len(met[1]):,}."
+    )
+    if not paired:
+        said += " Items are compared unpaired."
+    if not given:
+        said += " --column item=NAME names the items' column, and item=none says that no row is a repeat."
+    return Episodes(sides[0], sides[1], paired, [*notes, said], items.column)
 
 
 def _chosen(players: _Labels, rows: Sequence[int], wanted: Sequence[str] | None) -> list[int]:

@@ -9,6 +9,7 @@ from playproof.core.errors import BadInput, require_known
 from playproof.runs.options import parse_options
 
 ROLES = ("player", "score", "level", "seed")
+ITEM, NO_ITEMS = "item", "none"  # a role that is searched for, unless it is given or declined
 LARGEST = 1e100  # for scores and ranges, and its inverse for their spread: squares and sums stay finite
 Mark = Literal["point", "comma"]
 
@@ -30,7 +31,7 @@ def file_options(given: Mapping[str, Any]) -> FileOptions:
     if values.get("range") is not None:
         values["range"] = _range(values["range"])
     options = parse_options(FileOptions, values)
-    require_known("column role", options.column, ROLES)
+    require_known("column role", options.column, (*ROLES, ITEM))
     return options
 
 

@@ -16,7 +16,8 @@ import msgspec
 
 from playproof.core.documents import LONGEST_LINE, capped_lines
 from playproof.core.errors import BadInput
-from playproof.experiments.results_file.options import ROLES, FileOptions
+from playproof.experiments.results_file.columns import HashedColumns
+from playproof.experiments.results_file.options import ITEM, NO_ITEMS, ROLES, FileOptions
 from playproof.experiments.results_file.splits import SplitScores
 
 MOST_ROWS = 5_000_000
@@ -53,6 +54,8 @@ class Sheet:
         self.scores: list[str] = []
         self.levels: list[str] = []
         self.seeds: list[str] = []
+        self.hashed = HashedColumns()
+        self.item = folded(options.column.get(ITEM, ""))
         self.delimiter = ""
         self._decimal = options.decimal
         self._wanted = [folded(options.column.get(role, role)) for role in ROLES]
@@ -61,8 +64,10 @@ class Sheet:
             for role, name in zip(ROLES, self._wanted, strict=True)
             if role in ("player", "score", *options.column)
         ]
+        if self.item not in ("", NO_ITEMS):
+            self._needed.append((ITEM, self.item))
         self._headings: dict[str, None] = {}
-        if len(set(self._wanted)) < len(ROLES):
+        if len(set(self._wanted)) < len(ROLES) or self.item in self._wanted[:2]:
             raise BadInput("--column gives one column two roles")
         try:
             with path.open(encoding=options.encoding, newline="") as file:
@@ -80,6 +85,10 @@ class Sheet:
     @property
     def unused(self) -> list[str]:
         return [name for name in self._headings if folded(name) not in ("", *self._wanted)]
+
+    def heading(self, name: str) -> str:
+        """A column's name as the file spells it."""
+        return next(heading for heading in self._headings if folded(heading) == folded(name))
 
     def _fill(self, rows: Iterator[_Row]) -> None:
         for number, (player, score, level, seed) in islice(rows, MOST_ROWS):
@@ -139,7 +148,7 @@ class Sheet:
         self._refuse_swallowed(number, header, score, width)
         # Strict, or a quote that is never closed would swallow the rows after it.
         rows = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        first = number + 1
+        first, headings = number + 1, tuple(header)
         splits = SplitScores(as_written, places)
         splits.possible = self.delimiter == "," and self._decimal != "point"
         try:
@@ -157,6 +166,7 @@ class Sheet:
                 cells += [""] * (width + 1 - length)
                 if splits.possible:
                     splits.see(number, cells, length)
+                self.hashed.add(headings, cells[:width])
                 yield number, pick(cells)
         except csv.Error as error:
             raise BadInput(f"row {number + 1} has a stray quote or a huge cell: {error}") from None
@@ -190,8 +200,10 @@ class Sheet:
             if line.strip():
                 try:
                     fields: Mapping[str, Any] = decode(line.removeprefix(_BOM))
-                    values = [*fields.values(), None]
-                    yield number, [_text(values[place]) for place in places(tuple(fields))]
+                    headings, cells = tuple(fields), list(map(_text, fields.values()))
+                    self.hashed.add(headings, cells)
+                    cells.append("")
+                    yield number, [cells[place] for place in places(headings)]
                 except (msgspec.DecodeError, RecursionError) as error:
                     raise BadInput(f"row {number} is not a JSON object: {error}") from None
         if self._headings:
