@@ -168,7 +168,7 @@ def _by_item(kept: _Kept, items: Items, options: FileOptions, notes: list[str], 
         means = np.bincount(places, kept.scores[own]) / np.bincount(places)
         sides.append(Side(name, means, levels[own][firsts]))
         met.append(distinct)
-    paired = np.array_equal(*met) and not options.unpaired
+    paired = np.array_equal(met[0], met[1]) and not options.unpaired
     alike = f"Rows with the same {items.column}" if items.column else "Equal rows"
     said = (
         f"{alike} were taken for repeats of one item. An item counts as one episode, with its mean score, "

@@ -162,7 +162,7 @@ class _Search:
         a, b = (np.bincount(values[self._sides == side], minlength=values.max() + 1) for side in (0, 1))
         even = all(len(set(counts[counts > 0])) == 1 for counts in (a, b))
         enough = min(np.count_nonzero(a), np.count_nonzero(b)) >= _FEWEST_ITEMS
-        return enough and (even or np.array_equal(a, b)) and self._repeats(column)
+        return bool(enough and (even or np.array_equal(a, b))) and self._repeats(column)
 
     def _varies(self, column: Numbers, by_level: bool = True) -> bool:
         """Whether it differs among one player's rows."""
