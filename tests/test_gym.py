@@ -52,7 +52,7 @@ def test_words_and_names_reach_the_player_and_an_edit_is_noticed(cli):
     Path("echo.py").write_text("def play(question):\n    return question.facts['state']\n")
     settings = ("--set", "describe=words.py:lean", "--set", "actions=left,right", "--episodes", 2)
     result = cli.json("run", "gym:CartPole-v1", "--player", "python:echo.py:play", *settings)
-    assert (result["score"]["mean"], result["ends"], result["completed"]) == (500, {"truncated": 2}, 2)
+    assert (result["score"]["mean"], result["ends"]) == (500, {"truncated": 2})
     Path("words.py").write_text("def lean(seen):\n    return seen.nothing\n")
     assert "changed since" in cli("replay", "last", status=2).stderr
     assert (

@@ -134,10 +134,8 @@ def _play(setup: Setup[Settings], envs: Pool, describe: Describe | None, actions
             total += float(reward)
             if terminated or truncated:
                 break
-        threshold = env.spec and env.spec.reward_threshold
-        reached = terminated and float(reward) > 0 if threshold is None else total >= threshold
-        end = "terminated" if terminated else "truncated"
-        return Outcome(total, bool(info.get("is_success", reached)), end, env)
+        # No reward shows a win: reward_threshold is a bar for the mean, and a pole that falls still earns 1.
+        return Outcome(total, bool(info.get("is_success")), "terminated" if terminated else "truncated", env)
 
 
 def _keywords(text: str | None) -> dict[str, Any]:

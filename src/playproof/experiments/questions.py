@@ -53,7 +53,8 @@ def _in_episode(match: Match, level: str, seed: int) -> list[QuestionLine]:
         name: Who(match.game.best_player) for name, role in match.game.roles.items() if not role.writes
     }
     played = rehearse(match, match.game.best_player, level, seed, watch, choosing)
-    if not (match.game.solver and played.outcome and played.outcome.won):  # then its choices prove nothing
+    # A solver's choices prove nothing where it fell short. With no range of scores, nothing says that it did.
+    if not (match.game.solver and played.outcome and (played.outcome.won or not match.conditions.scores)):
         for line in lines:
             line.right = None
     return lines

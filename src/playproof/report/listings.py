@@ -98,6 +98,12 @@ def print_stored(runs: Sequence[Stored]) -> None:
 
 
 def print_solved(result: Solved) -> None:
+    if any(level.solved is None for level in result.levels.values()):
+        rows = ((name, figure(level.score), f"{level.seconds:.2f}") for name, level in result.levels.items())
+        grid(rows, ("level", "score ", "seconds "))
+        say()
+        say("The game called no episode a win, so only the scores are known.", "bold")
+        return
     grid(
         (
             (name, "yes" if level.solved else "no", level.moves or "", f"{level.seconds:.2f}")
@@ -106,10 +112,8 @@ def print_solved(result: Solved) -> None:
         ("level", "solved", "moves ", "seconds "),
     )
     say()
-    say(
-        f"Solved {sum(level.solved for level in result.levels.values())} of {len(result.levels)} levels.",
-        "bold",
-    )
+    solved = sum(bool(level.solved) for level in result.levels.values())
+    say(f"Solved {solved} of {len(result.levels)} levels.", "bold")
 
 
 def print_writings(records: Sequence[DecisionRecord]) -> None:
