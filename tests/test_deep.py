@@ -97,7 +97,7 @@ def planted():
         "coin": coin,
         "first_option": lambda q: next(iter(q.options)),
         "overconfident": lambda q: stating(q, known(q) if rng.random() < 0.6 else another(q), 0.98),
-        "one_group": lambda q: q.facts["tracks"].lower() if "tracks" in q.facts else coin(q),
+        "one_group": lambda q: known(q) if "tracks" in q.facts and rng.random() < 0.9 else coin(q),
         "few_levels": lambda q: known(q) if q.facts["level"] in "be" else copy(q),
         "order": lambda q: known(q) if list(q.options)[-1] != known(q) else next(iter(q.options)),
         "always right": lambda q: stating(q, known(q), 0.9),

@@ -11,7 +11,7 @@ _SECTIONS = {
     "Where it parts from the rule": ("agreement", "rollouts", "regret"),
     "Is its confidence worth anything?": ("calibration", "gates", "sampling"),
     "Is it steady?": ("steadiness",),
-    "Why it lost, and what it costs": ("failures",),
+    "Where it did not win, and what it costs": ("failures",),
 }
 
 
@@ -46,10 +46,20 @@ def _details(deep: Deep, part: str) -> None:
     elif part == "gates":
         form = f".{deep.scale.places}f"
         scores = (
-            (g.gate, f"{g.handed_over:.0%}", _figure(g.score, form), _figure(g.control_score, form))
+            (
+                g.gate,
+                g.fallback,
+                f"{g.handed_over:.0%}",
+                f"{g.episodes:,}",
+                _figure(g.score, form),
+                _figure(g.control_score, form),
+            )
             for g in deep.gates
         )
-        grid(scores, ("gate", "handed over ", "score ", "at random "))
+        grid(scores, ("gate", "fallback", "handed over ", "episodes ", "score ", "at random "))
+        if shown := deep.shown_gate:
+            say(f"  To play gate {shown.gate:g} again:", "dim")
+            say(f"  {shown.command}", wrap=False)
     elif part == "regret" and deep.regret:
         for costly in deep.regret.costliest[:3]:
             say(

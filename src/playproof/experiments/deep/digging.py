@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playproof.experiments.compare import fallback_share
 from playproof.experiments.deep import arms, confidence, parting
 from playproof.experiments.deep.arms import Arm
+from playproof.experiments.deep.mistakes import Judge
 from playproof.experiments.deep.moments import Record
 from playproof.experiments.deep.steadiness import steadiness
 from playproof.experiments.ladder import Audit
@@ -47,7 +48,9 @@ class Digging:
         record = self._study_decisions(stops[0])
         if self._deep.probed.steadiness is None:
             probes = self._stage(arms.PROBES, replace(self._run.plan, cache="off", gate=None, fallback=None))
-            self._deep.probed.steadiness = await steadiness(record or Record(self._store, self._run), probes)
+            record = record or Record(self._store, self._run)
+            judge = Judge(record, self._deep.rule, self._check)
+            self._deep.probed.steadiness = await steadiness(record, probes, judge)
             self._save()
         planned = arms.planned_arms(self._deep, self._audit.player, self._plans)
         for rounds in stops:
@@ -67,6 +70,7 @@ class Digging:
             record, self._deep.rule, self._audit.margin, check
         )
         probed.regret, judged = parting.against_solver(record, check)
+        probed.erred = Judge(record, self._deep.rule, check).erred()
         probed.calibration = confidence.calibration(record, judged)
         answers = [moment.answer for moment in record.moments]
         probed.gives_probabilities = bool(plan.player.route and answers) and all(

@@ -11,6 +11,8 @@ _NOTHING_LEFT, _NEAR_CHANCE, _MOSTLY, _CLEAR = 0.01, 0.1, 0.75, 0.1
 
 
 def named(deep: Deep, verdict: Verdict, versus_random: Verdict) -> dict[Fault, str]:
+    if not deep.imperfect:
+        return {}
     found = dict(_of_habit(deep)) | dict(_of_dependence(deep))
     agreement, calibration, shares = deep.agreement, deep.calibration, deep.shares
     # Where the rule is perfect, nothing is wrong in doing as it does.
@@ -50,12 +52,13 @@ def named(deep: Deep, verdict: Verdict, versus_random: Verdict) -> dict[Fault, s
 def _of_habit(deep: Deep) -> Iterator[tuple[Fault, str]]:
     if not (steadiness := deep.steadiness):
         return
+    effect = steadiness.costly_order_effect or steadiness.order_effect
     if steadiness.first_option.low > _MOSTLY:
         yield "first_option", "It takes the first option, whatever that is."
-    elif steadiness.order_effect.low > _CLEAR / 2:
+    elif effect.low > _CLEAR / 2:
         yield (
             "order",
-            f"The order of the options changes {percent(steadiness.order_effect.mean)} of its answers.",
+            f"The order of the options changes {percent(effect.mean)} of its answers, where that matters.",
         )
 
 

@@ -5,7 +5,7 @@ from random import Random
 
 from msgspec import Struct
 
-from playproof.core.episode import Match, Player, at_once
+from playproof.core.episode import Match, Player, Playthrough, at_once
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.runs.cast import code_cast
@@ -61,14 +61,27 @@ class Record:
         self, episode: int, index: int, player: str, first: str | None = None, draw: int = 0
     ) -> tuple[float, str]:
         """The score if `player` takes over at a decision, or after `first` there, and the choice made."""
+        played = self.branch(episode, index, player, first, draw)
+        assert played.outcome
+        return played.outcome.score, played.decisions[index].answer.choice
+
+    def branch(
+        self,
+        episode: int,
+        index: int,
+        player: str,
+        first: str | None = None,
+        draw: int = 0,
+        as_played: bool = False,
+    ) -> Playthrough:
+        """The whole episode of `go_on`. With `as_played`, later choices stay while they are on offer."""
         plan, game = self.run.plan, self.match.game
         setup = self.match.setup(*plan.place(episode))
         players = code_cast(game, setup, player, plan.others, f"branch/{draw}")
-        past = self.rows[episode].decisions()[:index]
-        branch = _Branch({(d.turn, d.role): d.answer for d in past}, first, players)
-        played = at_once(self.match.play(setup, dict.fromkeys(game.roles, branch)))
-        assert played.outcome
-        return played.outcome.score, played.decisions[index].answer.choice
+        made = self.rows[episode].decisions()
+        kept = [*made[:index], *made[index + 1 :]] if as_played else made[:index]
+        branch = _Branch({(d.turn, d.role): d.answer for d in kept}, first, players)
+        return at_once(self.match.play(setup, dict.fromkeys(game.roles, branch)))
 
 
 class _Branch:
@@ -78,7 +91,8 @@ class _Branch:
         self._past, self._first, self._then = past, first, then
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
-        if answer := self._past.get((number, question.role)):
+        answer = self._past.get((number, question.role))
+        if answer and (answer.choice in question.options or not question.options):
             return answer
         first, self._first = self._first, None
         return Answer(first) if first else await self._then[question.role].decide(question, turn, number)

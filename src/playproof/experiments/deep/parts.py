@@ -81,6 +81,9 @@ class Gate(Struct, frozen=True):
     control_handed_over: float | None  # the control hands decisions to the rule at random
     control_score: float | None
     versus_control: Effect | None
+    fallback: str
+    episodes: int  # that `score` is taken from: a gate stops once it is settled
+    command: str  # plays those episodes again
 
 
 class Steadiness(Struct, frozen=True):
@@ -92,10 +95,14 @@ class Steadiness(Struct, frozen=True):
     order_effect: Estimate  # again minus reordered
     first_option: Estimate  # the share on which it took the first in both orders
     by_chance: float
+    costly_order_effect: Estimate | None = None  # with equally good options taken for one answer
 
 
 class Failures(Struct, frozen=True):
-    lost: int
+    """The ends and the blame are of all the episodes that were not won."""
+
+    not_won: int
+    lost: int  # of those: in a user's game the ones with the worst score, as others may be draws
     ends: dict[str, int]
     harness: int | None
     player: int | None
@@ -117,6 +124,7 @@ class Probed(Struct):
     gates: list[float] = []
     gives_probabilities: bool = False
     steadiness: Steadiness | None = None
+    erred: bool | None = None  # whether a decision was shown to be a mistake
 
 
 class DeepRecord(Struct):
@@ -143,7 +151,14 @@ class Deep(Struct, frozen=True, kw_only=True):
     recommended_gate: float | None
     sampling: Effect | None  # minus the top choice
     steadiness: Steadiness | None
-    failures: Failures | None  # None where there is no such thing as a win
+    failures: Failures | None  # None where no win is known
+    imperfect: bool  # better play was shown to exist; without that no fault is named
     faults: dict[Fault, str] = {}  # each in a sentence
     sentences: dict[str, str] = {}  # by part: help, levels, groups, agreement, rollouts, regret, and so on
     unsettled: list[str] = []
+
+    @property
+    def shown_gate(self) -> Gate | None:
+        """The gate whose command is printed: the recommended one, or else the one that scored most."""
+        played = [gate for gate in self.gates if gate.score is not None]
+        return max(played, key=lambda g: (g.gate == self.recommended_gate, g.score), default=None)

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from playproof.core.game import BLAME
 from playproof.experiments.compare import fallback_share
-from playproof.experiments.deep import arms, faults, sentences
+from playproof.experiments.deep import arms, faults, mistakes, sentences
 from playproof.experiments.deep.parts import Ablation, Deep, Failures, Gate, Shares
 from playproof.experiments.ladder import Audit
+from playproof.runs.command_line import command
 from playproof.runs.records import Run
 from playproof.runs.results import RunResult, run_result
 from playproof.runs.scores import Scores, paired, stored_scores
 from playproof.runs.store import Store
+from playproof.runs.wins import known_wins
 from playproof.stats.scale import UNIT
 from playproof.stats.verdicts import Effect, Verdict
 
@@ -71,6 +73,7 @@ def deep_result(
 
     def gate(value: float) -> Gate:
         name, control, family = arms.gated(value), arms.at_random(value), len(probed.gates)
+        rounds = further[name].scored // len(levels)
         return Gate(
             value,
             fallback_share(store, runs[name]),
@@ -79,6 +82,9 @@ def deep_result(
             fallback_share(store, runs[control]) if control in runs else None,
             _mean(further.get(control)),
             effect(name, control, family) if control in runs else None,
+            deep.rule,
+            further[name].scored,
+            command("run", runs[name].plan, {"episodes": rounds or None}),
         )
 
     gates = [gate(value) for value in probed.gates if arms.gated(value) in runs]
@@ -105,8 +111,9 @@ def deep_result(
         else None,
         steadiness=probed.steadiness,
         failures=_failures(store, runs[player], rungs.get("perfect"), ladder[player])
-        if any(result.can_win for result in ladder.values())
+        if _wins_are_known(runs[player], ladder)
         else None,
+        imperfect=mistakes.imperfect(scores(player), map(scores, rungs), probed.erred),
     )
     found = replace(
         found,
@@ -120,6 +127,12 @@ def deep_result(
 
 def _mean(result: RunResult | None) -> float | None:
     return result.score.mean if result and result.score else None
+
+
+def _wins_are_known(run: Run, ladder: Mapping[str, RunResult]) -> bool:
+    wins = sum(result.completed or 0 for result in ladder.values())
+    best = max((result.score.mean for result in ladder.values() if result.score), default=None)
+    return known_wins(run.plan, wins, best) is not None
 
 
 def _per_call(result: RunResult | None) -> tuple[float | None, float | None]:
@@ -138,30 +151,35 @@ def _shares(ladder: Mapping[str, RunResult], audit: Audit, filters: float) -> Sh
     if random is None or baseline is None or player is None:
         return None
     top, scale = _mean(ladder.get("perfect")), ladder[audit.player].scale
-    top = scale.high if top is None and scale == UNIT else top  # other scales need not reach their ends
+    reached = scale.stated and max(baseline, player) == scale.high
+    if top is None and (scale == UNIT or reached):  # other scales need not reach their ends
+        top = scale.high
     left = None if top is None else max(0, top - player)
     return Shares(random - filters, filters, baseline - random, player - baseline, left)
 
 
 def _failures(store: Store, run: Run, perfect: Run | None, result: RunResult) -> Failures:
-    """Where the game does not say who is to blame, a loss is the harness's if the solver lost there too."""
+    """Where the game does not say who is to blame, it is the harness if the solver failed there too."""
     rows = [row for row in store.episodes(run, decisions=False) if row.score is not None]
-    lost = [row for row in rows if not row.won]
+    not_won = [row for row in rows if not row.won]
+    worst = run.plan.scores[0] if run.plan.scores else None
+    lost = sum(run.plan.origin is None or row.score == worst for row in not_won)
     harness = None
     if BLAME["harness"] in result.counts:
         harness = result.counts[BLAME["harness"]]
     elif perfect:
         hopeless = {row.number for row in store.episodes(perfect, decisions=False) if not row.won}
-        harness = sum(row.number in hopeless for row in lost)
+        harness = sum(row.number in hopeless for row in not_won)
     gained = sum((row.score or 0) - result.scale.low for row in rows) if result.scale.stated else 0
     points, answered = 100 * gained / result.scale.width, result.calls - result.failed_calls
     # Answers from the cache cost as much as the others did, when they were first bought.
     requests = (answered + result.cache_hits) / points if points and answered else None
     return Failures(
-        len(lost),
-        dict(Counter(row.end for row in lost).most_common()),
+        len(not_won),
+        lost,
+        dict(Counter(row.end for row in not_won).most_common()),
         harness,
-        None if harness is None else len(lost) - harness,
+        None if harness is None else len(not_won) - harness,
         requests * result.cost_usd / answered if requests and result.cost_usd is not None else None,
         requests * result.latency_ms.median / 1000 if requests and result.latency_ms else None,
     )

@@ -68,10 +68,13 @@ def _of_decisions(deep: Deep) -> Iterator[tuple[str, str]]:
             f"which is {regret.mean:.{deep.scale.places + 1}f} a decision.",
         )
     if steady := deep.steadiness:
+        costly, harmless = steady.costly_order_effect, ""
+        if costly and costly.mean <= 0 < steady.order_effect.low:
+            harmless = " The changes are among options that are as good."
         yield (
             "steadiness",
             f"Asked {counted(steady.questions, 'question')} again, it repeats {percent(steady.again.mean)} "
-            f"of its answers, and {percent(steady.reordered.mean)} with the options reordered.",
+            f"of its answers, and {percent(steady.reordered.mean)} with the options reordered.{harmless}",
         )
 
 
@@ -85,9 +88,9 @@ def _of_confidence(deep: Deep) -> Iterator[tuple[str, str]]:
             f"by {abs(found.overconfidence.mean):.2f}{excuse}. "
             f"The calibration error is {found.error:.2f}, and the Brier score {found.brier:.2f}.",
         )
-    if deep.recommended_gate is not None:
+    if gate := next((gate for gate in deep.gates if gate.gate == deep.recommended_gate), None):
         beats = "it beats both no gate and handing as many decisions to the rule at random"
-        yield "gates", f"Use --gate {deep.recommended_gate:g} --fallback {deep.rule}: {beats}."
+        yield "gates", f"Use --gate {gate.gate:g} --fallback {gate.fallback}: {beats}."
     elif helpful := [gate.versus_control for gate in deep.gates if gate.versus_no_gate.verdict == "better"]:
         worse = all(control and control.verdict == "worse" for control in helpful)
         how = "clearly less" if worse else "not clearly more"
@@ -104,9 +107,13 @@ def _of_confidence(deep: Deep) -> Iterator[tuple[str, str]]:
 def _of_failures(deep: Deep) -> Iterator[tuple[str, str]]:
     if not (found := deep.failures):
         return
-    said = f"It lost {counted(found.lost, 'episode')}"
-    if found.lost and found.harness is not None:
+    said = (
+        f"It {'lost' if found.lost == found.not_won else 'did not win'} {counted(found.not_won, 'episode')}"
+    )
+    if found.not_won and found.harness is not None:
         said += f": {found.harness:,} through the harness, and {found.player:,} through its own choices"
+    if 0 < found.lost < found.not_won:
+        said += f". It had the worst score in {found.lost:,} of them"
     costs = [] if found.cost_per_point_usd is None else [dollars(found.cost_per_point_usd)]
     costs += (
         []

@@ -10,17 +10,19 @@ import numpy as np
 from playproof.core.episode import Player, Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.experiments.deep.mistakes import Judge
 from playproof.experiments.deep.moments import Moment, Record
 from playproof.experiments.deep.parts import Steadiness
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
 from playproof.runs.stage import Stage
 from playproof.stats import intervals
+from playproof.stats.intervals import Estimate
 
 QUESTIONS = 100
 
 
-async def steadiness(record: Record, stage: Stage) -> Steadiness | None:
+async def steadiness(record: Record, stage: Stage, judge: Judge) -> Steadiness | None:
     """`stage` is a run with no episodes and no cache, which holds these calls."""
     who = record.run.plan.player
     if who.name == "perfect" or (who.route and stage.models[who.name].caller.model.remembers):
@@ -48,13 +50,14 @@ async def steadiness(record: Record, stage: Stage) -> Steadiness | None:
     for reply in replies:
         if isinstance(reply, BaseException):
             raise reply
+    answers = [reply for reply in replies if not isinstance(reply, BaseException)]
     rows = [  # an unusable reply is not the same answer
         (
             again == _top(moment),
             other == _top(moment),
             (again, other) == tuple(next(iter(q.options)) for q in pair),
         )
-        for moment, pair, again, other in zip(moments, asked, replies[::2], replies[1::2], strict=True)
+        for moment, pair, again, other in zip(moments, asked, answers[::2], answers[1::2], strict=True)
     ]
     table = np.array(rows, dtype=float).reshape(-1, 3)
     again_share, reordered, first = (intervals.score(table[:, [column]]) for column in range(3))
@@ -62,7 +65,21 @@ async def steadiness(record: Record, stage: Stage) -> Steadiness | None:
     if not (again_share and reordered and first and effect):
         return None
     chance = fmean(1 / len(moment.question.actions) for moment in moments)
-    return Steadiness(len(rows), again_share, reordered, effect.difference, first, chance)
+    costly = _costly_order_effect(moments, answers, judge)
+    return Steadiness(len(rows), again_share, reordered, effect.difference, first, chance, costly)
+
+
+def _costly_order_effect(moments: list[Moment], answers: list[str | None], judge: Judge) -> Estimate | None:
+    """On as many of the questions as can be played out."""
+    rows = []
+    for moment, again, other in zip(moments, answers[::2], answers[1::2], strict=True):
+        if judge.spent and not moment.right:
+            break
+        # Where both answers agree, the order changed nothing, whatever they are worth.
+        rows.append([again == other or judge.as_good(moment, _top(moment), each) for each in (again, other)])
+    table = np.array(rows, dtype=float).reshape(-1, 2)
+    effect = intervals.difference(table[:, [0]], table[:, [1]])
+    return effect.difference if effect else None
 
 
 def _top(moment: Moment) -> str:
