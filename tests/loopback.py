@@ -2,11 +2,15 @@
 
 import asyncio
 import json
+import os
 import threading
 import time
 from dataclasses import dataclass
 
 from aiohttp import web
+
+# Most tests treat this server as they would a provider's own host, where a name stands for one model.
+os.environ["PLAYPROOF_PINNED_HOSTS"] = "127.0.0.1, model.invalid"  # the second, with the server as proxy
 
 RIGHT = {"head height": "duck", "overhead": "keep_running"}
 
@@ -78,6 +82,7 @@ class Server:
     def __init__(self):
         self.behave = answer  # from a Seen to a reply: JSON, a web.Response, or a coroutine for either
         self.delay = 0
+        self.pages = {}  # what a GET finds, by path
         self.seen = []
         self.in_flight = self.most_in_flight = 0
         self._loop = asyncio.new_event_loop()
@@ -86,6 +91,7 @@ class Server:
     def __enter__(self):
         app = web.Application()
         app.router.add_post("/{path:.*}", self._handle)
+        app.router.add_get("/{path:.*}", self._show)
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True, access_log=None)
         self._loop.run_until_complete(self._runner.setup())
         self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start())
@@ -105,6 +111,10 @@ class Server:
         while len(self.seen) < requests:
             assert time.monotonic() < deadline
             time.sleep(0.002)
+
+    async def _show(self, request):
+        page = self.pages.get(request.path)
+        return web.Response(status=404) if page is None else web.json_response(page)
 
     async def _handle(self, request):
         raw = await request.read()

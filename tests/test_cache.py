@@ -1,9 +1,13 @@
 import random
 from pathlib import Path
 
+import pytest
 from loopback import Server, answer
+from test_endpoints import chat, completion
 
 import playproof
+from playproof.models.directory import find_route
+from playproof.models.versions import identifies
 
 TEN = {"set": {"obstacles": 10}}
 
@@ -85,3 +89,124 @@ def test_a_server_that_names_no_version_is_asked_again(server):
     playproof.run("dino", server.player, **TEN)
     server.behave = lambda seen: answer(seen, "duck", model=None)
     assert playproof.run("dino", server.player, **TEN).completed == 0
+
+
+@pytest.fixture
+def unpinned(monkeypatch):
+    monkeypatch.delenv("PLAYPROOF_PINNED_HOSTS")
+
+
+def weights(good, name="tuned", fingerprint=None):
+    """A chat server whose model plays well or always ducks. `fingerprint` may depend on the request."""
+
+    def behave(seen):
+        mark = fingerprint(seen) if callable(fingerprint) else fingerprint
+        return (chat(seen) if good else completion("B")) | {"model": name, "system_fingerprint": mark}
+
+    return behave
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("tuned", None, None),
+        ("tuned", "fp_ollama", "fp_ollama"),
+        ("model-2025-01-31.gguf", "b7000-1a2b3c4", "b7000-1a2b3c4"),
+        ("tuned", "vllm-0.20-tp1", "vllm-0.20-tp1"),
+        ("tuned", "fp_1", "fp_2"),
+    ],
+)
+def test_other_weights_under_one_name_get_none_of_the_old_answers(server, unpinned, name, before, after):
+    player = f"openai:tuned@{server.url}/v1"
+    server.behave = weights(True, name, before)
+    assert playproof.run("dino", player, episodes=3, **TEN).completed == 3
+    server.behave = weights(False, name, after)
+    second = playproof.run("dino", player, episodes=3, **TEN)
+    assert (second.completed, second.cache_hits) == (0, 0)
+
+
+@pytest.mark.parametrize("fingerprint", ["fp_1", "fp_ollama"])
+def test_a_fingerprint_or_a_digest_lets_answers_be_reused(server, unpinned, fingerprint):
+    player = f"openai:tuned@{server.url}/v1"
+    server.pages["/api/tags"] = {"models": [{"name": "tuned:latest", "digest": "a" * 64}]}
+    server.behave = weights(True, fingerprint=fingerprint)
+    playproof.run("dino", player, episodes=2, **TEN)
+    assert playproof.run("dino", player, episodes=2, **TEN).calls == 1
+    server.pages["/api/tags"]["models"][0]["digest"] = "b" * 64
+    server.behave = weights(False, fingerprint=fingerprint.replace("1", "2"))
+    assert playproof.run("dino", player, episodes=2, **TEN).completed == 0
+
+
+@pytest.mark.parametrize(
+    ("player", "version", "trusted"),
+    [
+        ("jev:jev-1.13.0", "jev-1.13.0", True),
+        ("openai:gpt-x-2026-03-01", "gpt-x-2026-03-01", True),
+        ("openai:gpt-x", "gpt-x", False),
+        ("openrouter:qwen/qwen3", "qwen/qwen3", False),
+        ("systemone:typesafe-ai/jev@https://ai-gateway.vercel.sh/typesafe", "typesafe-ai/jev", False),
+        ("openai:gpt-x@http://localhost:4000", "gpt-x-2026-03-01", True),
+        ("openai:mine-2026-03-01@http://localhost:4000", "mine-2026-03-01", False),
+        ("openai:any@http://localhost:4000", "llama-3.1", False),
+    ],
+)
+def test_which_names_stand_for_one_model(unpinned, player, version, trusted):
+    """Nothing is sent: these hosts are only named."""
+    assert identifies(find_route(player), version) == trusted
+
+
+@pytest.mark.parametrize("name", ["tuned", "tuned-2026-03-01"])
+def test_fingerprints_that_differ_between_backends_stop_nothing(server, unpinned, name):
+    server.behave = weights(True, name, lambda seen: f"fp_{seen.number % 3}")
+    result = playproof.run("dino", f"openai:tuned@{server.url}/v1", episodes=3, **TEN)
+    assert (result.status, result.completed) == ("finished", 3)
+    assert result.calls <= result.decisions + 2
+
+
+def test_a_fingerprint_that_replaces_another_stops_the_run(server, unpinned):
+    server.behave = weights(True, fingerprint=lambda seen: "fp_old" if seen.number < 20 else "fp_new")
+    result = playproof.run("dino", f"openai:tuned@{server.url}/v1", episodes=3, **TEN)
+    assert "cannot be mixed" in result.stopped
+    assert result.calls == len(server.seen)
+
+
+def test_resume_sees_from_its_answers_that_the_model_is_another(server, unpinned):
+    server.behave = weights(True)
+    first = playproof.run("dino", f"openai:tuned@{server.url}/v1", episodes=4, max_calls=45, **TEN)
+    server.behave = weights(False)
+    refused = playproof.resume("last")
+    assert "cannot be mixed" in refused.stopped
+    assert refused.finished == first.finished
+    server.behave, sent = weights(True), len(server.seen)
+    whole = playproof.resume("last")
+    assert whole.completed == 4
+    assert len(server.seen) - sent <= whole.decisions - 45 + 4
+
+
+def test_resume_goes_on_with_a_model_that_varies_and_under_a_small_budget(server, unpinned):
+    rng = random.Random(2)
+    server.behave = lambda seen: answer(seen, rng.choice(["jump", "duck", "keep_running"]))
+    result = playproof.run("dino", server.player, episodes=30, max_calls=15, concurrency=1, **TEN)
+    while result.stopped:
+        assert "--max-calls" in result.stopped
+        assert len(server.seen) < 300
+        result = playproof.resume("last", max_calls=15, concurrency=1)
+    assert result.finished == 30
+
+
+def test_the_rungs_of_an_audit_share_the_answers_of_a_model_with_no_version(server, unpinned):
+    playproof.audit("dino", "rule", role={"jump_profile": server.player}, episodes=10, **TEN)
+    assert len(server.seen) < playproof.run("dino", "rule", **TEN).roles["jump_profile"]["player"] + 25
+
+
+def test_a_deterministic_model_that_contradicts_its_cache_loses_it(server, unpinned):
+    entry = f'protocol = "systemone"\nurl = "{server.url}"\nmodel = "m-latest"\ndeterministic = true\n'
+    Path("playproof.toml").write_text(f"[players.firm]\n{entry}")
+    assert playproof.run("dino", "firm", **TEN).completed == 10
+    assert playproof.run("dino", "firm", **TEN).calls == 1
+    server.behave = lambda seen: answer(seen, "keep_running" if seen.lane != "overhead" else "jump")
+    assert playproof.run("dino", "firm", **TEN).completed == 0
+    # Now its first answer agrees with the old cache, and the others do not.
+    sent, other = len(server.seen), server.behave
+    server.behave = lambda seen: answer(seen) if seen.number == sent else other(seen)
+    assert playproof.run("dino", "firm", **TEN).completed == 0

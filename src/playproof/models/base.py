@@ -1,5 +1,6 @@
 """What every protocol provides, and how a request can fail."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, Literal
@@ -7,11 +8,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
-from playproof.models.context import require_fit
+from playproof.models.context import Window, require_fit
 from playproof.models.route import Route
 
 MOST_REPLY_BYTES = 8 << 20
-_WRITTEN_BYTES = 1000  # what an open question must leave room for
 
 # Where a model that `remembers` keeps what belongs to the episode that is asking.
 MEMORY: ContextVar[dict[str, Any]] = ContextVar("memory")
@@ -55,18 +55,25 @@ class Model:
     gives_probabilities = True  # False when it is known never to
     remembers = False  # it must see every question of an episode, in order
     most_in_flight = 64
+    needs_probabilities = False  # a reply without them is of no use to whoever asks
+    has_providers = False  # a gateway shares requests out, so replies differ in what they hold
 
     def __init__(self, route: Route) -> None:
         self.route = route
         self.version: str | None = None  # when it is known without asking
         self.warnings: set[str] = set()  # for the result
+        self.window: Window | None = None  # when a server may cut questions
+        self.has_backends = False  # one version answers under several fingerprints
+        self.replacements: set[str] = set()  # versions whose fingerprint took the place of another
+        self.checking = asyncio.Lock()
+        self.rechecked: set[bytes] = set()  # stored requests that it has answered alike in this command
 
     def prepare(self) -> None:
         """Find the key, files or program, before anything is stored or spent."""
 
     def require_fit(self, name: str, questions: Sequence[Question], size: int) -> None:
         """Raise TooLong, before anything is sent, if questions of `size` bytes cannot be read whole."""
-        require_fit(name, self.route, size + _WRITTEN_BYTES * (not questions[0].options))
+        require_fit(name, self.route, questions, size)
 
     def most_output_tokens(self, question: Question) -> int:
         """That a request can be billed for."""

@@ -11,7 +11,7 @@ from playproof.core.errors import BadInput
 from playproof.core.question import Question
 from playproof.models.answers import free_form, reply
 from playproof.models.base import Fault, Model, Reply
-from playproof.models.keys import excerpt
+from playproof.models.keys import excerpt, require_no_secret
 from playproof.models.process import require_program, run_program
 
 
@@ -19,6 +19,7 @@ class Client(Model):
     most_in_flight = 4
 
     def prepare(self) -> None:
+        require_no_secret(self.route.model)
         try:
             self._command = shlex.split(self.route.model)
         except ValueError as error:

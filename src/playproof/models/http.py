@@ -6,26 +6,34 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import quote, unquote
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import msgspec
+from msgspec.structs import replace
 from yarl import URL
 
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
-from playproof.models.base import Fault, Model, read_capped
-from playproof.models.keys import excerpt, read_key
+from playproof.models import ollama, versions
+from playproof.models.answers import part, table
+from playproof.models.base import Fault, Model, Reply, read_capped
+from playproof.models.context import Window, cut_message
+from playproof.models.keys import excerpt, hide_login, read_key, require_no_secret
 from playproof.models.route import Route
+from playproof.models.usage import tokens_read
 
-_TOO_LONG = re.compile(r"max_tokens_exceeded|context.(size|length)|too (long|large)", re.IGNORECASE)
+TOO_LONG = re.compile(r"max_tokens_exceeded|context.(size|length|window)|too (long|large)", re.IGNORECASE)
+_LOOK_UP_SECONDS = 2
 
 
 class Rejected(Fault):
-    """The server understood the request, and does not accept it as it is."""
+    """A fault that came as an HTTP status, with the server's complaint."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__("refused", message)
+    def __init__(self, fault: Fault, status: int, said: str) -> None:
+        super().__init__(fault.kind, str(fault), fault.retry_after)
+        self.status, self.said = status, said
 
 
 class HttpModel(Model):
@@ -34,10 +42,21 @@ class HttpModel(Model):
         self._url = URL(route.endpoint)
         self._headers = {"Accept": "application/json", "Content-Type": "application/json"}
         self._session: aiohttp.ClientSession | None = None
+        self._proxy: URL | None = None
+        self._ollama = ollama.Ollama(route.model, self._look_up)
+        if versions.host_of(route) not in versions.MAKERS:
+            self.window = Window(route.context)
 
     def prepare(self) -> None:
-        if self.route.key and (key := read_key(self.route.key, required=not self.route.key_optional)):
+        route = self.route
+        required = not route.key_optional or "{key}" in route.url
+        if route.key and (key := read_key(route.key, required)):
             self._headers["Authorization"] = f"Bearer {key}"
+            self._url = self._url.with_path(
+                self._url.raw_path.replace(quote("{key}"), quote(key, safe="")), encoded=True
+            )
+        require_no_secret(f"{route.url} {route.model}")
+        self._proxy = _proxy_for(self._url)  # once: aiohttp's trust_env would do it for every request
 
     async def close(self) -> None:
         if self._session:
@@ -57,25 +76,55 @@ class HttpModel(Model):
             cause = excerpt(getattr(error, "message", None) or str(error))
             raise Fault("lost", f"the connection broke: {cause}") from None
         if not 200 <= response.status < 300:
-            raise self._fault(response.status, response.headers, excerpt(said))
+            complaint = excerpt(said)
+            raise Rejected(
+                self._fault(response.status, response.headers, complaint), response.status, complaint
+            )
         try:
             decoded = decode_json(said)
         except BadInput:
             raise Fault("lost", f"the reply is not JSON, or is nested too deep: {excerpt(said)}") from None
-        if isinstance(decoded, dict) and decoded.get("error"):
+        if isinstance(decoded, dict) and (decoded.get("error") or decoded.get("success") is False):
             raise Fault("failed", f"the reply is an error: {excerpt(said)}")
         return decoded, said
 
+    async def vetted(self, body: Any, reply: Reply) -> Reply:
+        """The reply with its version, and with no answers if the server surely cut the question."""
+        fingerprint = part(body, "system_fingerprint")
+        if fingerprint == ollama.FINGERPRINT or self._url.port == ollama.PORT:
+            await self._ollama.refresh()
+        version = versions.reported(self.route, part(body, "model"), fingerprint, self._ollama.digest)
+        read, loaded = tokens_read(table(body, "usage")), self._ollama.window
+        problem = None
+        if self.window:
+            self.window.size = loaded or self.window.size
+            if self.window.is_full(read):
+                problem = cut_message(read)
+            elif loaded and reply.answers and read and read + reply.usage.output_tokens > loaded:
+                problem = cut_message(
+                    max(0, loaded - reply.usage.output_tokens)
+                )  # to make room for the reply
+        if problem:
+            return Reply(version, {}, reply.usage, problem, fatal=True)
+        return replace(reply, version=version)
+
+    async def _look_up(self, path: str) -> Any:
+        """The JSON at a path beside the server's /v1, or None."""
+        assert self._session
+        url = self._url.with_path(f"{self._url.path.rpartition('/v1/')[0]}/{path}")
+        with suppress(aiohttp.ClientError, OSError, BadInput, Fault):
+            patience = aiohttp.ClientTimeout(_LOOK_UP_SECONDS)
+            async with self._session.get(url, allow_redirects=False, timeout=patience) as response:
+                return decode_json(await read_capped(response.content.read))
+        return None
+
     def _open(self) -> aiohttp.ClientSession:
-        # The proxy is looked up once: aiohttp's trust_env would do it for every request.
-        host = self._url.host or ""
-        direct = host in ("localhost", "::1") or host.startswith("127.") or proxy_bypass(host)
         return aiohttp.ClientSession(
             headers=self._headers,
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
-            proxy=None if direct else getproxies().get(self._url.scheme),
+            proxy=self._proxy,
         )
 
     def _fault(self, status: int, headers: Mapping[str, str], said: str) -> Fault:
@@ -93,9 +142,22 @@ class HttpModel(Model):
             return Fault("throttled" if status in (429, 529) or wait is not None else "failed", message, wait)
         if 300 <= status < 400:
             return Fault("refused", f"it redirects (HTTP {status}), which is not followed: use the final URL")
-        if status == 413 or _TOO_LONG.search(said):
+        if status == 413 or TOO_LONG.search(said):
             return Fault("refused", f"the question is too long for this model ({message})")
-        return Rejected(message) if status in (400, 422) else Fault("refused", message)
+        return Fault("refused", message)
+
+
+def _proxy_for(url: URL) -> URL | None:
+    host, address = url.host or "", getproxies().get(url.scheme)
+    if not address or host in ("localhost", "::1") or host.startswith("127.") or proxy_bypass(host):
+        return None
+    address = address if "://" in address else f"http://{address}"  # as curl reads it
+    user, _, password = address.partition("://")[2].rpartition("@")[0].partition(":")
+    with suppress(ValueError):
+        proxy = URL(hide_login(address))
+        if proxy.scheme in ("http", "https") and proxy.host:
+            return proxy.with_user(unquote(user)).with_password(unquote(password)) if user else proxy
+    raise BadInput(f"{url.scheme}_proxy must look like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT")
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

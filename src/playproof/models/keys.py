@@ -1,15 +1,25 @@
-"""Keys are read from the environment, and kept out of everything that is stored or shown."""
+"""Keys are read from the environment, and kept out of all that is stored or shown, as passwords are."""
 
 import json
 import os
 import re
-from urllib.parse import quote
+from base64 import b64encode
+from urllib.parse import quote, unquote
 
 from playproof.core.errors import BadInput
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _SHORTEST_SECRET = 6  # shorter values are placeholders, and would match ordinary text
 _EXCERPT = 300
+_LOGIN = re.compile(r"(?<=://)[^\s/\"']+@|(?<![\w.%~-])[\w.%~-]+:[^\s/\"'@]+@(?=[\w.-]+:\d)")
+_IN_QUERY = re.compile(
+    r"([?&][\w-]{0,40}(?:key|token|secret|password|sig|signature)=)[^\s&\"']+", re.IGNORECASE
+)
+# A path segment with a provider's prefix, or a long one that mixes digits with letters of both cases.
+_KEY_IN_PATH = re.compile(
+    r"/(?:(?:sk|pk|gsk|hf|xai|key|token|secret)[-_=](?=[\w-]*\d)[\w-]{8,}"
+    r"|(?=[^\W_]*\d)(?=[^\W_]*[a-z])(?=[^\W_]*[A-Z])[^\W_]{20,})"
+)
 
 _in_use: set[str] = set()
 
@@ -33,9 +43,43 @@ def key_variables() -> list[str]:
     ]
 
 
+def hide_login(address: str) -> str:
+    """The address without its user and password, which from now on are removed from every text too."""
+    scheme, slashes, rest = address.partition("://") if "://" in address else ("", "", address)
+    login, _, place = rest.rpartition("@")
+    if login:
+        password = login.partition(":")[2] or login
+        basic = b64encode(unquote(login).encode(errors="replace")).decode()
+        _in_use.update((login, password, unquote(password), basic))
+    return _IN_QUERY.sub(r"\1[key]", scheme + slashes + place)
+
+
+def require_no_secret(text: str) -> None:
+    """For what is stored as a player's name or address. The message does not repeat it."""
+    for address in re.findall(r"://\S+", text):
+        path = "/" + address[3:].partition("/")[2]
+        known = any(
+            len(secret) >= 2 * _SHORTEST_SECRET and secret in unquote(address) for secret in _secrets()
+        )
+        if known or _LOGIN.match(address, 3) or _IN_QUERY.search(address) or _KEY_IN_PATH.search(path):
+            raise BadInput(
+                "a player's address is stored, so it cannot hold a key or a password: put that in the key's "
+                "variable, and write {key} where a URL's path needs it"
+            )
+
+
+def _secrets() -> set[str]:
+    secrets = set()
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name):
+            secrets.add(value.strip())
+        elif name.lower().endswith("_proxy"):
+            hide_login(value)
+    return secrets | _in_use
+
+
 def without_keys(text: str) -> str:
-    named = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    for secret in sorted(named | _in_use, key=len, reverse=True):
+    for secret in sorted(_secrets(), key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             for spelling in (
                 secret,
@@ -50,5 +94,6 @@ def without_keys(text: str) -> str:
 def excerpt(said: str | bytes) -> str:
     """One short line of what a server or program said. Some echo the key back."""
     text = said.decode(errors="replace") if isinstance(said, bytes) else said
-    line = " ".join(without_keys(text).split()).encode(errors="replace").decode()
+    line = " ".join(without_keys(text).split())[: 10 * _EXCERPT].encode(errors="replace").decode()
+    line = _IN_QUERY.sub(r"\1[key]", _LOGIN.sub("", line))
     return line if len(line) <= _EXCERPT else line[:_EXCERPT] + "..."

@@ -31,34 +31,22 @@ def labelled(options: Collection[str]) -> dict[str, str]:
     return own if own.keys() == set(labels) else dict(zip(labels, options, strict=True))
 
 
-def label_in(content: str, names: dict[str, str], cut_off: bool) -> str | None:
-    """The option that a reply names: in JSON, as a bare label, as "B. duck", or by its name."""
-    text = content.rpartition("</think>")[2]
-    quoted = set(re.findall(r'"choice"\s*:\s*"?([^"}]*)', text))
-    if "<think>" in text or len(quoted) > 1:
-        return None
-    if quoted and (not cut_off or text.lstrip().startswith("{")):  # unfinished thoughts can quote the format
-        (text,) = quoted
-    text = text.strip(" \t\r\n*`'\"().")
-    if text in names:  # labels are what was asked for, and one may be the name of another option
-        return text
-    alike = [label for label, name in names.items() if name.lower() == text.lower()]
-    if alike:
-        exact = [label for label in alike if names[label] == text]
-        return (exact or alike)[0] if exact or len(alike) == 1 else None
-    lead = re.match(r"(\w+)(?:$|[.):*])", text)  # not the "A" that opens a sentence
-    return lead[1].upper() if lead and lead[1].upper() in names else None
+def probabilities_in(
+    logprobs: Any, ending: str, chosen: str, names: dict[str, str]
+) -> dict[str, float] | None:
+    """The options' probabilities at the token that is the answer, if it is a label and can be found.
 
-
-def probabilities_in(content: Any, chosen: str, names: dict[str, str]) -> dict[str, float] | None:
+    Args:
+        logprobs: The reply's tokens, each with its likeliest rivals.
+        ending: The reply's text from the answer on.
+        chosen: The answer's label.
+        names: The options by label.
+    """
     try:
-        tokens = msgspec.convert(content, list[_Token])
+        tokens = msgspec.convert(logprobs, list[_Token])
     except msgspec.ValidationError:
         return None
-    spoken = [token for token in tokens if _bare(token) == chosen]
-    said = next(
-        (token for token in reversed(spoken) if chosen in token.token), spoken[-1] if spoken else None
-    )
+    said = _answer_token(tokens, ending, chosen)
     listed = [
         (_bare(other), exp(min(0, other.logprob)))
         for other in (said.top_logprobs if said else None) or ()
@@ -77,5 +65,22 @@ def probabilities_in(content: Any, chosen: str, names: dict[str, str]) -> dict[s
     return {names[label]: share / total for label, share in found.items()}
 
 
+def _answer_token(tokens: list[_Token], ending: str, chosen: str) -> _Token | None:
+    """The label may also be in the thinking before the answer, and in the reasons after it."""
+    label = re.compile(rf"(?<![^\W_]){chosen}(?![^\W_])", re.IGNORECASE)
+    if not label.match(ending):  # it answered with the option's name
+        return None
+    at = "".join(token.token for token in tokens).rfind(ending.rstrip())
+    if at < 0:  # the tokens do not spell the text, so only a label that comes once is sure
+        spoken = [token for token in tokens if _bare(token) == chosen]
+        return spoken[0] if len(spoken) == len(label.findall(ending)) == 1 else None
+    for token in tokens:
+        at -= len(token.token)
+        if at < 0:
+            return token if _bare(token) == chosen else None
+    return None
+
+
 def _bare(token: _Candidate) -> str:
-    return re.sub(r"\W", "", token.token).upper()
+    """Some servers give tokens as the vocabulary spells them, with Ġ for a space."""
+    return re.sub(r"[\WĠ]", "", token.token).upper()

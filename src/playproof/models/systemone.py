@@ -7,7 +7,7 @@ import msgspec
 
 from playproof.core.question import Answer, BareState, Question
 from playproof.core.wire import as_text
-from playproof.models.answers import BadAnswer, checked, part, reply, table
+from playproof.models.answers import BadAnswer, checked, reply, table
 from playproof.models.base import Reply
 from playproof.models.http import HttpModel
 from playproof.models.tokens import most_tokens
@@ -23,6 +23,8 @@ class Client(HttpModel):
         state = facts["state"] if isinstance(facts, BareState) else facts
         request = {"state": state, "model": self.route.model, "questions": asked}
         body, said = await self.post(request)
+        while table(body, "result") and "answers" not in body:  # Cloudflare's envelope, which may be nested
+            body = body["result"]
 
         def read(question: Question) -> Answer:
             answer = table(body, "answers", question.role)
@@ -35,7 +37,7 @@ class Client(HttpModel):
             lambda: most_tokens(msgspec.json.encode(request)),
             lambda: most_tokens(said) if self.route.output_price else 0,  # some rightly count none
         )
-        return reply(questions, read, said, part(body, "model"), usage)
+        return await self.vetted(body, reply(questions, read, said, None, usage))
 
 
 def _choice(question: Question) -> dict[str, Any]:

@@ -28,7 +28,10 @@ def dollars(*figures: Any) -> float | None:
 
 def tokens_read(usage: dict[str, Any]) -> int:
     """The server's own count of the prompt, or 0."""
-    return count(usage.get("prompt_tokens")) or count(usage.get("input_tokens"))
+    read = count(usage.get("prompt_tokens")) or count(usage.get("input_tokens"))
+    cached = count(usage.get("cache_read_input_tokens")) + count(usage.get("cache_creation_input_tokens"))
+    cached = cached or count(part(usage, "prompt_tokens_details", "cached_tokens"))
+    return read + cached if cached > read else read  # the larger cannot be a part of the smaller
 
 
 def billed(

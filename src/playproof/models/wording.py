@@ -8,11 +8,15 @@ import msgspec
 from playproof.core.question import Question
 
 
-def written_out(question: Question, labels: Sequence[str]) -> str:
-    options = (
+def option_lines(question: Question, labels: Sequence[str]) -> list[str]:
+    return [
         f"{label} {name}" + ("" if about is None else f": {_text(about)}")
         for label, (name, about) in zip(labels, question.options.items(), strict=True)
-    )
+    ]
+
+
+def written_out(question: Question, labels: Sequence[str]) -> str:
+    options = option_lines(question, labels)
     facts = (f"{name}: {_text(value)}" for name, value in question.facts.items())
     return "\n".join([question.instructions, "", "Facts:", *facts, "", "Options:", *options]).strip()
 

@@ -1,9 +1,9 @@
 """A paid answer is never lost and never bought twice, and all of a run's answers come from one version."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import blake2b
 from typing import Literal, Protocol
 
@@ -14,16 +14,20 @@ from msgspec.structs import replace
 from playproof.core.episode import Unusable
 from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Answer, Question
+from playproof.models import versions
 from playproof.models.base import Fault
+from playproof.models.context import TooLong, cut_message
 from playproof.models.route import Route
 from playproof.players.caller import NO_VERSION, TRIES, Call, Caller
+from playproof.players.recheck import Ask, History, choices_of, contradicts, has_several_backends
 
 CacheMode = Literal["safe", "shared", "off"]
 Need = Literal["--gate", "--sample"]  # an option that cannot do without probabilities
 
 HOPELESS = 20  # questions in a row with no usable reply
 _NO_PROBABILITIES = "it gave no probabilities"
-_ALIAS = re.compile("latest|preview")
+_TRIES_AMONG_PROVIDERS = 20  # for a reply with probabilities, when only some providers give them
+_NO_MIXING = "The two cannot be mixed: start afresh, or resume once the first is back"
 _encode = msgspec.json.Encoder().encode
 
 
@@ -37,6 +41,7 @@ class Request(Struct, frozen=True):
     text: bytes  # the questions as JSON
     site: str  # level, seed and turn
     role: str  # of the first question
+    trusts_version: bool = True  # False keeps to the answers of this result and of this command
 
 
 class Kept(Struct, frozen=True):
@@ -95,7 +100,11 @@ class Answers:
             self._reuse = "off"
         elif route.deterministic and mode == "safe":
             self._reuse = "shared"
+        self._trusts_names = mode == "shared"  # the user has asked for all the reuse there is
+        caller.model.needs_probabilities |= needs is not None
         self._version: str | None = None
+        self._trust(route.model)
+        self._contradicted: bool | None = None  # None until earlier answers have been asked for again
         self._ever_usable = False
         self._unusable_streak: list[bytes] = []
         self._take_pinned_version()
@@ -130,14 +139,16 @@ class Answers:
 
     async def _get(self, questions: Sequence[Question], request: Request, priority: int) -> dict[str, Answer]:
         name = self.caller.model.route.model
-        version = self._version or (None if _ALIAS.search(name) else name)
+        version = self._version or (name if self._trusted and not versions.is_alias(name) else None)
         kept = self._find(questions, request, version)
         if version and kept.answers:
             self._hold_to(version)  # a name that has answered as itself is no alias
         if kept.answers and self.caller.model.remembers:
             with suppress(Fault):  # on resume it is shown what it saw, and its first answer stands
                 await self.caller.model.ask(questions)
-        while not kept.answers and len(kept.unusable) < TRIES:
+        while not kept.answers and self._has_tries(kept):
+            if self._version and self._unproven:
+                await self._recheck(request, priority)
             kept = await self._buy(questions, request, priority, kept.unusable)
         if not kept.answers:
             last = kept.unusable[-1]
@@ -155,35 +166,124 @@ class Answers:
     async def _buy(
         self, questions: Sequence[Question], request: Request, priority: int, unusable: tuple[Call, ...]
     ) -> Kept:
-        call = await self.caller.call(
-            questions,
-            len(request.text),
-            priority,
-            lambda failed: self._ledger.record(request, failed),
-            self._errors_lose,
-        )
+        call = await self._call(questions, request, priority, self._errors_lose)
+        # A gateway's empty reply does not show another version.
+        vague = not call.answers and (call.version == NO_VERSION or versions.is_alias(call.version or ""))
+        try:
+            await self._require_whole(questions, request, priority, call)
+            if not vague and self._version and call.version != self._version:
+                call = await self._reconciled(questions, request, priority, call)
+        except BaseException:
+            self._ledger.record(request, call, used=False)  # it was paid for
+            raise
         if not self._meets_needs(call.answers, questions):
             call = replace(call, answers={}, problem=_NO_PROBABILITIES)
         outcome = Kept(call.answers, own=True) if call.answers else Kept(unusable=(*unusable, call))
-        vague = not call.answers and (call.version == NO_VERSION or _ALIAS.search(call.version or ""))
-        if vague or not call.version:  # a gateway's empty reply does not show another version
+        if vague or not call.version:
             self._ledger.record(request, call)
             return outcome
-        earlier = Kept()
+        version, earlier = call.version, Kept()
         if self._version is None:  # the first call names it. What that version said here before still stands
-            self._hold_to(call.version)
-            earlier = self._find(questions, request, call.version)
-        anothers_mistake = not call.answers and call.version != self._version
-        self._ledger.record(request, call, used=not (earlier.answers or anothers_mistake))
-        self._hold_to(call.version)
+            self._trust(version)
+            earlier = self._find(questions, request, version)
+            differs = (
+                call.answers and earlier.answers and choices_of(call.answers) != choices_of(earlier.answers)
+            )
+            if differs and self.caller.model.route.deterministic:
+                version, earlier = versions.marked(version, versions.CONTRADICTED), Kept()
+            self._hold_to(version)
+        anothers_mistake = not call.answers and version != self._version
+        used = not (earlier.answers or anothers_mistake)
+        self._ledger.record(
+            request, call if version == call.version else replace(call, version=version), used
+        )
+        self._hold_to(version)
         return earlier if earlier.answers else outcome
 
+    async def _call(
+        self, questions: Sequence[Question], request: Request, priority: int, errors_lose: bool = False
+    ) -> Call:
+        record = partial(self._ledger.record, request)
+        return await self.caller.call(questions, len(request.text), priority, record, errors_lose)
+
+    def _checker(self, beside: Request, priority: int) -> Ask:
+        """Asks for a check: the call is within the budget and is recorded, and its answer is never played."""
+
+        async def ask(questions: Sequence[Question]) -> Call:
+            text = _encode(questions)
+            request = replace(beside, digest=_digest(text), text=text, role=questions[0].role)
+            call = await self._call(questions, request, priority)
+            self._ledger.record(request, call, used=False)
+            return call
+
+        return ask
+
+    async def _require_whole(
+        self, questions: Sequence[Question], request: Request, priority: int, call: Call
+    ) -> None:
+        """Stop if the server cut the question. That is no fault of the model's, so nothing is scored."""
+        window, read, name = self.caller.model.window, call.input_tokens, self.caller.name
+        if call.fatal:
+            raise TooLong(f"{name}: {call.problem}")
+        if window and window.doubts(questions, read):
+            ask = self._checker(request, priority)
+
+            async def count(other: Sequence[Question]) -> int:
+                return (await ask(other)).input_tokens
+
+            if await window.was_cut(questions, read, count):
+                raise TooLong(f"{name}: {cut_message(read)}")
+
+    async def _reconciled(
+        self, questions: Sequence[Question], request: Request, priority: int, call: Call
+    ) -> Call:
+        """The call under this result's version, if its own is only another spelling or backend of that."""
+        assert self._version
+        model, said, pinned = self.caller.model, call.version or "", self._version
+        if pinned == versions.marked(said, versions.CONTRADICTED):
+            return replace(call, version=pinned)
+        (name, mark), (pinned_name, pinned_mark) = versions.split(said), versions.split(pinned)
+        if name != pinned_name or (pinned_mark and mark.startswith(versions.DIGEST)):
+            return call
+        if mark and pinned_mark and not model.has_backends:
+            async with model.checking:
+                if not model.has_backends and said not in model.replacements:
+                    model.has_backends = await has_several_backends(
+                        self._checker(request, priority), questions, said
+                    )
+                if not model.has_backends:
+                    model.replacements.add(said)
+                    return call
+        await self._recheck(request, priority)
+        return replace(call, version=pinned)
+
+    async def _recheck(self, request: Request, priority: int) -> None:
+        """Before new answers join those of an earlier command, see that the model is the same."""
+        if self._contradicted is None and self._version and isinstance(self._ledger, History):
+            async with self.caller.model.checking:
+                if self._contradicted is None:
+                    earlier = self._ledger.earlier(self._source, self._version)
+                    ask = self._checker(request, priority)
+                    self._contradicted = await contradicts(self.caller, ask, earlier)
+        if self._contradicted:
+            raise VersionMoved(
+                f"{self.caller.name} no longer gives the answers that this result began with, so another "
+                f"model seems to have its name. {_NO_MIXING}"
+            )
+
     def _find(self, questions: Sequence[Question], request: Request, version: str | None) -> Kept:
-        # With no version to tell them apart, another run's answers may be another model's.
-        unknown = version == NO_VERSION and self._reuse == "safe"
-        kept = self._ledger.find(request, version, "off" if unknown else self._reuse)
-        fits = len(kept.unusable) < TRIES and self._meets_needs(kept.answers, questions)
+        scoped = request if self._trusted else replace(request, trusts_version=False)
+        kept = self._ledger.find(scoped, version, self._reuse)
+        fits = self._has_tries(kept) and self._meets_needs(kept.answers, questions)
         return kept if fits else Kept(unusable=kept.unusable)
+
+    def _has_tries(self, kept: Kept) -> bool:
+        if not kept.unusable:
+            return True
+        luck = 0
+        if self.caller.model.has_providers:
+            luck = sum(call.problem == _NO_PROBABILITIES for call in kept.unusable)
+        return len(kept.unusable) - luck < TRIES and luck < _TRIES_AMONG_PROVIDERS
 
     def _meets_needs(self, answers: dict[str, Answer], questions: Sequence[Question]) -> bool:
         return not (self._needs and questions[0].options) or all(
@@ -195,14 +295,23 @@ class Answers:
         if pinned := self._ledger.version(self.caller.name):
             self._hold_to(pinned)
 
+    def _trust(self, version: str) -> None:
+        """Other runs' answers may be used only under a version that tells models apart."""
+        route = self.caller.model.route
+        self._unproven = route.cacheable and (
+            version == NO_VERSION or not versions.identifies(route, version)
+        )
+        self._trusted = self._trusts_names or not self._unproven
+
     def _hold_to(self, version: str) -> None:
         if self._version is None:
+            self._trust(version)
             self._ledger.pin_version(self.caller.name, version)
             self._version = version
         elif version != self._version:
             raise VersionMoved(
                 f"{self.caller.name} is now {version}, and this result began with {self._version}. "
-                "The two cannot be mixed: start afresh, or resume once the first is back"
+                + _NO_MIXING
             )
 
 

@@ -1,12 +1,17 @@
 """Every request of a run, committed as its reply arrives. The same rows are the cache."""
 
 import zlib
+from itertools import groupby
+from operator import itemgetter
+from weakref import WeakKeyDictionary
 
 import msgspec
 
 from playproof.core.question import Answer, Question
+from playproof.models.versions import CONTRADICTED, marked
 from playproof.players.cache import CacheMode, Kept, Request
 from playproof.players.caller import Call
+from playproof.players.recheck import MOST_QUESTIONS, Earlier, choices_of
 from playproof.runs.records import Run
 from playproof.runs.store import Store
 
@@ -20,8 +25,16 @@ _CACHED = (
     "WHERE used AND answers NOTNULL AND request = ? AND source = ? AND version = ?"
 )
 _WHOLE_AUDIT = "(SELECT coalesce(parent, id) FROM runs WHERE id = ?)"
+_THIS_RESULT = f"run IN (SELECT id FROM runs WHERE {_WHOLE_AUDIT} IN (id, parent))"
+_EARLIER = (
+    f"SELECT request, answers FROM calls INDEXED BY calls_by_run WHERE {_THIS_RESULT} "
+    "AND id <= ? AND source = ? AND version = ? AND used AND answers NOTNULL"
+)
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder(dict[str, Answer]).decode
+
+# A command opens the store once, so the calls after this one are from the command's own time.
+_last_call_before: WeakKeyDictionary[Store, int] = WeakKeyDictionary()
 
 
 class RunLedger:
@@ -29,6 +42,10 @@ class RunLedger:
         self._store, self._db, self._run = store, store.db, run
         self._stored_requests: set[bytes] = set()
         self._shared: dict[tuple[bytes, bytes, str], dict[str, Answer]] = {}
+        self._contradicted: dict[str, bool] = {}  # by version
+        if store not in _last_call_before:
+            _last_call_before[store] = self._db.execute("SELECT max(id) FROM calls").fetchone()[0] or 0
+        self._began = _last_call_before[store]
 
     def version(self, player: str) -> str | None:
         """The run's own, else the first that answered on any rung of its audit."""
@@ -58,21 +75,48 @@ class RunLedger:
         if reuse == "off" or not version:
             return Kept(unusable=tuple(unusable))
         key = (request.digest, request.source, version)
-        reusable = (
-            self._anywhere(key) if reuse == "shared" else self._first(" AND site = ?", *key, request.site)
-        )
+        scope: tuple[str, tuple[int, ...]] = ("", ())
+        if not request.trusts_version or self._was_contradicted(version):
+            scope = (f" AND (id > ? OR {_THIS_RESULT})", (self._began, self._run.id))
+        if reuse == "shared":
+            reusable = self._anywhere(key, *scope)
+        else:
+            reusable = self._first(f" AND site = ?{scope[0]}", *key, request.site, *scope[1])
         return Kept(reusable, unusable=tuple(unusable))
 
-    def _anywhere(self, key: tuple[bytes, bytes, str]) -> dict[str, Answer]:
+    def earlier(self, source: bytes, version: str) -> list[Earlier]:
+        """Some choices that earlier commands bought for this result. Digests pick them, as if at random."""
+        rows = self._db.execute(f"{_EARLIER} ORDER BY request", (self._run.id, self._began, source, version))
+        found: list[Earlier] = []
+        for digest, same in groupby(rows.fetchall(), key=itemgetter(0)):
+            if (questions := stored_questions(self._store, digest))[0].options:
+                found.append(
+                    Earlier(digest, questions, [choices_of(_unpack(answers)) for _, answers in same])
+                )
+            if len(found) == MOST_QUESTIONS:
+                break
+        return found
+
+    def _was_contradicted(self, version: str) -> bool:
+        if version not in self._contradicted:
+            query = "SELECT count(*) FROM versions WHERE version = ?"
+            self._contradicted[version] = self._db.execute(
+                query, (marked(version, CONTRADICTED),)
+            ).fetchone()[0]
+        return self._contradicted[version]
+
+    def _anywhere(
+        self, key: tuple[bytes, bytes, str], scope: str, values: tuple[int, ...]
+    ) -> dict[str, Answer]:
         if key not in self._shared:
-            if not (answers := self._first("", *key)):
+            if not (answers := self._first(scope, *key, *values)):
                 return {}
             if len(self._shared) > _MOST_REMEMBERED:
                 self._shared.clear()
             self._shared[key] = answers
         return self._shared[key]
 
-    def _first(self, narrowed: str, *values: bytes | str) -> dict[str, Answer]:
+    def _first(self, narrowed: str, *values: bytes | str | int) -> dict[str, Answer]:
         query = f"SELECT answers FROM calls WHERE id = (SELECT min(id) {_CACHED}{narrowed})"
         row = self._db.execute(query, values).fetchone()
         return _unpack(row[0]) if row else {}

@@ -1,0 +1,81 @@
+"""What a reply's account of its model is worth. A version is a name, and may have a mark: "NAME [MARK]"."""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+from playproof.models.route import Route
+
+CONTRADICTED = "contradicted"  # the mark of a deterministic model that did not repeat its cached answer
+DIGEST = "digest "
+
+# They keep a dated name for one model, and refuse a question that is too long.
+MAKERS = {"api.openai.com", "api.anthropic.com", "api.typesafe.ai", "generativelanguage.googleapis.com"}
+_GATEWAYS = {"openrouter.ai", "opencode.ai", "ai-gateway.vercel.sh"}
+
+_ALIAS = re.compile("latest|preview")
+_DATED = re.compile(r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d(?!\d)")
+_NUMBERED_JEV = re.compile(r"jev-\d+\.\d+")
+_FILE = re.compile(r"\.(gguf|bin|safetensors)$|^[/.]")
+_BUILD = re.compile(r"fp_ollama|b\d+-\w+")  # Ollama's is a constant, and llama.cpp's is its own build
+_OF_WEIGHTS = re.compile(rf"(fp_|{DIGEST})\w+|(sha256[:-])?[0-9a-f]{{12,}}")
+
+
+def marked(name: str, mark: str) -> str:
+    return f"{name} [{mark}]"
+
+
+def split(version: str) -> tuple[str, str]:
+    """The name, and the mark or ""."""
+    match = re.fullmatch(r"(.*) \[([^\[]*)\]", version)
+    return (match[1], match[2]) if match else (version, "")
+
+
+def is_alias(name: str) -> bool:
+    return bool(_ALIAS.search(name))
+
+
+def host_of(route: Route) -> str:
+    return urlsplit(route.url).hostname or ""
+
+
+def reported(route: Route, name: object, fingerprint: object, digest: str | None) -> str | None:
+    """The version that a reply shows.
+
+    Args:
+        route: Where the request went.
+        name: The reply's `model`.
+        fingerprint: The reply's `system_fingerprint`.
+        digest: Of the weights, if the server lists one.
+    """
+    name = name if isinstance(name, str) and name else None
+    if digest:
+        return marked(name or route.model, DIGEST + digest[:12])
+    if not isinstance(fingerprint, str) or fingerprint in ("", name) or _BUILD.fullmatch(fingerprint):
+        return name
+    if name and _DATED.search(name) and identifies(route, name):  # then it only tells backends apart
+        return name
+    return marked(name or route.model, re.sub(r"[^\w.:-]", "_", fingerprint)[:64])
+
+
+def identifies(route: Route, version: str) -> bool:
+    """Whether other weights would have another version, so that answers may pass from run to run."""
+    name, mark = split(version)
+    if not route.url:
+        return True
+    if mark:
+        return bool(_OF_WEIGHTS.fullmatch(mark))
+    host = host_of(route)
+    if host in os.environ.get("PLAYPROOF_PINNED_HOSTS", "").replace(",", " ").split():
+        return not is_alias(name)
+    if host in MAKERS | _GATEWAYS:
+        return bool(_DATED.search(name) or _NUMBERED_JEV.search(name))
+    if _FILE.search(name) or _plain(name) in _plain(route.model):  # it tells no more than it was told
+        return False
+    if route.protocol == "systemone":  # whose `model` is the version that answered
+        return not is_alias(name) and bool(re.search(r"[-@:]v?\d+(\.\d+)*(-\d+)?$", name))
+    return bool(_DATED.search(name))
+
+
+def _plain(name: str) -> str:
+    return name.rpartition("/")[2].lower()
