@@ -232,3 +232,10 @@ def test_a_planners_key_order_is_checked_and_followed():
 def test_a_planner_that_never_gives_an_order_loses():
     result, decisions = planned(["no idea"] * 5)
     assert (result.score.mean, len(decisions)) == (0, 5)
+
+
+def test_a_study_does_not_take_a_swapped_models_stored_arm(server, monkeypatch):
+    monkeypatch.delenv("PLAYPROOF_PINNED_HOSTS")
+    assert playproof.study(written(), server.player).arms["model"].result.score.mean == 1
+    server.behave = lambda seen: answer(seen, "duck")
+    assert playproof.study(written(), server.player).arms["model"].result.score.mean < 0.2

@@ -12,6 +12,7 @@ from playproof.experiments.study.design import Design, Planned
 from playproof.experiments.study.file import within
 from playproof.experiments.study.judging import study_result
 from playproof.experiments.study.result import StudyResult
+from playproof.models.versions import identifies
 from playproof.runs.executor import play
 from playproof.runs.forecast import Forecast, added
 from playproof.runs.lifecycle import Interrupted, attempt, conclude, refresh, take_up
@@ -87,9 +88,19 @@ def _best_start(store: Store, stored: Sequence[Run], wanted: Planned) -> Run | N
         run for run in stored if not run.audit and replace(run.plan, prompt_file=plan.prompt_file) == plan
     ]
     return min(
-        alike,
+        filter(_played_by_todays_models, alike),
         key=lambda run: (store.unfinished(run, wanted.rounds), run.standing.rounds != wanted.rounds),
         default=None,
+    )
+
+
+def _played_by_todays_models(run: Run) -> bool:
+    """Only a name that is its own version is sure to mean the same model, with no call to ask."""
+    versions = run.standing.versions
+    return run.plan.cache == "shared" or all(
+        versions[who.name] == who.route.model and identifies(who.route, who.route.model)
+        for who in run.plan.models()
+        if who.route and who.route.url and who.name in versions
     )
 
 
