@@ -91,7 +91,8 @@ def test_a_call_that_timed_out_may_have_been_billed(server, priced):
     ("fields", "budget", "calls"),
     [
         ("reports_cost = true", 0, 0),
-        ("reports_cost = true", 0.002, 1),  # the second try may think for 128 times as long
+        ("reports_cost = true", 0.002, 0),  # at a cautious price, the first may cost more
+        ("reports_cost = true", 0.025, 1),  # the second try may think for 128 times as long
         ("price = 0\noutput_price = 10\nextra = { max_tokens = 2000 }", 0.003, 0),
     ],
 )

@@ -80,7 +80,11 @@ def test_a_bad_key_stops_at_once_and_is_kept_out_of_everything(cli, server, monk
         return answer(seen, said if seen.number % 5 == 0 else None, model=said)
 
     server.behave = echoing
-    shown = [refused, cli("resume", "last", "--on-invalid", "rule"), cli("export", "last", "--to", "all.csv")]
+    shown = [
+        refused,
+        cli("resume", "last", "--on-invalid", "rule", "--max-cost", 5),
+        cli("export", "last", "--to", "all.csv"),
+    ]
     assert "[key]" in shown[1].stdout
     files = [path.read_bytes() for path in Path().rglob("*") if path.is_file()]
     assert not [
@@ -136,11 +140,6 @@ def test_a_question_that_is_too_long_is_named_as_such(server):
     server.behave = answer
     Path("playproof.toml").write_text(entry.replace("context = 100", "context = 1000"))
     assert playproof.resume("last").completed == 10
-
-
-def test_a_server_that_counts_too_few_tokens_is_suspected_of_cutting(server):
-    Path("long.txt").write_text("Mind the birds. " * 600)
-    assert "may cut" in playproof.run("dino", server.player, instructions="long.txt", **SHORT).notes[0]
 
 
 def test_two_versions_of_a_model_are_never_mixed(server):

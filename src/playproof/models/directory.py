@@ -77,6 +77,8 @@ def _build(source: str, entry: Entry, model: str) -> Route:
         for patterns, special in msgspec.convert(fields.pop("models", {}), dict[str, Entry]).items():
             if any(fnmatch(str(fields["model"]), pattern.strip()) for pattern in patterns.split(",")):
                 fields |= special
+        if fields.get("price") == "unknown":  # for the models that a route's own price does not cover
+            del fields["price"]
         require_known("field", fields, Route.__struct_fields__)
         require_known("protocol", [str(fields.get("protocol", ""))], get_args(Protocol))
         route = msgspec.convert(fields, Route)

@@ -1,12 +1,16 @@
 """Where a model is and what it costs: one entry of playproof.toml."""
 
+import os
 import re
+from ipaddress import ip_address
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
 from playproof.core.errors import BadInput
+from playproof.models.price_table import has_closed_weights, list_price
+from playproof.models.prices import OUTPUT_MULTIPLE, UNKNOWN, Price, Pricing, flat
 
 Protocol = Literal["systemone", "openai", "claude", "command", "python", "embedding"]
 Dollars = Annotated[float, Meta(ge=0, le=1e6)]
@@ -22,7 +26,7 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     key: str | None = None  # the name of the variable, never the key
     key_optional: bool = False
     price: Dollars | None = None  # for a million input tokens
-    output_price: Dollars = 0.0
+    output_price: Dollars | None = None
     list_price: Dollars | None = None  # when it differs from the price paid
     reports_cost: bool = False
     rate: Positive | None = None  # requests a minute
@@ -46,12 +50,9 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         return f"{parts.scheme}://{parts.netloc}".lower()
 
     @property
-    def priced(self) -> bool:
-        return self.price is not None or self.reports_cost
-
-    @property
     def charges(self) -> bool:
-        return bool(self.price or self.output_price or self.reports_cost)
+        pricing = self.pricing()
+        return self.reports_cost or (pricing is not None and not pricing.paid.free)
 
     @property
     def writes(self) -> bool:
@@ -61,9 +62,38 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     def cacheable(self) -> bool:
         return self.protocol not in ("python", "command")  # their code can change
 
-    def cost(self, input_tokens: float, output_tokens: float, listed: bool = False) -> float | None:
-        price = self.list_price if listed and self.list_price is not None else self.price
-        return None if price is None else (input_tokens * price + output_tokens * self.output_price) / 1e6
+    def pricing(self) -> Pricing | None:
+        """None for a model with no price that shows no sign of costing money."""
+        if self.price is not None:
+            paid = self._with_output(self.price)
+            listed = paid if self.list_price is None else self._with_output(self.list_price)
+            assumed = self.output_price is None and paid.rates[0].output
+            return Pricing("input" if assumed else "given", paid, listed)
+        if not self._is_hosted():
+            return None
+        found = list_price(self.url, self.model, self.extra) if self.model else None
+        return Pricing("table", found, found) if found else UNKNOWN
+
+    def _with_output(self, price: float) -> Price:
+        if self.output_price is not None or not price or self.protocol not in ("openai", "claude"):
+            return flat(price, self.output_price or 0)
+        found = list_price(self.url, self.model, self.extra)
+        if not found or not (rate := found.rates[0]).input:
+            return flat(price, OUTPUT_MULTIPLE * price)
+        return flat(price, rate.output * max(1, price / rate.input))
+
+    def _is_hosted(self) -> bool:
+        """An address on this machine may be a gateway to a hosted model, which its key or name gives away."""
+        if self.reports_cost or self.protocol == "claude":
+            return True
+        if not self.url:
+            return False
+        return (
+            not _is_this_machine(urlsplit(self.url).hostname or "")
+            or bool(self.key and (not self.key_optional or os.environ.get(self.key, "").strip()))
+            or self.model.endswith(("-cloud", ":cloud"))  # Ollama passes these on
+            or has_closed_weights(self.model)
+        )
 
     def check(self) -> None:
         """The messages never repeat the URL or `key`, either of which may hold a key by mistake."""
@@ -94,3 +124,11 @@ class Route(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
             raise BadInput("the URL must look like http://HOST:PORT or https://HOST/PATH")
         if "@" in parts.netloc or re.search("[?#]", self.url):
             raise BadInput("the URL is stored, so it cannot hold a password or a query: use a key variable")
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -22,6 +22,9 @@ class Budget:
         self.spent = 0.0
         self._held = 0.0
         self.in_flight = 0
+        # Of the usable replies: their number, their cost, and what the estimate took that to be.
+        self.answered, self.answered_cost, self.expected_cost = 0, 0.0, 0.0
+        self.on_settled: Callable[[], None] = lambda: None
         self._settled = asyncio.Event()
 
     def covers(self, calls: float, cost: float) -> bool:
@@ -35,7 +38,10 @@ class Budget:
             if self.calls >= self.max_calls:
                 raise OutOfBudget(f"the budget of {self.max_calls:,} calls (--max-calls) is used up")
             if not self.in_flight:
-                raise OutOfBudget(f"the budget of ${self.max_cost:g} (--max-cost) cannot cover another call")
+                raise OutOfBudget(
+                    f"the budget of ${self.max_cost:g} (--max-cost) cannot cover another call, "
+                    f"which may cost ${worst_cost:.3g} on top of the ${self.spent:.3g} counted so far"
+                )
             self._settled.clear()
             await self._settled.wait()
         self.calls += 1
@@ -43,8 +49,14 @@ class Budget:
         self.in_flight += 1
         return worst_cost
 
+    def note_answer(self, cost: float, expected: float) -> None:
+        self.answered += 1
+        self.answered_cost += cost
+        self.expected_cost += expected
+
     def settle(self, worst_cost: float, cost: float) -> None:
         self._held -= worst_cost
         self.in_flight -= 1
         self.spent += cost
         self._settled.set()
+        self.on_settled()

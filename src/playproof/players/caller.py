@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from playproof.core.errors import Stop
 from playproof.core.question import Answer, Question
 from playproof.models.base import Fault, Model, Reply
-from playproof.models.context import BYTES_PER_TOKEN
 from playproof.models.keys import excerpt
 from playproof.players.budget import Budget
+from playproof.players.meter import Charge, Meter
 from playproof.players.pacing import Pacer
 
 log = logging.getLogger(__name__)
@@ -27,9 +27,6 @@ PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as b
 PATIENCE_IF_NEVER_REACHED = 10.0
 _SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not waited out again
 LONGEST_RETRY_AFTER = 300.0
-
-_LEAST_COST = 1e-6
-_FRAMING_TOKENS = 500  # the most that a server is taken to add around a question
 
 
 class Call(Struct, frozen=True):
@@ -44,6 +41,7 @@ class Call(Struct, frozen=True):
     list_cost: float | None = None
     latency: float = 0.0
     fatal: bool = False  # as in the reply
+    counted: float = 0.0  # against the budget, also where its cost is not known
 
 
 class Brake:
@@ -78,11 +76,10 @@ class Caller:
         model.most_in_flight = concurrency or model.most_in_flight
         self.pacer = Pacer(model.most_in_flight, concurrency is None, rate or model.route.rate)
         self.retries = True  # False hands each Fault to whoever asked, and leaves the brake alone
-        self.costliest: float | None = None  # of the replies so far; None before the first
+        self.meter = Meter(name, model)
         # These two are kept here for the cache, so that they hold across an audit's rungs.
         self.in_flight: dict[tuple[bytes, str], asyncio.Event] = {}
         self.first_call = asyncio.Lock()
-        self._costliest_by_output = 0.0  # a reply's cost over the output tokens that it was allowed
         self._budget, self._brake = budget, brake
         self._timeout, self._own_timeout = timeout or model.route.timeout, timeout is not None
         self._slowest = 0.0
@@ -105,13 +102,15 @@ class Caller:
             try:
                 worst = await self._budget.hold(lambda: self._worst_cost(size, questions[0]))
                 sent_at, spent = monotonic(), worst
-                allowed = self.model.most_output_tokens(questions[0]) or 1
+                allowed = self.model.most_output_tokens(questions[0])
+                _, expected = self.meter.expected(size, questions)
                 try:
-                    reply = await self._send(questions)
-                    call = self._account(reply, size, monotonic() - sent_at)
-                    spent = call.cost or 0
-                    self._costliest_by_output = max(self._costliest_by_output, spent / allowed)
-                    return call
+                    reply, latency = await self._send(questions, size)
+                    charge = self.meter.charge(reply.usage, size, allowed, reply.version)
+                    spent = charge.counted
+                    if reply.answers:
+                        self._budget.note_answer(spent, expected)
+                    return _call(reply, charge, latency)
                 except asyncio.CancelledError:
                     record(Call(problem="abandoned when the command stopped", cost=worst))
                     raise
@@ -134,53 +133,30 @@ class Caller:
                 self.pacer.leave()
             await asyncio.sleep(wait)
 
-    async def _send(self, questions: Sequence[Question]) -> Reply:
+    async def _send(self, questions: Sequence[Question], size: int) -> tuple[Reply, float]:
+        """The reply, and the model's own latency."""
         patience = self._timeout or max(TIMEOUT, 4 * self._slowest)
         if not questions[0].options and not self._own_timeout:
             patience = max(patience, WRITING_TIMEOUT)
+        started = self.pacer.stopwatch.start(monotonic())
         try:
             async with asyncio.timeout(patience):
-                return await self.model.ask(questions)
+                reply = await self.model.ask(questions)
         except TimeoutError:
             self.pacer.slow_down(monotonic() - patience, 0)
             raise Fault("lost", f"no reply within {patience:.3g} s (see --timeout)") from None
-
-    def _account(self, reply: Reply, size: int, latency: float) -> Call:
-        route, usage = self.model.route, reply.usage
-        tokens = (usage.input_tokens or size // BYTES_PER_TOKEN, usage.output_tokens)
-        cost = route.cost(*tokens) if usage.cost is None else usage.cost
-        list_cost = route.cost(*tokens, listed=True)
-        self.costliest = max(self.costliest or 0, cost or 0)
-        self._slowest = max(self._slowest, latency)
-        self._last_reply = monotonic()
-        if self._outage and self._last_reply - latency > self._outage[1]:  # an older request proves nothing
+        finally:
+            ended = monotonic()
+            crowd = self.pacer.stopwatch.stop(started, ended)
+        took, self._last_reply = ended - started[0], ended
+        self._slowest = max(self._slowest, took)
+        if self._outage and started[0] > self._outage[1]:  # an older request proves nothing
             self._outage = None
-        if route.price and not usage.input_tokens and usage.cost is None:
-            self.model.warnings.add(f"{self.name} reported no token counts, so its cost is an estimate.")
-        self.pacer.succeeded(latency)
-        if route.url and size > 4000 and 0 < usage.input_tokens < size / 12:
-            self.model.warnings.add(
-                f"{self.name} counted far fewer tokens than it was sent: it may cut long questions."
-            )
-        return Call(
-            _version(reply.version),
-            {role: replace(answer, latency=latency) for role, answer in reply.answers.items()},
-            reply.problem,
-            usage.input_tokens,
-            usage.output_tokens,
-            cost,
-            cost if list_cost is None else list_cost,
-            latency,
-            reply.fatal,
-        )
+        return reply, self.pacer.replied(took, crowd, questions[0].role, size)
 
     def _worst_cost(self, size: int, question: Question) -> float:
-        """A token is at least a byte. With no price to go on, twice the costliest reply has to do."""
         self._brake.check()
-        route, output = self.model.route, self.model.most_output_tokens(question)
-        if (by_price := route.cost(size + _FRAMING_TOKENS, output)) is not None:
-            return max(by_price, self.costliest or 0)
-        return max(2 * self._costliest_by_output * (output or 1), _LEAST_COST * route.charges)
+        return self.meter.worst(size, question)
 
     def _back_off(self, fault: Fault, sent_at: float, failures: int) -> float:
         """How long this request waits before its next try. Raises Stop when there should be none."""
@@ -209,6 +185,21 @@ class Caller:
             return wait
         self.pacer.slow_down(sent_at, max(wait, fault.retry_after or 0))
         return 0
+
+
+def _call(reply: Reply, charge: Charge, latency: float) -> Call:
+    return Call(
+        _version(reply.version),
+        {role: replace(answer, latency=latency) for role, answer in reply.answers.items()},
+        reply.problem,
+        reply.usage.input_tokens,
+        reply.usage.output_tokens,
+        charge.paid,
+        charge.listed,
+        latency,
+        reply.fatal,
+        charge.counted,
+    )
 
 
 @lru_cache(maxsize=64)

@@ -6,16 +6,19 @@ from itertools import count
 from math import inf
 from time import monotonic
 
+from playproof.players.latency import Stopwatch
+
 _QUEUEING = 1.5  # replies this much slower than the endpoint's best mean that it is queueing them
 _JITTER = 0.05  # seconds
 _SETTLING = 3  # replies, before their mean is taken for the endpoint's best
+_ROOMY = 16  # requests in flight
 
 
 class Pacer:
     """Like TCP: start with one, double while all is well, and halve when the endpoint pushes back."""
 
     def __init__(self, ceiling: int, adaptive: bool, rate: float | None) -> None:
-        self.ceiling = ceiling
+        self.ceiling, self.stopwatch = ceiling, Stopwatch()
         self._adaptive = adaptive
         self._spacing = 60 / rate if rate else 0
         self._limit = 1.0
@@ -47,7 +50,13 @@ class Pacer:
         self._in_flight -= 1
         self._admit()
 
-    def succeeded(self, latency: float) -> None:
+    def replied(self, took: float, crowd: float, role: str, size: int) -> float:
+        """Take note of a reply, and return the model's own latency. The arguments are the stopwatch's."""
+        if not self.stopwatch.wants_one_alone:  # a queue that is being emptied says nothing of its length
+            self._adapt(took)
+        return self.stopwatch.own_latency(took, crowd, role, size, roomy=self._limit >= _ROOMY)
+
+    def _adapt(self, latency: float) -> None:
         first, self._healthy = not self._replies, True
         # The first reply also waited for a connection, or for a model to load, so the second replaces it.
         weight = max(0.1, 1 / max(1, self._replies))
@@ -60,6 +69,8 @@ class Pacer:
         queued = _QUEUEING * self._best_latency + _JITTER if self._adaptive else inf
         if first and not self._adaptive:
             self._limit = self.ceiling
+        elif self._replies < _SETTLING and self._adaptive:
+            return  # the first few go alone, to show the latency with no queue
         elif latency <= queued:
             growth = 1 if self._limit < self._threshold else 1 / self._limit
             self._limit = min(self.ceiling, self._limit + growth)
@@ -75,9 +86,12 @@ class Pacer:
             if self._healthy:
                 self._threshold, self._healthy = max(2, self._limit), False
 
+    def _has_place(self) -> bool:
+        return self._in_flight + 1 <= (1 if self.stopwatch.wants_one_alone else self._limit)
+
     def _take_place(self) -> bool:
         now = monotonic()
-        if self._in_flight + 1 > self._limit or now < self._not_before:
+        if not self._has_place() or now < self._not_before:
             return False
         self._in_flight += 1
         self._not_before = now + self._spacing
@@ -88,7 +102,7 @@ class Pacer:
             admitted = heapq.heappop(self._waiting)[2]
             if not admitted.cancelled():
                 admitted.set_result(None)
-        if self._waiting and self._in_flight + 1 <= self._limit and not self._timer:
+        if self._waiting and self._has_place() and not self._timer:
             self._timer = asyncio.get_running_loop().call_later(self._not_before - monotonic(), self._wake)
 
     def _wake(self) -> None:

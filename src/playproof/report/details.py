@@ -44,11 +44,11 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
         yield "Cost", "no price is known"
     else:
         paid = f"{money(result.cost_usd)} paid, {money(result.list_cost_usd)} at list price"
-        unconfirmed = f"; up to {dollars(result.unconfirmed_cost_usd)} more for calls that got no reply"
-        yield (
-            "Cost",
-            paid + unconfirmed * bool(result.unconfirmed_cost_usd) + _hourly(result.cost_per_hour_usd),
-        )
+        if result.unconfirmed_cost_usd:
+            paid += f"; up to {dollars(result.unconfirmed_cost_usd)} more for calls that got no reply"
+        yield "Cost", paid + _hourly(result.cost_per_hour_usd)
+    if result.deploy_cost_usd:
+        yield "To deploy", to_deploy(result)
     if latency := result.latency_ms:
         yield "Latency", f"median {_milliseconds(latency.median)}, 95% within {_milliseconds(latency.p95)}"
     else:
@@ -62,6 +62,16 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
         parts += [] if layer.confidence is None else [f"confidence {layer.confidence:.2f}"]
         parts += [] if layer.cost_usd is None else [dollars(layer.cost_usd)]
         yield f"For {role}", ", ".join(parts) + _hourly(layer.cost_per_hour_usd)
+
+
+def to_deploy(result: RunResult) -> str:
+    """What the player costs at list price, with no cache."""
+    if result.deploy_cost_usd is None:
+        return "no price is known"
+    whole = f"{dollars(result.deploy_cost_usd)} in all, at list price with no cache"
+    if result.cost_per_episode_usd is None:
+        return whole
+    return f"{dollars(result.cost_per_episode_usd)} an episode; {whole}"
 
 
 def _hourly(cost: float | None) -> str:

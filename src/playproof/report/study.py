@@ -67,9 +67,14 @@ def _arm_rows(arms: Mapping[str, ArmResult]) -> Iterator[dict[str, str]]:
                 "calls ": f"{result.calls:,}",
                 "tokens a call ": f"{result.input_tokens // result.calls:,}" if result.input_tokens else "",
                 "confidence ": "" if arm.confidence is None else f"{arm.confidence:.2f}",
-                "cost ": "?" if result.cost_usd is None else dollars(result.cost_usd),
+                "cost an episode ": _cost(result.cost_per_episode_usd),
+                "paid now ": _cost(arm.paid_now),
             }
         yield row
+
+
+def _cost(amount: float | None) -> str:
+    return "?" if amount is None else dollars(amount)
 
 
 def _details(result: StudyResult) -> Iterator[tuple[str, str]]:
@@ -80,7 +85,11 @@ def _details(result: StudyResult) -> Iterator[tuple[str, str]]:
         cost = (
             "at a price that is not known" if result.cost_usd is None else f"for {dollars(result.cost_usd)}"
         )
-        yield "In all", f"{result.calls:,} calls, {cost}; answers from the cache are not counted"
+        earlier = (
+            f", of which {_cost(result.paid_now)} was paid now" if result.paid_now != result.cost_usd else ""
+        )
+        yield "In all", f"{result.calls:,} calls, {cost}{earlier}"
+        yield "Cost", "an episode's is the cost to deploy: every answer at list price, cached or not"
     if any(arm.reused for arm in result.arms.values()):
         yield "*", "stored earlier, and not played again"
     yield "One arm", f"playproof show '{result.run}/{next(iter(result.arms))}'"

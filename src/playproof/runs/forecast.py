@@ -11,8 +11,8 @@ from msgspec import Struct
 from playproof.core.episode import Match
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
-from playproof.models.base import Model
-from playproof.models.context import BYTES_PER_TOKEN
+from playproof.models.prices import Pricing
+from playproof.players.caller import Caller
 from playproof.players.model import bundle
 from playproof.players.names import Who
 from playproof.runs.cast import Enough, rehearse, roles_of
@@ -29,6 +29,7 @@ class Forecast(Struct, frozen=True):
     input_tokens: int
     cost_usd: float | None  # None when a price is unknown
     least_cost_usd: float = 0.0  # of the players that have a price
+    cautious_cost_usd: float = 0.0  # what --max-cost counts for the hosted ones that have none
 
     def times(self, episodes: int) -> "Forecast":
         cost = None if self.cost_usd is None else self.cost_usd * episodes
@@ -38,12 +39,15 @@ class Forecast(Struct, frozen=True):
             self.input_tokens * episodes,
             cost,
             self.least_cost_usd * episodes,
+            self.cautious_cost_usd * episodes,
         )
 
     def __str__(self) -> str:
         cost = "at a price that is not known" if self.cost_usd is None else f"for {dollars(self.cost_usd)}"
         if self.cost_usd is None and self.least_cost_usd:
             cost = f"for {dollars(self.least_cost_usd)}, and more {cost}"
+        if self.cautious_cost_usd:
+            cost += f" ({dollars(self.cautious_cost_usd)} at a cautious one)"
         episodes = f" {counted(self.episodes, 'episode')}, with" if self.episodes else ""
         use = f"{self.calls:,} calls and about {self.input_tokens:,} input tokens"
         return f"Estimate: up to{episodes} {use}, {cost}."
@@ -73,13 +77,21 @@ def added(forecasts: Iterable[Forecast], episodes: int) -> Forecast:
         tokens,
         total_cost(part.cost_usd for part in parts),
         sum((part.least_cost_usd for part in parts), 0.0),
+        sum((part.cautious_cost_usd for part in parts), 0.0),
     )
 
 
-def one_episode(plan: Plan, match: Match, models: Mapping[str, Model]) -> Forecast:
+def priced(episodes: int, calls: int, tokens: int, cost: float, pricing: Pricing | None) -> Forecast:
+    """One model's share, whose `cost` was worked out at `pricing`."""
+    if pricing and pricing.known:
+        return Forecast(episodes, calls, tokens, cost, cost)
+    return Forecast(episodes, calls, tokens, None, cautious_cost_usd=cost)
+
+
+def one_episode(plan: Plan, match: Match, callers: Mapping[str, Caller]) -> Forecast:
     turns: list[tuple[Turn, Mapping[str, Answer]]] = []
     bounds = match.conditions.most_decisions
-    for index in range(_REHEARSALS if models else 0):
+    for index in range(_REHEARSALS if callers else 0):
         level = plan.levels[index * len(plan.levels) // _REHEARSALS]
         opening = len(turns) + _OPENING
 
@@ -99,7 +111,7 @@ def one_episode(plan: Plan, match: Match, models: Mapping[str, Model]) -> Foreca
             )
 
     def shares(who: Who) -> Iterator[Forecast]:
-        model = models[who.name]
+        model, meter = callers[who.name].model, callers[who.name].meter
         roles = roles_of(who, plan, match.game)
         roles += roles_of(plan.player, plan, match.game) if who == plan.fallback else []
         requests = [
@@ -108,10 +120,9 @@ def one_episode(plan: Plan, match: Match, models: Mapping[str, Model]) -> Foreca
         for role in roles:
             if sent := [questions for questions in requests if questions[0].role == role]:
                 calls = bounds.get(role, len(sent) / _REHEARSALS)
-                tokens = int(calls * fmean(len(msgspec.json.encode(q)) for q in sent) / BYTES_PER_TOKEN)
-                output = ceil(calls) * model.most_output_tokens(sent[0][0])
-                cost = model.route.cost(tokens, output)
-                yield Forecast(1, ceil(calls), tokens, cost, cost or 0.0)
+                size = fmean(len(msgspec.json.encode(q)) for q in sent)
+                tokens, cost = meter.expected(size, sent[0])
+                yield priced(1, ceil(calls), ceil(calls) * tokens, ceil(calls) * cost, meter.pricing)
 
     return added((share for who in plan.models() for share in shares(who)), 1)
 

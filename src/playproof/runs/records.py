@@ -74,6 +74,9 @@ class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
     measures: dict[str, float] = {}
     seconds: float = 0.0
     confidence: dict[str, tuple[float, int]] = {}  # by role: the sum over a model's answers, and their number
+    deploy_cost: float | None = (
+        None  # at list price with no cache; None if that was not known when it was stored
+    )
 
 
 class EpisodeRow(Struct, frozen=True):

@@ -9,6 +9,7 @@ from playproof.core.display import Displayed
 from playproof.core.game import Help
 from playproof.models.provenance import Provenance, provenance
 from playproof.players.decision_list import AUTO, in_words
+from playproof.runs.deploying import DeployCosts
 from playproof.runs.records import EpisodeRow, Headline, Run
 from playproof.runs.scores import scores
 from playproof.runs.spending import Spending, called_roles, spending
@@ -46,7 +47,7 @@ class Layer(Struct, frozen=True):
 
 class UnusableReplies(Struct, frozen=True):
     replies: int
-    share: float  # of all replies
+    share: float  # of all replies, with those from the cache
     unfinished_episodes: int
     example: str | None
 
@@ -83,6 +84,8 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     cost_usd: float | None
     list_cost_usd: float | None
     unconfirmed_cost_usd: float
+    deploy_cost_usd: float | None  # of its episodes at list price, with cached and copied answers
+    cost_per_episode_usd: float | None  # the same, for a finished episode
     hours_of_play: float | None  # at the game's own speed
     cost_per_hour_usd: float | None
     latency_ms: Latency | None
@@ -105,11 +108,12 @@ def run_result(
     store: Store, run: Run, z: float = Z95, rounds: int | None = None, scale: Scale | None = None
 ) -> RunResult:
     """An audit passes its stricter `z`, the `rounds` that all its rungs have played, and their `scale`."""
-    plan, totals = run.plan, Totals()
+    plan, totals, deploying = run.plan, Totals(), DeployCosts(store, run)
 
     def counted() -> Iterator[EpisodeRow]:
         for row in store.episodes(run, decisions=False):
             totals.add(plan.place(row.number)[0], row)
+            deploying.add(row)
             yield row
 
     scored, measured = scores(plan, counted())
@@ -120,7 +124,10 @@ def run_result(
     status: Status = "finished" if finished == run.episodes else "stopped"
     unusable = None
     if spent.unusable or totals.unfinished:
-        share = spent.unusable / max(1, spent.replies)
+        usable = totals.requests
+        if finished + totals.unfinished < run.episodes or not usable:  # open episodes had replies too
+            usable = max(usable, spent.replies - spent.unusable + totals.cache_hits)
+        share = spent.unusable / max(1, spent.unusable + usable)
         unusable = UnusableReplies(spent.unusable, share, totals.unfinished, spent.unusable_example)
 
     def layer(spent: Spending, role: str = "") -> Layer:
@@ -175,6 +182,10 @@ def run_result(
         cost_usd=spent.cost,
         list_cost_usd=spent.list_cost,
         unconfirmed_cost_usd=spent.unconfirmed_cost,
+        deploy_cost_usd=deploying.total,
+        cost_per_episode_usd=deploying.of_finished / finished
+        if finished and deploying.total is not None
+        else None,
         hours_of_play=totals.hours or None,
         cost_per_hour_usd=whole.cost_per_hour_usd,
         latency_ms=whole.latency_ms,
@@ -193,7 +204,7 @@ def run_result(
             )
             for level in plan.levels
         },
-        notes=_notes(run, totals, distinct, spent.calls),
+        notes=_notes(run, totals, distinct),
     )
 
 
@@ -201,7 +212,7 @@ def why_stopped(run: Run) -> str:
     return run.standing.stopped or "it was killed, or another command is still playing it"
 
 
-def _notes(run: Run, totals: Totals, distinct: int, calls: int) -> list[str]:
+def _notes(run: Run, totals: Totals, distinct: int) -> list[str]:
     notes = [*run.plan.remarks, *run.standing.warnings]
     if run.plan.scores is None:
         notes.append(
@@ -220,6 +231,4 @@ def _notes(run: Run, totals: Totals, distinct: int, calls: int) -> list[str]:
             "With --cache shared, one answer stood for every identical question. "
             "The interval leaves out how the model's answers vary."
         )
-    if varies and totals.cache_hits and not calls:
-        notes.append("Every answer came from the cache. If another model now has this name, use --cache off.")
     return notes

@@ -24,6 +24,7 @@ from playproof.players.caller import Brake, Caller
 from playproof.players.names import Who
 from playproof.runs.forecast import Forecast, dollars, one_episode
 from playproof.runs.options import Limits
+from playproof.runs.outlook import Outlook
 from playproof.runs.plan import Plan
 from playproof.runs.workers.crew import Crew
 
@@ -55,12 +56,13 @@ class Session:
         self._functions = functions or {}
         self._callers: dict[bytes, Caller] = {}
         self._prepared: set[Caller] = set()
+        self.outlook: Outlook | None = None  # once an estimate has been given
 
     def caller(self, who: Who) -> Caller:
         assert who.route
         key = msgspec.json.encode(who)
         if key not in self._callers:
-            if self.limits.max_cost is not None and not who.route.priced:
+            if self.limits.max_cost is not None and not who.route.pricing():
                 raise BadInput(
                     f"--max-cost needs a price, and none is known for {who.name}: "
                     "define it with a price in playproof.toml, or use --max-calls"
@@ -80,7 +82,7 @@ class Session:
 
     def forecast(self, plan: Plan) -> Forecast:
         """For one episode."""
-        return one_episode(plan, plan.match(), {who.name: self.caller(who).model for who in plan.models()})
+        return one_episode(plan, plan.match(), {who.name: self.caller(who) for who in plan.models()})
 
     def get_ready(self, plans: Iterable[Plan], forecast: Forecast) -> None:
         """Everything that can be refused is refused here, before anything is stored or spent."""
@@ -97,12 +99,22 @@ class Session:
         self.announce(forecast)
 
     def announce(self, estimate: Forecast | str) -> None:
-        routes = [caller.model.route for caller in self._prepared]
-        if any(route.charges for route in routes):
-            limit = "about " * any(route.price is None for route in routes) + dollars(self.budget.max_cost)
-            log.warning("%s This command stops at %s (--max-cost).", estimate, limit)
-        elif any(route.url for route in routes):
-            log.warning("%s", estimate)
+        if not any(caller.meter.charges or caller.model.route.url for caller in self._prepared):
+            return
+        log.warning("%s%s", estimate, self._limit())
+        for remark in sorted({caller.meter.remark for caller in self._prepared} - {""}):
+            log.warning("%s", remark)
+        if isinstance(estimate, Forecast):
+            self.outlook = Outlook(estimate, self.budget, self._limit)
+            self.budget.on_settled = self.outlook.review
+
+    def _limit(self) -> str:
+        charging = [caller.model.route for caller in self._prepared if caller.meter.charges]
+        if not charging:
+            return ""
+        # The claude command takes no limit on a reply's length, so nothing bounds one call's cost.
+        about = "about " if any(route.protocol == "claude" for route in charging) else ""
+        return f" This command stops at {about}{dollars(self.budget.max_cost)} (--max-cost)."
 
     def warnings(self) -> set[str]:
         return {warning for caller in self._prepared for warning in caller.model.warnings}

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from playproof.players.cache import Request, VersionMoved
 from playproof.players.caller import Call
+from playproof.runs.deploying import DeployCosts, NotingLedger
 from playproof.runs.episodes import Episodes
 from playproof.runs.forecast import Forecast
-from playproof.runs.ledger import RunLedger
 from playproof.runs.records import EpisodeRow, Run, with_cache_hits
 from playproof.runs.session import Session
 from playproof.runs.store import Store
@@ -19,7 +19,8 @@ _HEADROOM = 2  # an open episode is allowed this many times the calls that one i
 
 class Stage(Episodes):
     def __init__(self, session: Session, store: Store, run: Run, label: str = "") -> None:
-        super().__init__(run.plan, session.prepare, RunLedger(store, run))
+        self._noting, self._deploying = NotingLedger(store, run), DeployCosts(store, run)
+        super().__init__(run.plan, session.prepare, self._noting)
         self.session, self.store, self.run = session, store, run
         self.label = label or run.plan.player.name
         self.most_requests = 0  # in any episode so far
@@ -27,6 +28,18 @@ class Stage(Episodes):
     @cached_property
     def forecast(self) -> Forecast:
         return self.session.forecast(self.run.plan)
+
+    async def episode(self, number: int) -> EpisodeRow:
+        """With its cost to deploy, which then outlasts the cache and goes with any copy of the episode."""
+        row = await super().episode(number)
+        if not self.models:
+            return row
+        asked = self._noting.asked.pop("{}/{}".format(*self.plan.place(number)), set())
+        if self.session.outlook:
+            self.session.outlook.played(self.forecast.calls, len(asked))
+        if not any(answers.caller.meter.pricing for answers in self.models.values()):
+            return row
+        return replace(row, tally=replace(row.tally, deploy_cost=self._deploying.of(row, asked)))
 
     def room(self) -> int:
         """How many episodes may be open at once."""
@@ -38,10 +51,10 @@ class Stage(Episodes):
     def allowance(self) -> tuple[float, float]:
         """The calls and dollars to keep free for an open episode, so that it can be finished."""
         calls = _HEADROOM * max(1, self.forecast.calls, self.most_requests)
-        callers = [answers.caller for answers in self.models.values()]
-        if any(caller.costliest is None and caller.model.route.charges for caller in callers):
+        meters = [answers.caller.meter for answers in self.models.values()]
+        if any(meter.costliest is None and meter.charges for meter in meters):
             return calls, float("inf")  # until a reply shows what a call costs
-        return calls, calls * max((caller.costliest or 0 for caller in callers), default=0)
+        return calls, calls * max((meter.costliest or 0 for meter in meters), default=0)
 
     def keep(self, rows: Iterable[EpisodeRow], asked: Mapping[bytes, tuple[Request, Call]]) -> None:
         """Store a batch. What it `asked` of the embedded model is recorded as if it had been asked here."""
@@ -52,6 +65,7 @@ class Stage(Episodes):
                 raise VersionMoved(f"{name} is {version} here, and {others.pop()} on a worker")
             known: set[bytes] = set()
             rows = [with_cache_hits(row, self._recorded(row, asked, known)) for row in rows]
+            self._noting.asked.clear()
         self.store.add_episodes(self.run, rows)
 
     def _recorded(

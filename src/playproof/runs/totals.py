@@ -18,7 +18,7 @@ class Totals:
         self.counts: Counter[str] = Counter()
         self.decided: Counter[tuple[str, str]] = Counter()
         self.confidence: dict[str, tuple[float, int]] = {}
-        self.cache_hits = self.unfinished = 0
+        self.requests = self.cache_hits = self.unfinished = 0
         self.hours = 0.0
         self._trajectories = array("q")
 
@@ -30,6 +30,7 @@ class Totals:
 
     def add(self, level: str, row: EpisodeRow) -> None:
         self.ends[row.end] += 1
+        self.requests += row.tally.requests
         self.cache_hits += row.tally.cache_hits
         self.hours += row.tally.seconds / 3600
         for role, (total, count) in row.tally.confidence.items():

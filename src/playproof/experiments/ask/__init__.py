@@ -15,10 +15,10 @@ from playproof.core.question import Question
 from playproof.experiments.ask.answering import Answering, AnswerLine, Asked, Said
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
-from playproof.models.context import BYTES_PER_TOKEN
 from playproof.players.decision_list import AUTO
+from playproof.players.meter import Meter
 from playproof.players.names import Who, identify
-from playproof.runs.forecast import Forecast
+from playproof.runs.forecast import Forecast, priced
 from playproof.runs.session import TICK, Session
 
 _AHEAD = 256  # lines that may be read and not yet written
@@ -37,7 +37,7 @@ def estimate(model: Model, path: Path | None, reorder: bool) -> Forecast | str:
     if path is None:
         second = ", and a second where right is given (--no-reorder saves it)" * reorder
         return f"Estimate: one call for each {'line' if model.bundles else 'question'}{second}."
-    calls = size = output = 0
+    calls, tokens, cost, meter = 0, 0, 0.0, Meter("", model)
     with path.open("rb") as lines:
         for number, text in enumerate(capped_lines(lines), 1):
             with suppress(BadLine):  # it is reported when its turn comes
@@ -45,10 +45,10 @@ def estimate(model: Model, path: Path | None, reorder: bool) -> Forecast | str:
                 for asked in (items, [item for item in items if reorder and item.reorderable]):
                     for sent in _requests(asked, model):
                         calls += 1
-                        size += len(msgspec.json.encode(sent))
-                        output += model.most_output_tokens(sent[0])
-    tokens = size // BYTES_PER_TOKEN
-    return Forecast(0, calls, tokens, model.route.cost(tokens, output))
+                        read, price = meter.expected(len(msgspec.json.encode(sent)), sent)
+                        tokens += read
+                        cost += price
+    return priced(0, calls, tokens, cost, meter.pricing)
 
 
 def _requests(items: Sequence[Item], model: Model) -> list[list[Question]]:

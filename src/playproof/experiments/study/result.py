@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from playproof.core.display import Displayed
 from playproof.experiments.compare import Comparison
+from playproof.runs.forecast import total_cost
 from playproof.runs.records import Headline
 from playproof.runs.results import RunResult, Status
 
@@ -26,6 +27,10 @@ class ArmResult(Struct, frozen=True, kw_only=True):
     confidence: float | None  # the mean, over its models' answers
     measures: list[str]  # which of `result.measures` the study asks for
     published: list[Published]  # empty unless the game is the same
+
+    @property
+    def paid_now(self) -> float | None:
+        return 0.0 if self.reused else self.result.cost_usd
 
 
 class Contrast(Struct, frozen=True, kw_only=True):
@@ -51,6 +56,11 @@ class StudyResult(Struct, Displayed, frozen=True, kw_only=True):
     notes: list[str]
     calls: int  # these two count every arm, reused or not
     cost_usd: float | None
+
+    @property
+    def paid_now(self) -> float | None:
+        """Arms that turned out alike share a run, which counts once."""
+        return total_cost({arm.result.run: arm.paid_now for arm in self.arms.values()}.values())
 
     def headline(self) -> Headline:
         return Headline(self.status, sum(arm.result.finished for arm in self.arms.values()))

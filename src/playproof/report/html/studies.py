@@ -2,6 +2,7 @@
 
 from playproof.experiments.study.result import ArmResult, StudyResult
 from playproof.models.provenance import Provenance
+from playproof.report.details import money, to_deploy
 from playproof.report.html import figures
 from playproof.report.html.charts import Look, Row, Rows, along, marks
 from playproof.stats.scale import joint
@@ -38,6 +39,15 @@ def comparisons(study: StudyResult) -> Rows:
         for found in [each.comparison]
     }
     return figures.differences("Each difference", gaps)
+
+
+def costs(study: StudyResult) -> list[tuple[str, str]]:
+    """For each arm that has a model."""
+    return [
+        (name, f"{to_deploy(arm.result)}; {money(arm.paid_now)} paid now")
+        for name, arm in study.arms.items()
+        if arm.result.provenance
+    ]
 
 
 def sources(study: StudyResult) -> list[Provenance]:

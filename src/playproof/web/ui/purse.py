@@ -1,6 +1,7 @@
 """Every model call that the app makes, under one budget. Calls are made on the server's event loop."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Sequence
 from math import isfinite
 from threading import Lock
@@ -25,6 +26,8 @@ from playproof.players.names import Who
 from playproof.runs.forecast import counted, dollars, total_cost
 from playproof.runs.options import Limits
 from playproof.runs.session import GRACE, TICK, Session
+
+log = logging.getLogger(__name__)
 
 _CLOSED = "the web app was stopped"
 
@@ -102,6 +105,8 @@ class Purse:
                 session = self._sessions[who.name] = Session(self._first.limits)
                 session.budget = self._budget
             caller = session.prepare(who)
+            if caller not in self._callers and caller.meter.remark:
+                log.warning("%s", caller.meter.remark)
             self._callers.add(caller)
             return caller
 
