@@ -248,7 +248,8 @@ def test_a_study_shows_the_dearer_model_as_dearer_though_its_answers_are_cached(
     rows = {
         line.split()[0]: line.split()[-2:] for line in cli("study", "two.toml").stdout.splitlines() if line
     }
-    assert (rows["cheap"], rows["dear"]) == (["$0.0004", "$0.0016"], ["$0.012", "$0"])
+    # The dear arm pays for one call, which shows that its version is still the same.
+    assert (rows["cheap"], rows["dear"]) == (["$0.0004", "$0.0016"], ["$0.012", "$0.003"])
     cli("export", "last", "--to", "two.html")
     assert "$0.012 an episode" in Path("two.html").read_text()
 
