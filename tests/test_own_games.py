@@ -13,7 +13,6 @@ from loopback import answer
 from PIL import Image
 
 import playproof
-from playproof.experiments.conformance import probe
 from playproof.stats import intervals
 from playproof.stats.scale import Scale
 
@@ -159,7 +158,7 @@ FAULTS = {
     "out of the range 0 to 1e+06": "def play(choose, rng): return -choose({}, [1, 2])",
     "return its score": "def play(choose): choose({}, [1, 2])",
     "has not ended after 100,000": "def play(choose):\n while True: choose({}, [1, 2])",
-    "line 3: the episode has not ended, or asked": "def play(choose):\n while True: choose = choose",
+    "line 3 (level default, seed 0), since": "def play(choose):\n while True: choose = choose",
     "the first option every time": "def play(choose, rng):\n while choose({}, [1, 2]) == 1: pass\n return 0",
     "line 3: there must be an option": "def play(choose):\n return choose({}, [])",
     "line 3: facts are text": "def play(choose):\n return choose({'x': object()}, [1, 2])",
@@ -170,7 +169,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("finding", FAULTS)
 def test_check_names_each_fault(finding, monkeypatch):
-    monkeypatch.setattr(probe, "PATIENCE", 1.0)
+    monkeypatch.setenv("PLAYPROOF_PATIENCE", "1")
     assert finding in "\n".join(playproof.check(write(FAULTS[finding], "scores=(0, 1e6)")))
 
 

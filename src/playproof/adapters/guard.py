@@ -2,21 +2,23 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from functools import partial
 from math import isfinite
 from typing import Any, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from playproof.core.errors import BadInput, GameFault
+from playproof.core.errors import BadInput, GameFault, Stalled
 from playproof.core.game import Episode, Game, Outcome, Picture, Remembering, Rule, Setup, Solver
 from playproof.core.question import Question
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
+from playproof.core.watchdog import watched
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _ERRORS = (Exception, SystemExit)
+_NO_MORE: Any = object()
 _ROUNDING = 1e-9  # of the range, by which a sum of floats may overshoot it
 
 
@@ -25,10 +27,13 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
 
     def play(setup: Setup[Any]) -> Episode:
         if (key := repr(setup.settings)) not in ranges:
-            ranges[key] = game.conditions(setup.settings).scores
+            ranges[key] = watched(setup, game.conditions, setup.settings).scores
         try:
-            episode = game.play(setup)
-            return _scored((yield from _in_front(script, episode) if script else episode), ranges[key])
+            return _scored(
+                (yield from _stepped(setup, watched(setup, game.play, setup), script)), ranges[key]
+            )
+        except Stalled:
+            raise
         except _ERRORS as error:
             raise GameFault(f"{_fault(error)} (level {setup.level}, seed {setup.seed})") from error
 
@@ -40,7 +45,8 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
     def draw(state: Any) -> Iterator[Picture]:
         assert game.draw
         try:
-            for picture in game.draw(state):
+            pictures = iter(watched(None, game.draw, state))
+            while (picture := watched(None, next, pictures, _NO_MORE)) is not _NO_MORE:
                 if picture.shape[2:] != (3,) or picture.dtype != "uint8":
                     raise GameFault("draw must give RGB arrays of uint8")
                 yield picture
@@ -58,18 +64,20 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
     )
 
 
-def _in_front(script: Script, episode: Episode) -> Episode:
-    """Two games may take turns, and each may import a neighbour at any time."""
+def _stepped(setup: Setup[Any], episode: Episode, script: Script | None) -> Episode:
     answers: Any = None
-    with closing(episode):
+    try:
         while True:
-            script.bring_to_front()
+            if script:  # two games may take turns, and each may import a neighbour at any time
+                script.bring_to_front()
             try:
-                turn = episode.send(answers)
+                turn = watched(setup, episode.send, answers)
             except StopIteration as end:
                 outcome: Outcome = end.value
                 return outcome
             answers = yield turn
+    finally:
+        watched(setup, episode.close)
 
 
 def _fault(error: BaseException) -> Exception:
@@ -79,7 +87,7 @@ def _fault(error: BaseException) -> Exception:
 def _blamed(function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return function(*args, **kwargs)
+            return watched(None, partial(function, **kwargs) if kwargs else function, *args)
         except BadInput:
             raise
         except _ERRORS as error:

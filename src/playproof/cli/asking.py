@@ -1,13 +1,14 @@
 """The commands about games and their questions: games, prompt, check, questions and ask."""
 
 import sys
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from playproof.cli.options import EPISODES, LIMITS, AsJson, GameName, PlayerName, keep_stdout_for_json, taking
+from playproof.cli.options import EPISODES, LIMITS, AsJson, GameName, PlayerName, taking
+from playproof.cli.streams import keep_stdout_for_json, results
 
 
 def games(
@@ -31,9 +32,8 @@ def prompt(game: GameName, as_json: AsJson = False) -> None:
     from playproof.core.prompt import editable
     from playproof.games import find
 
-    with redirect_stdout(sys.stderr):  # a user's file may print as it is loaded
-        text = editable(find(game))
-    emit(text, as_json, lambda text: print(text, end=""))
+    keep_stdout_for_json()
+    emit(editable(find(game)), as_json, lambda text: print(text, end="", file=results(), flush=True))
 
 
 def arcade(
@@ -115,6 +115,7 @@ def ask(
     from playproof.runs.options import Limits, parse_options
     from playproof.runs.session import Session
 
+    keep_stdout_for_json()
     who, session = asking.answerer(player), Session(parse_options(Limits, options))
     try:
         # Never closed: a thread may still be waiting on it when the command ends.
@@ -123,8 +124,7 @@ def ask(
         raise BadInput(f"{file} cannot be read: {error.strerror}") from None
     if summary:
         check_summary(summary, lines)
-    # A user's function may print.
-    with redirect_stdout(sys.stderr), json_list() if as_json else nullcontext(json_line) as write:
+    with json_list() if as_json else nullcontext(json_line) as write:
         if who.route:
             known = file != "-" and Path(file).is_file()
             session.announce(

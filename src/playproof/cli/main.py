@@ -1,13 +1,13 @@
 import atexit
 import gc
-import io
 import os
 import sys
 from typing import Annotated
 
 import typer
 
-from playproof.cli import asking, playing, reading, serving
+from playproof.cli import asking, playing, reading, serving, streams
+from playproof.core import watchdog
 from playproof.core.errors import BadInput, ChecksFailed, Stop
 
 app = typer.Typer(
@@ -47,8 +47,18 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    streams.set_stdout_aside()
+    watchdog.own_the_process()
+    try:
+        _run()
+    except SystemExit as end:
+        if watchdog.has_stalled:  # Python would wait for the game's threads
+            streams.results().flush()
+            os._exit(end.code if isinstance(end.code, int) else 1)
+        raise
+
+
+def _run() -> None:
     try:
         app(prog_name="playproof")
     except (BadInput, Stop) as error:

@@ -2,11 +2,12 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from playproof.cli.streams import keep_stdout_for_json
 
 Command = Callable[..., None]
 
@@ -26,13 +27,6 @@ PlayerName = Annotated[
         "python:FILE.py:FUNCTION, or a name from playproof.toml.",
     ),
 ]
-
-
-def keep_stdout_for_json(wanted: bool = True) -> bool:
-    """A user's game or player may print."""
-    if wanted:
-        sys.stdout = sys.stderr
-    return wanted
 
 
 AsJson = Annotated[
@@ -68,7 +62,12 @@ _SHARED: dict[str, tuple[Any, str, str]] = {
     "timeout": (str, "S", "Seconds to wait for one reply (default: 30, or more for a slow model)."),
     "workers": (str, "N", "Processes that play (default: one, or one a core for large model-free runs)."),
     "scheduler": (str, "ADDRESS", "Play on the workers of this Dask scheduler."),
-    "margin": (str, "X", "Differences within this count as the same (default: 5% of the scores' range)."),
+    "margin": (
+        str,
+        "X",
+        "Differences within this count as the same (default: 5% of the stated range, "
+        "or a tenth of the spread of the scores seen if that is less; none without a range).",
+    ),
     "players": (str, "A,B", "In a file: A minus B (default: its two players, as they first appear)."),
     "column": (list[str], "ROLE=NAME", "In a file: its name for player, score, level or seed; repeatable."),
     "range": (str, "LOW:HIGH", "In a file: the worst and best possible scores. The margin is then 5% of it."),

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 import msgspec
 
+from playproof.cli.streams import results
 from playproof.report.console import plain
 
 T = TypeVar("T")
 
-assert sys.__stdout__
-_stdout = sys.__stdout__.buffer  # sys.stdout is pointed elsewhere, for what games and players print
+_stdout = results().buffer  # sys.stdout is pointed elsewhere, for what games and players print
 _LINE_EVERY = 5.0  # seconds between progress lines, when there is no terminal for a bar
 
 

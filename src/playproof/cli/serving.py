@@ -1,12 +1,11 @@
 """The commands that listen on a port: serve and ui."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from playproof.cli.options import LIMITS, AsJson, PlayerName, taking
+from playproof.cli.streams import keep_stdout_for_json, results
 
 Host = Annotated[
     str, Option("--host", metavar="ADDRESS", help="Any but loopback needs a key in PLAYPROOF_SERVE_KEY.")
@@ -30,17 +29,19 @@ def serve(
     from playproof.web import access, server
     from playproof.web.served import Served
 
+    keep_stdout_for_json()
     key = access.key_for(host)
     who, session = identify(player, None), Session(parse_options(Limits, options))
-    stdout = sys.stdout
-    with access.listen(host, port) as listener, redirect_stdout(sys.stderr):  # a user's function may print
+    with access.listen(host, port) as listener:
         served, url = Served(session, who), access.url_of(listener)
         session.announce("Each question takes at most one call.")
 
         def ready() -> None:
             needed = f"the key in {access.KEY_VARIABLE}" if key else "any key"
             message(f"Serving {served.name}. Set TYPESAFE_BASE_URL={url} and send {needed}. Ctrl-C stops it.")
-            emit({"url": url, "model": served.name}, as_json, lambda _: print(url, file=stdout, flush=True))
+            emit(
+                {"url": url, "model": served.name}, as_json, lambda _: print(url, file=results(), flush=True)
+            )
 
         server.serve(session, server.Endpoint(served, key), listener, ready)
     spent = session.budget.spent
@@ -79,22 +80,21 @@ def ui(
     from playproof.web.ui.offer import Offer
     from playproof.web.ui.purse import Purse
 
-    stdout = sys.stdout
-    with redirect_stdout(sys.stderr):  # a user's game or function may print
-        offer = Offer(games or (), players or ["local"], options.pop("set", {}))
-        purse = Purse(parse_options(Limits, options))
-        with access.listen(access.LOOPBACK, port) as listener:
-            for who in offer.models if players else ():  # the default is loaded only if it is used
-                purse.caller(who)
-            url = access.url_of(listener)
+    keep_stdout_for_json()
+    offer = Offer(games or (), players or ["local"], options.pop("set", {}))
+    purse = Purse(parse_options(Limits, options))
+    with access.listen(access.LOOPBACK, port) as listener:
+        for who in offer.models if players else ():  # the default is loaded only if it is used
+            purse.caller(who)
+        url = access.url_of(listener)
 
-            def ready() -> None:
-                message("The web app is ready. Ctrl-C stops it.")
-                emit({"url": url}, as_json, lambda _: print(url, file=stdout, flush=True))
-                if browser and stdout.isatty():
-                    Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        def ready() -> None:
+            message("The web app is ready. Ctrl-C stops it.")
+            emit({"url": url}, as_json, lambda _: print(url, file=results(), flush=True))
+            if browser and results().isatty():
+                Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-            server.serve(offer, purse, listener, ready)
+        server.serve(offer, purse, listener, ready)
     message(f"Stopped. Spent: {purse.spent()}.")
 
 

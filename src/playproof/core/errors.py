@@ -15,6 +15,10 @@ class GameFault(BadInput):
     """A user's game raised an error, or broke a rule that results rest on."""
 
 
+class Stalled(GameFault):
+    """A user's game blocked, or spun, for longer than it is allowed."""
+
+
 class ChecksFailed(BadInput):
     """A user's game would give false results."""
 

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from playproof.adapters.guard import guarded
-from playproof.core import user_files
+from playproof.core import user_files, watchdog
 from playproof.core.errors import BadInput, GameFault, require_known, unknown
 from playproof.core.game import Game, Origin
 from playproof.core.user_code import located
@@ -89,7 +89,8 @@ def _installed() -> EntryPoints:
 
 def _plug_in(entry: EntryPoint) -> Game[Any]:
     try:
-        module = import_module(entry.module)
+        watchdog.start()
+        module = watchdog.watched(None, import_module, entry.module)
     except Exception as error:
         raise GameFault(f"the plug-in {entry.name} could not be loaded: {located(error)}") from error
     file, parts = Path(module.__file__ or ""), entry.module.split(".")
@@ -112,7 +113,9 @@ def _in_file(address: str) -> Game[Any]:
     origin, script, which = _file_origin(address)
     if not _in_hand(origin):
         name, file = Path(origin.address).name, script.file.name
-        game = guarded(_game_in(script.run(), which, file), script if script.has_neighbours else None)
+        watchdog.start()
+        module = watchdog.watched(None, script.run)
+        game = guarded(_game_in(module, which, file), script if script.has_neighbours else None)
         _loaded[origin], _scripts[origin] = dataclasses.replace(game, name=name, origin=origin), script
     return _loaded[origin]
 
@@ -144,5 +147,6 @@ def _passed_in(game: Game[Any]) -> Game[Any]:
 
 def _adopted(name: str, origin: Origin, load: Callable[[], Game[Any]]) -> Game[Any]:
     if origin not in _loaded:
-        _loaded[origin] = dataclasses.replace(guarded(load()), name=name, origin=origin)
+        watchdog.start()
+        _loaded[origin] = dataclasses.replace(guarded(watchdog.watched(None, load)), name=name, origin=origin)
     return _loaded[origin]

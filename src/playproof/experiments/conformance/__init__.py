@@ -11,7 +11,7 @@ from playproof import games
 from playproof.adapters.asking import MOST_DECISIONS
 from playproof.core import settings
 from playproof.core.episode import Match
-from playproof.core.errors import ChecksFailed, GameFault
+from playproof.core.errors import ChecksFailed, GameFault, Stalled
 from playproof.core.game import Origin, Turn
 from playproof.core.question import Answer
 from playproof.core.user_code import located
@@ -57,7 +57,16 @@ def _quick_checks(name: str, origin: Origin, inputs: str, values: bytes, level: 
 
 
 def findings(match: Match) -> list[str]:
-    game, found = match.game, list[str]()
+    found: list[str] = []
+    try:
+        _find(match, found)
+    except Stalled as stalled:  # each further check would wait as long
+        found.append(str(stalled))
+    return list(dict.fromkeys(found))
+
+
+def _find(match: Match, found: list[str]) -> None:
+    game = match.game
     first, *other_levels = match.conditions.levels
     shown: set[str] = set()
     turns = MOST_DECISIONS + 1
@@ -65,6 +74,8 @@ def findings(match: Match) -> list[str]:
     def passes(check: Callable[[], object], context: str = "") -> bool:
         try:
             check()
+        except Stalled:
+            raise
         except Exception as error:
             found.append(context + (str(error) if isinstance(error, Finding | GameFault) else located(error)))
             return False
@@ -78,7 +89,7 @@ def findings(match: Match) -> list[str]:
         turns = _OPENING if trace(match, "random", first, 0, turns).turns > _LONG else turns
 
     if not (passes(ends) and passes(partial(repeats, match, "random", first))):
-        return found  # all else would only fail in the same way
+        return  # all else would only fail in the same way
     for player in dict.fromkeys([*game.baselines, *game.rules, game.best_player]):
         passes(partial(repeats, match, player, first))
     for level in other_levels:
@@ -98,7 +109,6 @@ def findings(match: Match) -> list[str]:
         passes(partial(_require_same_elsewhere, match))
     found += _idle_groups(match, shown) if sound and game.origin else ()
     passes(partial(_require_drawn, match))
-    return list(dict.fromkeys(found))
 
 
 def _require_seeded(match: Match, turns: int) -> None:

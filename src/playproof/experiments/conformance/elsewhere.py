@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 import msgspec
 
 from playproof import games
-from playproof.core import settings
+from playproof.core import settings, watchdog
 from playproof.core.episode import Match
 from playproof.core.game import Origin
 from playproof.experiments.conformance.probe import Finding
@@ -58,6 +58,7 @@ def _digests(match: Match, level: str, turns: int) -> str:
 
 def tell() -> None:
     """What the other process runs."""
+    watchdog.own_the_process()
     address, code, values, first_level, most = msgspec.json.decode(sys.argv[1])
     game = games.find_again(address, Origin(address, code))
     print(_digests(Match(game, settings.parse(game.settings, values, "setting")), first_level, most))

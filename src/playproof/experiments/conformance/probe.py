@@ -1,9 +1,7 @@
 """Playing one episode under watch, for the faults that show within it."""
 
-import signal
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any
 
@@ -16,7 +14,7 @@ from playproof.core.game import Outcome, Turn
 from playproof.core.question import Answer
 from playproof.runs.cast import Enough, code_cast
 
-PATIENCE = 30.0  # seconds of CPU between two decisions
+_HELD_BYTES = 2 << 20  # of the latest questions, which are kept to see whether they change
 STUBBORN = "always:"  # which takes the first option
 
 
@@ -27,7 +25,7 @@ class Finding(Exception):
 class Trace(Struct, frozen=True):
     digest: str  # of its questions, choices and score
     turns: int
-    keys: frozenset[str]  # of the facts, and of the options' facts
+    keys: frozenset[str]  # of groups, that showed in the facts or in the options' facts
     drew: bool  # whether anyone drew from the episode's own streams
 
 
@@ -46,15 +44,22 @@ def trace(
     With `dice` the players' luck comes from there, and only the game's from the seed.
     """
     setup, digest, keys = match.setup(level, seed), blake2b(digest_size=12), set[str]()
-    asked: list[tuple[Turn, bytes]] = []
+    grouped = {key for group in match.game.groups.values() for key in group.keys}
+    asked: deque[tuple[Turn, bytes]] = deque()
+    count = held = 0
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        nonlocal count, held
         if number >= MOST_DECISIONS:
             raise Finding(f"an episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit")
         if number >= turns:
             raise Enough
         asked.append((turn, msgspec.json.encode(turn.questions)))
         digest.update(asked[-1][1] + msgspec.json.encode([answer.choice for answer in answers.values()]))
+        count, held = count + 1, held + len(asked[-1][1])
+        while held > _HELD_BYTES and len(asked) > 2:
+            held -= len(asked[0][1])
+            _require_unchanged(*asked.popleft())
         for question in turn.questions:
             answer = answers.get(question.role)
             if answer and question.options and answer.choice not in question.options:
@@ -64,7 +69,7 @@ def trace(
             if solving and not set(match.right(turn, question)) <= set(question.options):
                 raise Finding("the solver names an option that was not offered: keep to the options")
             described = [about for about in question.options.values() if isinstance(about, dict)]
-            keys.update(*(question.facts, *described))
+            keys.update(*(grouped.intersection(each) for each in (question.facts, *described)))
             if (
                 setup.dropped_keys
                 and question.options
@@ -75,19 +80,22 @@ def trace(
                     "and build a full Game's questions with setup.question()"
                 )
         between(number)
-        wind_up()
 
     players = code_cast(match.game, setup if dice is None else match.setup(level, dice), player, {})
-    with _watchdog(bool(match.game.origin)) as wind_up:
-        try:
-            outcome = at_once(match.play(setup, players, watch)).outcome
-            _require_in_range(match, outcome)
-        except Enough:
-            outcome = None
-    if any(msgspec.json.encode(turn.questions) != text for turn, text in asked):
-        raise Finding("facts changed after they were asked: build new ones for each question")
+    try:
+        outcome = at_once(match.play(setup, players, watch)).outcome
+        _require_in_range(match, outcome)
+    except Enough:
+        outcome = None
+    for turn, text in asked:
+        _require_unchanged(turn, text)
     digest.update(repr(outcome and outcome.score).encode())
-    return Trace(digest.hexdigest(), len(asked), frozenset(keys), setup.left_to_chance())
+    return Trace(digest.hexdigest(), count, frozenset(keys), setup.left_to_chance())
+
+
+def _require_unchanged(turn: Turn, text: bytes) -> None:
+    if msgspec.json.encode(turn.questions) != text:
+        raise Finding("facts changed after they were asked: build new ones for each question")
 
 
 def _require_in_range(match: Match, outcome: Outcome | None) -> None:
@@ -102,24 +110,3 @@ def _keys(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list | tuple):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _keys(inner) if isinstance(inner, dict | list | tuple) else ()
-
-
-@contextmanager
-def _watchdog(wanted: bool) -> Iterator[Callable[[], object]]:
-    """Breaks into a loop that never asks. It counts CPU time, so a busy machine cannot set it off."""
-    if not wanted or threading.current_thread() is not threading.main_thread():
-        yield lambda: None
-        return
-
-    def bark(*_: object) -> None:
-        raise TimeoutError(
-            f"the episode has not ended, or asked anything, in {PATIENCE:g} s: give this loop a limit"
-        )
-
-    before = signal.signal(signal.SIGVTALRM, bark)
-    signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
-    try:
-        yield lambda: signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)

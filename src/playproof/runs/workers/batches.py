@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import os
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
-from threading import Lock
+from threading import Lock, current_thread, main_thread
 from time import monotonic
 
 import msgspec
@@ -18,6 +19,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof import games
+from playproof.core import watchdog
 from playproof.core.errors import BadInput, Stop
 from playproof.models import model_for
 from playproof.players.budget import Budget
@@ -28,7 +30,7 @@ from playproof.runs.episodes import Episodes
 from playproof.runs.plan import Plan
 from playproof.runs.records import EpisodeRow
 
-_MOST_REMEMBERED = 20_000
+_MOST_REMEMBERED, _MOST_BYTES = 20_000, 64 << 20
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, and a game may have global state
 
 
@@ -36,6 +38,7 @@ class Job(Struct, frozen=True):
     plan: Plan
     version: str  # of playproof
     files: dict[str, bytes]  # of a user's game, by their paths
+    patience: float
 
 
 class Played(Struct, frozen=True):
@@ -50,6 +53,7 @@ class Notebook(NoLedger):
 
     def __init__(self) -> None:
         self._known: dict[bytes, tuple[Request, Call]] = {}
+        self._bytes = 0
         self.asked: dict[bytes, tuple[Request, Call]] = {}
 
     def find(self, request: Request, version: str | None, reuse: CacheMode) -> Kept:
@@ -59,8 +63,9 @@ class Notebook(NoLedger):
         return Kept(known[1].answers)
 
     def record(self, request: Request, call: Call, used: bool = True) -> None:
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
+        if len(self._known) > _MOST_REMEMBERED or self._bytes > _MOST_BYTES:
+            self._known, self._bytes = {}, 0
+        self._bytes += len(request.text)
         self.asked[request.digest] = self._known[request.digest] = (request, call)
 
 
@@ -83,13 +88,19 @@ class Hand:
 
 
 def job_for(plan: Plan) -> bytes:
-    return msgspec.msgpack.encode(Job(plan, version("playproof"), games.files_of(plan.origin)))
+    return msgspec.msgpack.encode(
+        Job(plan, version("playproof"), games.files_of(plan.origin), watchdog.patience())
+    )
 
 
 def work(job: bytes, numbers: Sequence[int]) -> bytes:
     """What runs on a worker."""
-    with _ONE_AT_A_TIME, redirect_stdout(sys.stderr):
+
+    def play() -> bytes:
         return msgspec.msgpack.encode(asyncio.run(_hand(job).play(numbers)))
+
+    with _ONE_AT_A_TIME, redirect_stdout(sys.stderr):
+        return play() if current_thread() is main_thread() else watchdog.on_a_thread(play)
 
 
 @lru_cache(maxsize=32)
@@ -97,6 +108,7 @@ def _hand(packed: bytes) -> Hand:
     job = msgspec.msgpack.decode(packed, type=Job)
     if job.version != version("playproof"):
         raise Stop(f"a worker has playproof {version('playproof')}, and this is {job.version}")
+    os.environ[watchdog.VARIABLE] = str(job.patience)
     try:
         job.plan.match()
     except BadInput:

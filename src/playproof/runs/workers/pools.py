@@ -10,6 +10,7 @@ from threading import Thread
 from time import monotonic, sleep
 from typing import Any, Protocol
 
+from playproof.core import watchdog
 from playproof.core.errors import BadInput, Stop, require_extra
 from playproof.models.keys import excerpt, key_variables
 
@@ -64,6 +65,8 @@ def _settle_in(coordinator: int) -> None:
             sleep(0.5)
         os._exit(0)
 
+    os.dup2(2, 1)  # what a game writes is no result
+    watchdog.own_the_process()
     gc.set_threshold(100_000)  # as in the command itself
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to act on
     Thread(target=follow, daemon=True).start()  # a coordinator that is killed leaves nothing behind
