@@ -27,4 +27,6 @@ def compare(
     if options:
         raise BadInput(f"--{min(options)} is for one file of results, and not for two stored runs")
     with Store() as store:
+        for ref in (first, ref_of(b)):
+            store.find(ref).plan.require_sound()
         return compare_stored(store, first, ref_of(b), parse_options(AuditOptions, {"margin": margin}).margin)

@@ -106,6 +106,7 @@ def resume(
             return resume_study(session(store.arms(whole)), store, whole, parsed.on_invalid)
         found = store.find(run)
         found = store.parent(found) or found
+        found.plan.require_sound()
         store.claim(found)
         found = store.find(found.ref)  # as the command that held it left it
         if found.plan.player == HUMAN:

@@ -12,11 +12,15 @@ from playproof.experiments.compare import critical_z
 from playproof.experiments.study.design import design_of
 from playproof.experiments.study.judging import study_result
 from playproof.experiments.study.result import StudyResult
+from playproof.runs import afresh
 from playproof.runs import replay as replays
 from playproof.runs.forecast import counted
 from playproof.runs.records import Run, Study
 from playproof.runs.results import RunResult, run_result
+from playproof.runs.spot_checks import sample
 from playproof.runs.store import Store
+
+_AFRESH, _LEAST_AFRESH, _SECONDS_AFRESH = 200, 8, 3.0  # episodes of each run, and the time for the rest
 
 
 class Replayed(Struct, frozen=True):
@@ -44,8 +48,11 @@ def show(run: RunLike) -> RunResult | AuditResult | StudyResult:
     run = ref_of(run)
     with Store() as store:
         if whole := store.study(run):
+            for arm in store.arms(whole):
+                arm.plan.require_sound()
             return study_result(store, whole)
         found = store.find(run)
+        found.plan.require_sound()
         if found.audit:
             return audit_result(store, found)
         return run_result(store, found, critical_z(store, found, found.standing.rounds))
@@ -65,7 +72,9 @@ def decisions(run: RunLike, episode: int | None = None) -> Iterator[replays.Deci
     """Each decision with its question. For an audit, those of the audited player."""
     run = ref_of(run)
     with Store() as store:
-        yield from replays.decisions(store, store.find(run), episode)
+        found = store.find(run)
+        found.plan.require_sound()
+        yield from replays.decisions(store, found, episode)
 
 
 def first_writings(run: str) -> list[replays.DecisionRecord]:
@@ -96,6 +105,13 @@ def replay(run: RunLike, episode: int | None = None) -> Replayed:
                 episodes += 1
                 if not replays.rebuild(match, each, row):
                     mismatches.append(f"{each.ref}/{row.number}")
+        # In their own order, episodes leave each other the same state as they did the first time.
+        cases = sample(store, runs, _AFRESH, episode)
+    if cases:
+        refs = {id(each.plan): each.ref for each in runs}
+        differing = afresh.differing(cases, _LEAST_AFRESH * len(runs), _SECONDS_AFRESH)
+        named = (f"{refs[id(case.plan)]}/{case.row.number}" for case in differing if id(case.plan) in refs)
+        mismatches = list(dict.fromkeys([*mismatches, *named]))
     return Replayed(episodes, episodes - len(mismatches), mismatches)
 
 

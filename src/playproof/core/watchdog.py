@@ -36,7 +36,7 @@ class _Interruption(BaseException):
     """It passes through the game's own `except Exception`."""
 
     def __del__(self) -> None:
-        """A bare `except:` has caught and dropped it, so raise it again at the next line, outside that `try`."""
+        """A bare `except:` has dropped it, so raise it again at the next line, outside that `try`."""
         if (entry := _calls.get(threading.get_ident())) and entry[0].fault:
             for frame, _ in traceback.walk_stack(sys._getframe(1)):
                 if frame.f_code is watched.__code__:

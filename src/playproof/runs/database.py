@@ -1,11 +1,13 @@
 """The one SQLite file: opening it, and what becomes of its errors."""
 
 import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakSet
 
@@ -39,24 +41,51 @@ class Database:
         """Without `create`, a store that does not exist reads as an empty one."""
         self.path = home() / "store.sqlite"
         self._log = home() / "store.sqlite-wal"
-        self._refused = False
+        self.home = Path(os.path.realpath(home().absolute().parent)) / home().name
+        self._refused = self._read_only = False
+        self._copy: TemporaryDirectory[str] | None = None
         self._reading: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
             on_disk = create or self.path.exists()
             if on_disk:
                 home().mkdir(parents=True, exist_ok=True)
                 self._require_whole_pages()
-            # One thread uses it at a time, but in a notebook that is not the thread that opened it.
-            self._sqlite = sqlite3.connect(
-                self.path if on_disk else ":memory:",
-                _BUSY_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            files = (home(), self.path, self._log, self.path.with_name("store.sqlite-shm"))
+            self._read_only = on_disk and not all(map(_writable, files))
+            if create:
+                self.require_writable()
+            if self._read_only:
+                self._sqlite = self._reader()
+            else:
+                self._sqlite = _connect(self.path if on_disk else ":memory:")
             with self.closing_on_error():
                 self._open() if on_disk else self._sqlite.executescript(SCHEMA)
         except (OSError, sqlite3.Error, StoreFailure) as error:
             raise BadInput(f"the store {self.path} cannot be opened: {error.__cause__ or error}") from None
+
+    def _reader(self) -> sqlite3.Connection:
+        """It leaves no file beside the store. One that must be upgraded or recovered is read from a copy."""
+        # Even to read, SQLite wants to make the log and its index, unless it is told that nothing changes.
+        logged = _size(self._log) > 0
+        if not logged or self.path.with_name("store.sqlite-shm").exists():
+            with suppress(sqlite3.OperationalError):
+                reader = _connect(
+                    f"{self.path.resolve().as_uri()}?mode=ro&immutable={int(not logged)}", uri=True
+                )
+                if reader.execute("PRAGMA user_version").fetchone()[0] >= FORMAT:
+                    return reader
+                reader.close()
+        self._copy = TemporaryDirectory(prefix="playproof-")
+        for file in (self.path, self._log) if logged else (self.path,):
+            shutil.copyfile(file, Path(self._copy.name, file.name))
+        return _connect(Path(self._copy.name, self.path.name))
+
+    def require_writable(self) -> None:
+        if self._read_only:
+            raise BadInput(
+                f"the store {self.path} is read-only, and this has to write to it: "
+                "make it and its folder writable, or point PLAYPROOF_HOME at a copy"
+            )
 
     def _require_whole_pages(self) -> None:
         """SQLite would fill up a page that is cut short, and drop the log of a file that is empty."""
@@ -65,7 +94,7 @@ class Database:
             raise self.damaged("it is cut short, or is no database")
 
     def _open(self) -> None:
-        if self.format() == 0:
+        if self.format() == 0 and not self._read_only:
             with FileLock(home() / "create.lock"):  # two commands may both find it new
                 if self.format() == 0 and not self._tables():
                     self._sqlite.executescript(SCHEMA)
@@ -91,7 +120,7 @@ class Database:
             raise self.damaged(found.splitlines()[-1])
 
     def upgrade(self) -> None:
-        with self.transaction():
+        with self._transaction(True):  # where the store is read-only, this is a copy
             for old in range(self.format(), FORMAT):  # none, if another command got here first
                 for statement in (*UPGRADES[old], f"PRAGMA user_version = {old + 1}"):
                     self.execute(statement)
@@ -117,8 +146,12 @@ class Database:
             self._reading.add(cursor)
         return cursor
 
+    def transaction(self, commit: bool = True) -> AbstractContextManager[None]:
+        self.require_writable()
+        return self._transaction(commit)
+
     @contextmanager
-    def transaction(self, commit: bool = True) -> Iterator[None]:
+    def _transaction(self, commit: bool) -> Iterator[None]:
         self.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -140,7 +173,7 @@ class Database:
         explained = self._explained(error) if error and unreadable else None
         for cursor in list(self._reading):  # one that a traceback holds would keep the file open
             cursor.close()
-        if self._refused and _size(self._log):
+        if self._refused and not self._read_only and _size(self._log):
             # The last to close moves the log into the file, unless it may only read.
             uri = f"{self.path.resolve().as_uri()}?mode=ro"
             with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as reader:
@@ -148,6 +181,8 @@ class Database:
                     reader.execute("PRAGMA user_version").fetchall()
                 self._sqlite.close()
         self._sqlite.close()
+        if self._copy:
+            self._copy.cleanup()
         if explained:
             raise explained from error
 
@@ -163,6 +198,16 @@ class Database:
     def _refuse(self, why: str, remedy: str) -> StoreRefused:
         self._refused = True
         return StoreRefused(f"the store {self.path} {why}: {remedy}")
+
+
+def _connect(file: Path | str, uri: bool = False) -> sqlite3.Connection:
+    # One thread uses it at a time, but in a notebook that is not the thread that opened it.
+    return sqlite3.connect(file, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=uri)
+
+
+def _writable(path: Path) -> bool:
+    """Another command may make or remove the log at any moment, so only a steady refusal counts."""
+    return any(os.access(path, os.W_OK, effective_ids=True) or not path.exists() for _ in range(2))
 
 
 def _size(path: Path) -> int:

@@ -14,6 +14,7 @@ from playproof.runs.options import OnInvalid
 from playproof.runs.plan import require_assistable
 from playproof.runs.records import Headline, Run
 from playproof.runs.session import Interrupt, Session
+from playproof.runs.spot_checks import SpotChecks
 from playproof.runs.store import Store
 
 
@@ -90,8 +91,13 @@ def attempt(
     session: Session, store: Store, runs: Iterable[Run], work: Callable[[], Awaitable[None]]
 ) -> Stop | None:
     """Returns why the work stopped, if it stopped early."""
+    runs = list(runs)
+    store.checks = checks = SpotChecks(store)
     try:
-        return session.run(work)
+        checks.take_up([*runs, *(rung for run in runs for rung in store.rungs(run))])
+        stop = session.run(work)
+        checks.finish()
+        return stop
     except StoreRefused:
         raise
     except BadInput as error:
@@ -99,9 +105,13 @@ def attempt(
             run.standing.stopped = str(error)
             store.save(run)
         raise
+    finally:
+        store.checks = None
 
 
 def conclude(session: Session, store: Store, run: Run, stop: Stop | None, result: Callable[[], R]) -> R:
+    if store.checks:  # a study concludes each arm as it goes
+        store.checks.finish()
     standing = run.standing
     if stop is None:  # all was played, so only unusable replies can have left it unfinished
         stop = NothingUsable("unusable replies left episodes unfinished")

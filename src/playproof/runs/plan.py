@@ -10,7 +10,7 @@ from msgspec import Struct
 from playproof import games
 from playproof.core import settings
 from playproof.core.episode import Match
-from playproof.core.errors import BadInput, require_known
+from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin
 from playproof.core.prompt import instructions
 from playproof.models.directory import refreshed
@@ -50,6 +50,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     handover: float | None = None  # the share of decisions that go to the fallback at random
     scores: tuple[float, float] | None = (0.0, 1.0)
     origin: Origin | None = None
+    withdrawn: str | None = None  # why its episodes are false, once a check has shown that
 
     @property
     def address(self) -> str:
@@ -95,7 +96,12 @@ class Plan(Struct, frozen=True, kw_only=True):
         routes = [who.route for who in self.models() if who.route]
         return all(route.deterministic and route.cacheable and self.cache != "off" for route in routes)
 
+    def require_sound(self) -> None:
+        if self.withdrawn:
+            raise ChecksFailed(self.withdrawn)
+
     def match(self) -> Match:
+        self.require_sound()
         game = games.find_again(self.game, self.origin)
         if game.version != self.game_version:
             raise BadInput(

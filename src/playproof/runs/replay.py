@@ -10,6 +10,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.runs.ledger import stored_questions
+from playproof.runs.plan import Plan
 from playproof.runs.records import UNUSABLE, EpisodeRow, Run
 from playproof.runs.store import Store
 
@@ -60,10 +61,15 @@ def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[Epis
     raise BadInput(f"episode {number} has not been played to its end: resume {run.ref} first")
 
 
+def played_again(match: Match, plan: Plan, row: EpisodeRow, watch: Watcher | None = None) -> Playthrough:
+    """The `plan`'s episode with the answers in its `row`, as far as they go."""
+    players = dict.fromkeys(match.game.roles, _Recorded(row))
+    return at_once(match.play(match.setup(*plan.place(row.number)), players, watch))
+
+
 def rebuild(match: Match, run: Run, row: EpisodeRow, watch: Watcher | None = None) -> Playthrough | None:
     """The episode played again, or None if it no longer asks, or ends, as it did."""
-    players = dict.fromkeys(match.game.roles, _Recorded(row))
-    played = at_once(match.play(match.setup(*run.plan.place(row.number)), players, watch))
+    played = played_again(match, run.plan, row, watch)
     if played.outcome is None:
         same_end = row.end == UNUSABLE
     else:

@@ -6,16 +6,21 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, Self
+from random import Random
+from typing import Any, Protocol, Self
 
 import msgspec
 from filelock import BaseFileLock
+from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, require_known, unknown
+from playproof.players.cache import source_of
 from playproof.runs.claims import try_claim
 from playproof.runs.database import Database, home
+from playproof.runs.moving import followed
 from playproof.runs.plan import Plan
-from playproof.runs.records import EpisodeRow, Run, Standing, Study, Tally
+from playproof.runs.records import EpisodeRow, Headline, Run, Standing, Study, Tally
 from playproof.runs.schema import FORMAT
 
 _RUN = "SELECT id, ref, name, created, plan, standing, audit FROM runs"
@@ -23,9 +28,25 @@ _STUDY = "SELECT ref, name, created, after_run, arms, design FROM studies"
 _unpack_tally = msgspec.msgpack.Decoder(Tally).decode
 
 
+class Checks(Protocol):
+    """Whatever verifies episodes as they are stored. Either method raises if one is false."""
+
+    def added(self, run: Run, episodes: int) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+class _Place(Struct):
+    """Stored among a plan's fields."""
+
+    home: str | None = None  # where the store was
+
+
 class Store:
     def __init__(self, create: bool = False) -> None:
         self.db = Database(create)
+        self._home = str(self.db.home).encode(errors="replace").decode()  # JSON holds only UTF-8
+        self.checks: Checks | None = None
         self._claims: list[BaseFileLock] = []
         with self.db.closing_on_error():
             if self.db.format() < FORMAT:
@@ -53,7 +74,7 @@ class Store:
         try:
             inserted = self.db.execute(
                 "INSERT INTO runs (ref, name, created, plan, standing, parent) VALUES (?, ?, ?, ?, ?, ?)",
-                (ref, name, created, _json(plan), _json(standing), parent and parent.id),
+                (ref, name, created, self._stored(plan), _json(standing), parent and parent.id),
             )
         except sqlite3.IntegrityError:  # another command has just taken the name or the id
             return self.create(plan, standing, name, parent)
@@ -87,16 +108,37 @@ class Store:
     def save(self, run: Run) -> None:
         saved = self.db.execute(
             "UPDATE runs SET plan = ?, standing = ?, audit = ? WHERE id = ?",
-            (_json(run.plan), _json(run.standing), run.audit and run.audit.decode(), run.id),
+            (self._stored(run.plan), _json(run.standing), run.audit and run.audit.decode(), run.id),
         )
         if not saved.rowcount:
             raise BadInput(f"another command has deleted {run.ref}")
 
     def claim(self, run: Run) -> None:
         """Until the store is closed."""
+        self.db.require_writable()
         if not (lock := try_claim(run.ref)):
             raise BadInput(f"another command is playing {run.ref} now")
         self._claims.append(lock)
+        self._carry_over_replies(run)
+
+    def _carry_over_replies(self, run: Run) -> None:
+        """A local player's replies are filed under its path, which changes when the project is moved."""
+        family = self.db.execute("SELECT id, plan FROM runs WHERE id = ?1 OR parent = ?1", (run.id,))
+        for number, text in family.fetchall():
+            if (then := msgspec.json.decode(text, type=Plan)) != (now := self._plan(text)):
+                for old, new in zip(then.models(), now.models(), strict=True):
+                    assert old.route and new.route
+                    sources = (source_of(new.route), source_of(old.route))
+                    self.db.execute(
+                        "UPDATE calls SET source = ? WHERE source = ? AND run = ?", (*sources, number)
+                    )
+                self.db.execute("UPDATE runs SET plan = ? WHERE id = ?", (self._stored(now), number))
+
+    def withdraw(self, run: Run, why: str) -> None:
+        """From now on the `run` has no episodes to show, and cannot be played. Its paid answers stay."""
+        run.plan = replace(run.plan, withdrawn=why)
+        run.standing.stopped, run.standing.headline = why, Headline(finished=0)
+        self.save(run)
 
     def find(self, ref: str) -> Run:
         """By id, name or "last". An arm of a study is STUDY/ARM."""
@@ -112,7 +154,7 @@ class Store:
         else:
             row = self.db.execute(f"{_RUN} WHERE ref = ?1 OR name = ?1 ORDER BY ref != ?1", (ref,)).fetchone()
         if row:
-            return _run(row)
+            return self._run(row)
         stored = [study.name or study.ref for study in self.studies()]
         if not (stored := stored + [run.name or run.ref for run in self.runs()]):
             raise BadInput(f"unknown run {ref!r}: nothing is stored in {home()} yet")
@@ -136,21 +178,24 @@ class Store:
     def runs(self, rungs: bool = False) -> list[Run]:
         """Newest first, by default without the rungs of audits."""
         which = "" if rungs else "WHERE parent IS NULL"
-        return [_run(row) for row in self.db.execute(f"{_RUN} {which} ORDER BY id DESC")]
+        return [self._run(row) for row in self.db.execute(f"{_RUN} {which} ORDER BY id DESC")]
 
     def arms(self, study: Study) -> list[Run]:
         return [self.find(ref) for ref in dict.fromkeys(study.arms.values())]
 
     def rungs(self, audit: Run) -> list[Run]:
-        return [_run(row) for row in self.db.execute(f"{_RUN} WHERE parent = ? ORDER BY id", (audit.id,))]
+        return [
+            self._run(row) for row in self.db.execute(f"{_RUN} WHERE parent = ? ORDER BY id", (audit.id,))
+        ]
 
     def parent(self, run: Run) -> Run | None:
         row = self.db.execute(
             f"{_RUN} WHERE id = (SELECT parent FROM runs WHERE id = ?)", (run.id,)
         ).fetchone()
-        return _run(row) if row else None
+        return self._run(row) if row else None
 
     def add_episodes(self, run: Run, rows: Iterable[EpisodeRow]) -> None:
+        rows = list(rows)
         with self.db.transaction():
             for row in rows:
                 tally = msgspec.msgpack.encode(row.tally)
@@ -158,9 +203,28 @@ class Store:
                     "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                     (run.id, row.number, row.score, row.won, row.end, row.fingerprint, tally, row.packed),
                 )
+        if self.checks and rows:
+            self.checks.added(run, len(rows))
+
+    def telling(self, run: Run, most: int) -> list[int]:
+        """The numbers of at `most` so many of the `run`'s episodes, likeliest to show carried state.
+
+        They are the last, the best and the worst with those played next, the first, and then any.
+        """
+        query = "SELECT number, score FROM episodes WHERE run = ? AND score NOTNULL ORDER BY rowid"
+        if not (rows := self.db.execute(query, (run.id,)).fetchall()):
+            return []
+        places = range(len(rows))
+        best, worst = (pick(places, key=lambda at: rows[at][1]) for pick in (max, min))
+        last_best = max(reversed(places), key=lambda at: rows[at][1])
+        chosen = [places[-1], best + 1, last_best, best, worst + 1, worst, 0]
+        chosen += Random(len(rows)).sample(places, min(most, len(rows)))
+        return [rows[at][0] for at in dict.fromkeys(chosen) if at in places][:most]
 
     def episodes(self, run: Run, number: int | None = None, decisions: bool = True) -> Iterator[EpisodeRow]:
         """In order: all of them, or just the one."""
+        if run.plan.withdrawn:
+            return
         first, last = (0, run.episodes - 1) if number is None else (number, number)
         unless_skipped = "CAST(decisions AS BLOB)" if decisions else "NULL"
         for found, score, won, end, fingerprint, tally, packed in self.db.execute(
@@ -194,6 +258,18 @@ class Store:
             if ask_again:
                 self.db.execute("UPDATE calls SET used = 0 WHERE run = ? AND answers IS NULL", (run.id,))
 
+    def _stored(self, plan: Plan) -> str:
+        return _json(msgspec.to_builtins(plan) | {"home": self._home})
+
+    def _plan(self, text: str) -> Plan:
+        plan, then = (msgspec.json.decode(text, type=Plan), msgspec.json.decode(text, type=_Place).home)
+        return plan if then == self._home else followed(plan, then, self.db.home)
+
+    def _run(self, row: tuple[Any, ...]) -> Run:
+        number, ref, name, created, plan, standing, audit = row
+        stands = msgspec.json.decode(standing, type=Standing)
+        return Run(number, ref, name, created, self._plan(plan), stands, audit and audit.encode())
+
 
 def _json(record: object) -> str:
     return msgspec.json.encode(record).decode()
@@ -202,17 +278,3 @@ def _json(record: object) -> str:
 def _study(row: tuple[Any, ...]) -> Study:
     ref, name, created, after_run, arms, design = row
     return Study(ref, name, created, after_run, msgspec.json.decode(arms), design.encode())
-
-
-def _run(row: tuple[Any, ...]) -> Run:
-    number, ref, name, created, plan, standing, audit = row
-    decode = msgspec.json.decode
-    return Run(
-        number,
-        ref,
-        name,
-        created,
-        decode(plan, type=Plan),
-        decode(standing, type=Standing),
-        audit and audit.encode(),
-    )

@@ -13,6 +13,7 @@ from playproof.players.decision_list import Line, Path, Test, is_number, leaves,
 _MOST_TESTS, _THRESHOLDS, _COMPARED, _MOST_OPTIONS = 250, 12, 6, 16
 _LONGEST_VALUE, _LONGEST_TEXT = 40, 300
 _LEAST_SHARE = 0.005
+_MOST_NUMBERS = 128  # facts, each of which gives dozens of lines
 
 
 def tests_of_facts(questions: Sequence[Question]) -> list[Test]:
@@ -77,4 +78,7 @@ def _numbers(records: Iterable[Any]) -> dict[Path, list[float]]:
         for path, value in leaves(record):
             if is_number(value):
                 found.setdefault(path, set()).add(value)
-    return {path: sorted(values) for path, values in found.items()}
+    paths = list(found)
+    if len(paths) > _MOST_NUMBERS:
+        paths = [*paths[: _MOST_NUMBERS // 2], *paths[-_MOST_NUMBERS // 2 :]]
+    return {path: sorted(found[path]) for path in paths}

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from playproof.core.episode import Match
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.experiments.auto_rule.slimming import size_of, slim
 from playproof.players.decision_list import AUTO, Line
 from playproof.runs.cast import Enough, rehearse
 from playproof.runs.plan import Plan
@@ -18,12 +19,15 @@ from playproof.runs.plan import Plan
 _FIRST_SEED, _FIRST_SMALL_SEED = 2**59, 2**30  # a user's generator may take only 32 bits
 _EXAMPLES, _EXAMPLES_AN_EPISODE = 3000, 400
 _RANDOM_EXAMPLES, _RANDOM_EPISODES = 30_000, 2000  # that the telling ones are chosen from
+_QUESTION_BYTES, _SAMPLE_BYTES = 16 << 10, 8 << 20  # of JSON, in a user's game
 
 
 class Example(Struct, frozen=True):
     question: Question
     right: Sequence[str]
     weight: float = 1.0  # below 0 where `right` is what to avoid
+    size: int = 0  # bytes of facts and options, as they were asked
+    held: int = 0  # those that count against a sample's limit
 
 
 def place(plan: Plan, number: int) -> tuple[str, int]:
@@ -42,17 +46,19 @@ def of_solver(plan: Plan) -> list[Example]:
 def of_rule(plan: Plan, rule: Sequence[Line]) -> list[Example]:
     """They teach nothing, but better play meets questions that random play never does."""
     return [
-        Example(each.question, (), 0) for each in _met_by(AUTO, replace(plan, found_rule=list(rule)))[::2]
+        replace(each, right=(), weight=0) for each in _met_by(AUTO, replace(plan, found_rule=list(rule)))[::2]
     ]
 
 
 def of_chance(plan: Plan, in_time: Callable[[], bool]) -> list[Example]:
     """With no solver, random play teaches: do as in its best episodes, and not as in its worst."""
     match, episodes, met = plan.match(), list[tuple[list[Example], float | None]](), 0
+    held = 0
     while len(episodes) < len(plan.levels) or (
-        met < _RANDOM_EXAMPLES and len(episodes) < _RANDOM_EPISODES and in_time()
+        met < _RANDOM_EXAMPLES and len(episodes) < _RANDOM_EPISODES and held < _SAMPLE_BYTES and in_time()
     ):
         episodes.append(_episode(match, plan, "random", len(episodes)))
+        held += _held(episodes[-1][0])
         met += len(episodes[-1][0]) * (
             1 if episodes[-1][1] is not None else 20
         )  # with no score it tells little
@@ -69,20 +75,39 @@ def of_chance(plan: Plan, in_time: Callable[[], bool]) -> list[Example]:
 def _met_by(player: str, plan: Plan) -> list[Example]:
     match, examples = plan.match(), list[Example]()
     for number in range(max(len(plan.levels), match.conditions.audit_episodes // 5)):
-        if number < len(plan.levels) or len(examples) < _EXAMPLES / 2:
+        if number < len(plan.levels) or (len(examples) < _EXAMPLES / 2 and _held(examples) < _SAMPLE_BYTES):
             examples += _episode(match, plan, player, number)[0]
     return examples[:: ceil(len(examples) / _EXAMPLES) or 1]
+
+
+def _held(examples: Sequence[Example]) -> int:
+    return sum(each.held for each in examples)
+
+
+def _example(question: Question, right: Sequence[str], plan: Plan) -> Example:
+    size = size_of([question.facts, question.options])
+    if not plan.origin:
+        return Example(question, right, size=size)
+    if size > _QUESTION_BYTES:
+        room = _QUESTION_BYTES // len(question.options)
+        options = {name: slim(about, room) for name, about in question.options.items()}
+        question = replace(question, facts=slim(question.facts, _QUESTION_BYTES), options=options)
+    held = size_of([question.facts, question.options]) if size > _QUESTION_BYTES else size
+    return Example(question, right, size=size, held=held)
 
 
 def _episode(match: Match, plan: Plan, player: str, number: int) -> tuple[list[Example], float | None]:
     """With its score, unless it is too long to be played out."""
     examples: list[Example] = []
+    room = _SAMPLE_BYTES // len(plan.levels)  # since every level is played
 
     def watch(count: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
-        for question in turn.questions:
+        nonlocal room
+        for question in turn.questions if room > 0 else ():
             if question.role in answers and question.role not in plan.others and len(question.options) > 1:
                 right = match.right(turn, question) if player == "perfect" else ()
-                examples.append(Example(question, right or [answers[question.role].choice]))
+                examples.append(_example(question, right or [answers[question.role].choice], plan))
+                room -= examples[-1].held
         if count == _EXAMPLES_AN_EPISODE:
             raise Enough
 

@@ -5,7 +5,6 @@ from math import ceil, inf, sqrt
 from statistics import fmean, stdev
 from time import process_time
 
-import msgspec
 from msgspec.structs import replace
 
 from playproof.experiments.auto_rule.samples import Example, of_chance, of_solver, place
@@ -40,8 +39,7 @@ class Trials:
             if self._match.game.solver
             else of_chance(plan, lambda: process_time() < self._deadline - _SECONDS / 2)
         )
-        sizes = [len(msgspec.json.encode([each.question.facts, each.question.options])) for each in found]
-        self._question_bytes = fmean(sizes or [0])
+        self._question_bytes = fmean([each.size for each in found] or [0])
         return found
 
     def can_improve(self, rule: Rule) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
+from time import monotonic
 
 import msgspec
 from msgspec.structs import replace
@@ -18,12 +19,16 @@ from playproof.core.user_code import located
 from playproof.experiments.conformance import repeating
 from playproof.experiments.conformance.elsewhere import same_elsewhere
 from playproof.experiments.conformance.probe import STUBBORN, Finding, trace
+from playproof.players.names import Who
+from playproof.runs import afresh
 from playproof.runs.cast import Enough, rehearse
-from playproof.runs.plan import Plan
+from playproof.runs.options import Options
+from playproof.runs.plan import Plan, make_plan
 
 _TURNS_DRAWN = 3
 _LONG, _OPENING = 2000, 60  # where an episode has more turns, only the opening of the others is played
 _QUICK_TURNS = 150
+_GOOD_EPISODES, _GOOD_SECONDS = 40, 1.0  # for each rule and the solver, in looking for state that they set
 _SAME_ON_EVERY_SEED = (
     "The game was the same on every seed that was tried, so this result speaks of that one game: "
     "its episodes differ only as the players' choices do."
@@ -34,11 +39,15 @@ def checked(plan: Plan) -> Plan:
     """The quick checks, which a user's game passes before anything is played or paid for."""
     if not plan.origin:
         return plan
+    chance = replace(plan, player=Who("random"))
     try:
+        if spoiled := afresh.note_how_it_plays(chance):
+            raise Finding(spoiled.fault)
         unseeded = _quick_checks(
             plan.game, plan.origin, plan.inputs, msgspec.json.encode(plan.settings), plan.levels[0]
         )
     except Finding as finding:
+        afresh.changed_here(plan.origin)  # the state stays, and a second try would not see it being set
         raise ChecksFailed(f"{plan.game} would give false results: {finding}") from None
     return replace(plan, remarks=[*plan.remarks, _SAME_ON_EVERY_SEED]) if unseeded else plan
 
@@ -88,6 +97,8 @@ def _find(match: Match, found: list[str]) -> None:
         nonlocal turns
         turns = _OPENING if trace(match, "random", first, 0, turns).turns > _LONG else turns
 
+    if game.origin and not passes(partial(_require_unspoiled, match)):
+        return
     if not (passes(ends) and passes(partial(repeats, match, "random", first))):
         return  # all else would only fail in the same way
     for player in dict.fromkeys([*game.baselines, *game.rules, game.best_player]):
@@ -99,6 +110,10 @@ def _find(match: Match, found: list[str]) -> None:
             partial(trace, match, STUBBORN, first, 0, MOST_DECISIONS + 1),
             "with the first option every time, ",
         )
+    if game.origin:
+        afresh.changed_here(game.origin)
+    if game.origin and not found:
+        passes(partial(_require_same_afresh, match))
     sound = not found
     for group in game.groups if sound else ():
         without = Match(game, match.settings, [group])
@@ -109,6 +124,29 @@ def _find(match: Match, found: list[str]) -> None:
         passes(partial(_require_same_elsewhere, match))
     found += _idle_groups(match, shown) if sound and game.origin else ()
     passes(partial(_require_drawn, match))
+
+
+def _plan_for(match: Match, player: str) -> Plan:
+    return make_plan(match.game, Who(player), Options(set=msgspec.to_builtins(match.settings)))
+
+
+def _require_unspoiled(match: Match) -> None:
+    if spoiled := afresh.note_how_it_plays(_plan_for(match, "random")):
+        raise Finding(spoiled.fault)
+
+
+def _require_same_afresh(match: Match) -> None:
+    """Good play may set state that random play never does."""
+    game, played = match.game, list[list[afresh.Case]]()
+    for player in dict.fromkeys([*game.rules, game.best_player, "random"]):
+        deadline = monotonic() + _GOOD_SECONDS
+        played.append([])
+        for case in afresh.sampled(_plan_for(match, player), match, _GOOD_EPISODES):
+            played[-1].insert(0, case)  # the latest had the most to inherit
+            if monotonic() > deadline:
+                break
+    if found := afresh.differing(afresh.by_turns(played), 2 * len(played), _GOOD_SECONDS):
+        raise Finding(found[0].fault)
 
 
 def _require_seeded(match: Match, turns: int) -> None:

@@ -105,6 +105,11 @@ def work(job: bytes, numbers: Sequence[int]) -> bytes:
 
 @lru_cache(maxsize=32)
 def _hand(packed: bytes) -> Hand:
+    return Hand(playable(packed), _embedded)
+
+
+def playable(packed: bytes) -> Plan:
+    """The plan of a `packed` job, with an address at which this process finds its game."""
     job = msgspec.msgpack.decode(packed, type=Job)
     if job.version != version("playproof"):
         raise Stop(f"a worker has playproof {version('playproof')}, and this is {job.version}")
@@ -114,8 +119,8 @@ def _hand(packed: bytes) -> Hand:
     except BadInput:
         if not (job.files and job.plan.origin):
             raise
-        return Hand(replace(job.plan, origin=replace(job.plan.origin, address=_unpacked(job))), _embedded)
-    return Hand(job.plan, _embedded)
+        return replace(job.plan, origin=replace(job.plan.origin, address=_unpacked(job)))
+    return job.plan
 
 
 def _unpacked(job: Job) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, Stop, require_extra
-from playproof.models.keys import excerpt, key_variables
+from playproof.models.keys import excerpt, hide_login, key_variables
 
 log = logging.getLogger(__name__)
 
@@ -74,14 +74,15 @@ def _settle_in(coordinator: int) -> None:
 
 class Cluster:
     def __init__(self, address: str) -> None:
+        shown = hide_login(address)
         with require_extra("dask"):
             import distributed
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # another kind of server gives errors of any kind
-            raise BadInput(f"no Dask scheduler answers at {address}: {excerpt(str(error))}") from None
+            raise BadInput(f"no Dask scheduler answers at {shown}: {excerpt(str(error))}") from None
         self.lost: tuple[type[Exception], ...] = (distributed.KilledWorker, CancelledError)
-        self._address, self._executor = address, self._client.get_executor(pure=False)
+        self._address, self._executor = shown, self._client.get_executor(pure=False)
         self._workers, self._counted, self._last_seen = 0, -_RECOUNT_SECONDS, monotonic()
 
     def size(self) -> int:
