@@ -65,11 +65,19 @@ for write in (playproof.resume, playproof.delete, lambda _: playproof.run("dino"
 
 
 @pytest.mark.parametrize(
-    ("folder_mode", "file_mode", "logs"),
-    [(0o555, 0o444, []), (0o777, 0o444, []), (0o555, 0o666, ["-wal"]), (0o555, 0o444, ["-wal", "-shm"])],
+    ("folder_mode", "file_mode", "logs", "sample"),
+    [
+        (0o555, 0o444, [], "format-1"),
+        (0o555, 0o444, [], ""),
+        (0o777, 0o444, [], ""),
+        (0o555, 0o666, ["-wal"], ""),
+        (0o555, 0o444, ["-wal", "-shm"], ""),
+    ],
 )
-def test_a_read_only_store_is_read_and_left_as_it_was(folder_mode, file_mode, logs):
+def test_a_read_only_store_is_read_and_left_as_it_was(folder_mode, file_mode, logs, sample):
     playproof.run("dino", "random", episodes=1)
+    if sample:
+        shutil.copy(Path(__file__).parent / "stores" / f"{sample}.sqlite", ".playproof/store.sqlite")
     with TemporaryDirectory() as shared, closing(sqlite3.connect(".playproof/store.sqlite")) as holder:
         if logs:  # while another connection is open, the second run stays in the log
             holder.execute("SELECT * FROM runs").fetchall()

@@ -1,8 +1,10 @@
 """Rebuilding episodes from their stored answers, with no model."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from playproof.core.episode import Match, Playthrough, Unusable, Watcher, at_once
@@ -12,7 +14,11 @@ from playproof.core.question import Answer, Question
 from playproof.runs.ledger import stored_questions
 from playproof.runs.plan import Plan
 from playproof.runs.records import UNUSABLE, EpisodeRow, Run
+from playproof.runs.stepping import OpenEpisode
 from playproof.runs.store import Store
+
+_HELD_BYTES = 4 << 20  # of an episode's questions, in a user's game
+_Asked = dict[tuple[int, str], tuple[Question, list[str] | None]]  # by turn and role, with the right options
 
 
 class DecisionRecord(Struct, frozen=True, kw_only=True):
@@ -89,10 +95,12 @@ def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[De
         match = None
     for row in chosen_episodes(store, run, episode):
         level, seed = run.plan.place(row.number)
-        rebuilt, notes = _questions(match, run, row) if match else ({}, {})
+        rebuilt, notes = _questions(match, run, row) if match else (iter(()), {})
+        turn: _Asked = {}
         for decision in row.decisions():
-            answer = decision.answer
-            question, right = rebuilt.get((decision.turn, decision.role), (None, None))
+            answer, place = decision.answer, (decision.turn, decision.role)
+            turn = turn if place in turn else next(rebuilt, {})
+            question, right = turn.get(place, (None, None))
             if question is None and answer.request:
                 question = next(q for q in stored_questions(store, answer.request) if q.role == decision.role)
             who = run.plan.others.get(decision.role, run.plan.player)
@@ -121,16 +129,36 @@ def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[De
             )
 
 
-def _questions(
-    match: Match, run: Run, row: EpisodeRow
-) -> tuple[dict[tuple[int, str], tuple[Question, list[str] | None]], dict[int, str]]:
-    """Each question with its right options, and the harness's notes."""
-    found = {}
+def _questions(match: Match, run: Run, row: EpisodeRow) -> tuple[Iterator[_Asked], dict[int, str]]:
+    """The questions, some turns at a time, and the harness's notes."""
+    found: _Asked = {}
+    held = 0
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
-        for question in turn.questions:
-            if question.role in answers:
-                found[number, question.role] = (question, match.right(turn, question) or None)
+        nonlocal held
+        if held <= _HELD_BYTES:
+            found.update(_asked(match, number, turn, answers))
+            held += len(msgspec.json.encode(turn.questions)) if run.plan.origin else 0
 
-    played = rebuild(match, run, row, watch)
-    return (found, played.outcome.notes if played.outcome else {}) if played else ({}, {})
+    if not (played := rebuild(match, run, row, watch)):
+        return iter(()), {}
+    turns = iter([found]) if held <= _HELD_BYTES else _turn_by_turn(match, run, row)
+    return turns, played.outcome.notes if played.outcome else {}
+
+
+def _turn_by_turn(match: Match, run: Run, row: EpisodeRow) -> Iterator[_Asked]:
+    recorded, turns = _Recorded(row), list[_Asked]()
+    setup = match.setup(*run.plan.place(row.number))
+    with closing(OpenEpisode(match, setup, lambda *turn: turns.append(_asked(match, *turn)))) as episode:
+        while turns or episode.asking:
+            if turns:
+                yield from filter(None, [turns.pop(0)])
+            elif asking := episode.asking:
+                try:
+                    episode.answer(at_once(recorded.decide(asking.question, asking.turn, asking.number)))
+                except Unusable as end:
+                    episode.give_up(end)
+
+
+def _asked(match: Match, number: int, turn: Turn, answers: Mapping[str, Answer]) -> _Asked:
+    return {(number, q.role): (q, match.right(turn, q) or None) for q in turn.questions if q.role in answers}

@@ -24,7 +24,7 @@ def slim(value: Any, room: int) -> Any:
         first, last = (islice(items, _MOST_KEYS // 2) for items in (value.items(), reversed(value.items())))
         value = dict(chain(first, reversed(list(last))))
     kept = {}
-    for done, key in enumerate(sorted(value, key=lambda key: size_of(value[key]))):
+    for done, key in enumerate(sorted(value, key=lambda key: size_of([key, value[key]]))):
         if size_of(key) <= room:
             kept[key] = slim(value[key], room // min(4, len(value) - done))
             room -= size_of([key, kept[key]])
