@@ -73,3 +73,18 @@ def test_solving_and_the_deep_audit_need_a_known_win(cli, source, solved):
     assert ("Solved" in cli("solve", "mine.py").stdout) == bool(solved)
     failures = playproof.audit("mine.py", "random", deep=True, episodes=10).deep.failures
     assert (failures is None) == (solved is None)
+
+
+def test_points_from_0_to_1_show_no_wins(cli):
+    Path("aim.py").write_text(AIM)
+    for result in (playproof.run("aim.py", "random"), playproof.audit("aim.py", "random", episodes=10)):
+        playproof.write_report(result, "report.html")
+        assert "won" not in cli("show", result.run).stdout
+        assert "won 0" not in Path("report.html").read_text()
+    assert {rung.completed for rung in result.ladder.values()} == {None}
+
+
+def test_no_wins_are_0_where_another_rung_shows_that_there_are_some():
+    Path("duel.py").write_text(DUEL)
+    ladder = playproof.audit("duel.py", "always:guard", episodes=10).ladder
+    assert (ladder["always:guard"].completed, ladder["perfect"].completed) == (0, ladder["perfect"].finished)

@@ -8,8 +8,8 @@ from pathlib import Path
 from playproof.core.errors import BadInput
 from playproof.experiments.audit_result import AuditResult
 from playproof.experiments.ladder import audit_of
-from playproof.report.commands import as_flags, options_of
 from playproof.report.console import say
+from playproof.runs.command_line import as_flags, options_of
 from playproof.runs.store import Store
 
 

@@ -84,6 +84,9 @@ def audit_result(store: Store, run: Run) -> AuditResult:
     rounds = found.episodes // levels
     z = critical_z(rounds, audit.most_rounds)
     results = {name: run_result(store, rung, z, rounds, scale) for name, rung in rungs.items()}
+    wins = [result.completed for result in results.values()]
+    can_win = any(wins) or None not in wins
+    results = {name: result.with_wins(can_win) for name, result in results.items()}
     at_the_end = run.standing.rounds == audit.most_rounds and results[audit.player].status == "finished"
     rivals = {name: against_rung(store, audit, rungs, name) for name in audit.controls}
     finished = all_played and all(

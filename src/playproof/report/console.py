@@ -18,11 +18,6 @@ def plain(text: object) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
-def setting(key: str, value: object) -> str:
-    """As it is typed after --set."""
-    return f"{key}={str(value).lower() if isinstance(value, bool | None) else value}"
-
-
 def say(text: object = "", style: str = "", wrap: bool = True) -> None:
     """Without `wrap` the line stays whole, to be copied."""
     console.print(Text(plain(text), style), soft_wrap=not wrap)

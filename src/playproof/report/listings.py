@@ -10,7 +10,8 @@ from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
 from playproof.experiments.solve import Solved
-from playproof.report.console import grid, say, setting
+from playproof.report.console import grid, say
+from playproof.runs.command_line import setting
 from playproof.runs.replay import DecisionRecord
 from playproof.stats.scale import figure
 

@@ -4,10 +4,11 @@ from playproof.experiments.audit_result import AuditResult
 from playproof.experiments.compare import Comparison
 from playproof.experiments.results_file.comparison import FileComparison
 from playproof.experiments.sentence import percent
-from playproof.report.console import grid, say, setting
+from playproof.report.console import grid, say
 from playproof.report.deep import print_deep
 from playproof.report.details import details_of, difference_rows, file_details, money
 from playproof.report.tables import print_measures, print_scores
+from playproof.runs.command_line import setting
 from playproof.runs.forecast import counted
 from playproof.runs.results import RunResult
 

@@ -13,7 +13,7 @@ _BAR, _NAME = 17, 17  # widths that keep a ladder within 80 columns
 
 def print_scores(
     kind: str,
-    rows: Mapping[str, tuple[Estimate | None, int, int]],
+    rows: Mapping[str, tuple[Estimate | None, int | None, int]],
     scale: Scale,
     can_win: bool,
     marks: Mapping[str, str] | None = None,
@@ -24,7 +24,7 @@ def print_scores(
             (
                 _short(name),
                 *_score_cells(score, scale),
-                f"{won:,}/{finished:,}" * can_win,
+                "" if won is None else f"{won:,}/{finished:,}",
                 marks.get(name, ""),
             )
             for name, (score, won, finished) in rows.items()

@@ -79,11 +79,8 @@ def rebuild(match: Match, run: Run, row: EpisodeRow, watch: Watcher | None = Non
     if played.outcome is None:
         same_end = row.end == UNUSABLE
     else:
-        same_end = (played.outcome.score, played.outcome.won, played.outcome.end) == (
-            row.score,
-            row.won,
-            row.end,
-        )
+        # Not the win: earlier versions took one in Gymnasium from its reward_threshold.
+        same_end = (played.outcome.score, played.outcome.end) == (row.score, row.end)
     return played if same_end and played.fingerprint == row.fingerprint else None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.core.display import Displayed
 from playproof.core.game import Help
@@ -15,16 +16,17 @@ from playproof.runs.scores import scores
 from playproof.runs.spending import Spending, called_roles, spending
 from playproof.runs.store import Store
 from playproof.runs.totals import Totals
+from playproof.runs.wins import known_wins
 from playproof.stats import intervals
 from playproof.stats.intervals import Z95, Estimate
-from playproof.stats.scale import UNIT, Scale
+from playproof.stats.scale import Scale
 
 Status = Literal["finished", "stopped"]
 
 
 class LevelResult(Struct, frozen=True):
     finished: int
-    completed: int
+    completed: int | None
     score: Estimate | None
 
 
@@ -65,7 +67,7 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     help: Help | None  # the most that the harness gave away
     episodes: int
     finished: int
-    completed: int
+    completed: int | None  # won; None where no win is known
     scored: int  # episodes in the whole rounds that `score` is taken from
     score: Estimate | None
     scale: Scale
@@ -97,8 +99,16 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
 
     @property
     def can_win(self) -> bool:
-        """A game with points or costs may have no such thing as a win."""
-        return self.scale == UNIT or self.completed > 0
+        return self.completed is not None
+
+    def with_wins(self, known: bool) -> "RunResult":
+        """With its wins counted or withheld, as other runs of the same game show that they should be."""
+
+        def wins(completed: int | None) -> int | None:
+            return (completed or 0) if known else None
+
+        levels = {name: replace(each, completed=wins(each.completed)) for name, each in self.levels.items()}
+        return replace(self, completed=wins(self.completed), levels=levels)
 
     def headline(self) -> Headline:
         return Headline(self.status, self.finished, self.score.mean if self.score else None)
@@ -146,6 +156,8 @@ def run_result(
         )
 
     whole = layer(spent)
+    score = intervals.score(scored.table(seeds), z, scale)
+    wins = known_wins(plan, totals.completed.total(), score.mean if score else None)
     return RunResult(
         run=run.ref,
         name=run.name,
@@ -159,9 +171,9 @@ def run_result(
         help=plan.help,
         episodes=run.episodes,
         finished=finished,
-        completed=totals.completed.total(),
+        completed=wins,
         scored=len(seeds) * len(plan.levels),
-        score=intervals.score(scored.table(seeds), z, scale),
+        score=score,
         scale=scale,
         measures={
             name: estimate
@@ -199,7 +211,7 @@ def run_result(
         levels={
             level: LevelResult(
                 totals.finished[level],
-                totals.completed[level],
+                None if wins is None else totals.completed[level],
                 intervals.score(scored.table(seeds, [level]), z, scale),
             )
             for level in plan.levels

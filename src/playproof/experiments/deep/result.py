@@ -16,7 +16,6 @@ from playproof.runs.records import Run
 from playproof.runs.results import RunResult, run_result
 from playproof.runs.scores import Scores, paired, stored_scores
 from playproof.runs.store import Store
-from playproof.runs.wins import known_wins
 from playproof.stats.scale import UNIT
 from playproof.stats.verdicts import Effect, Verdict
 
@@ -111,7 +110,7 @@ def deep_result(
         else None,
         steadiness=probed.steadiness,
         failures=_failures(store, runs[player], rungs.get("perfect"), ladder[player])
-        if _wins_are_known(runs[player], ladder)
+        if ladder[player].can_win
         else None,
         imperfect=mistakes.imperfect(scores(player), map(scores, rungs), probed.erred),
     )
@@ -127,12 +126,6 @@ def deep_result(
 
 def _mean(result: RunResult | None) -> float | None:
     return result.score.mean if result and result.score else None
-
-
-def _wins_are_known(run: Run, ladder: Mapping[str, RunResult]) -> bool:
-    wins = sum(result.completed or 0 for result in ladder.values())
-    best = max((result.score.mean for result in ladder.values() if result.score), default=None)
-    return known_wins(run.plan, wins, best) is not None
 
 
 def _per_call(result: RunResult | None) -> tuple[float | None, float | None]:

@@ -112,13 +112,13 @@ def steadiness(found: Steadiness) -> Rows:
 
 def failures(found: Failures) -> list[Rows]:
     def row(label: str, count: int, look: Look) -> Row:
-        return Row(label, [Mark(count / found.lost, look=look, start=0, note=f"{count:,} lost")])
+        return Row(label, [Mark(count / found.not_won, look=look, start=0, note=f"{count:,} not won")])
 
     ends = [row(end, count, "plain") for end, count in found.ends.items()]
-    charts = [Rows("How the lost episodes ended", ends, SHARES)]
-    if found.lost and found.harness is not None and found.player is not None:
+    charts = [Rows("How the episodes that it did not win ended", ends, SHARES)]
+    if found.not_won and found.harness is not None and found.player is not None:
         blame = [row("The harness", found.harness, "rival"), row("The player", found.player, "main")]
-        charts.append(Rows("Who lost them", blame, SHARES))
+        charts.append(Rows("Who is to blame", blame, SHARES))
     return charts
 
 

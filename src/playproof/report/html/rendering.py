@@ -9,9 +9,10 @@ from markupsafe import Markup
 from playproof.models.keys import without_keys
 from playproof.players.names import HUMAN
 from playproof.report.commands import repeating
-from playproof.report.console import plain, setting
+from playproof.report.console import plain
 from playproof.report.details import details_of, file_details, money
 from playproof.report.html import charts, figures, findings, studies
+from playproof.runs.command_line import setting
 from playproof.stats.scale import figure
 
 
