@@ -11,7 +11,7 @@ from scipy.stats import ttest_ind
 
 import playproof
 from playproof.stats import intervals, verdicts
-from playproof.stats.scale import UNIT
+from playproof.stats.scale import UNIT, usual_margin
 
 HEADER = "player,level,seed,score"
 CLEAN = f"{HEADER}\nJev,one,1,0.85\nrule,one,1,0.5\nJev,one,2,1\nrule,one,2,0\nJev,two,1,0.07\nrule,two,1,1\n"
@@ -68,7 +68,7 @@ def test_a_full_table_gets_the_statistics_of_stored_runs_in_any_row_order(seeds,
     ]
     Random(seed).shuffle(rows)
     found = compared(rows, players=["a", "b"])
-    stored = verdicts.effect(a, b, UNIT, seeds, intervals.Z95, 0.05, 0, 1)
+    stored = verdicts.effect(a, b, UNIT, seeds, intervals.Z95, usual_margin((0, 1), [a, b]), 0, 1)
     both = filter(None, [stored, intervals.difference_across_levels(a, b)])
     assert figures(found) == pytest.approx([x for each in both for x in (*astuple(each.difference), each.p)])
     assert (found.verdict, found.more_episodes) == (stored.verdict, stored.more_episodes)
@@ -92,7 +92,20 @@ def test_with_no_range_an_outlier_cannot_make_players_the_same():
     assert (found.verdict, found.range) == ("unclear", None)
     assert "No --range was given" in found.notes[0]
     assert "No --range was given" in found._repr_html_()
-    assert compared(rows, range="0:1e6").verdict == compared(rows, margin=50_000).verdict == "same"
+    assert compared(rows, range="0:1e6").verdict == "unclear"
+    assert compared(rows, margin=50_000).verdict == "same"
+
+
+def test_a_wide_range_does_not_make_players_the_same():
+    rows = [(who, "x", seed, score) for who, score in (("a", 0), ("b", 10)) for seed in range(400)]
+    assert compared(rows, range="-200:200").verdict != "same"
+
+
+def test_the_verdict_names_the_one_level_that_carries_it():
+    cells = [(who, level, seed) for who in "ab" for level in "pqrst" for seed in range(60)]
+    found = compared([(*cell, 0.9 * (cell[:2] == ("a", "s")) + cell[2] / 600) for cell in cells])
+    assert found.verdict == "better"
+    assert "One level of 5 carries this: without s," in found.summary
 
 
 def test_small_scores_are_not_the_same_on_a_guessed_range(cli):
@@ -101,7 +114,8 @@ def test_small_scores_are_not_the_same_on_a_guessed_range(cli):
     assert (found.verdict, found.margin) == ("unclear", 0)
     assert "taken to be 0 to 1" in found.notes[0]
     assert "mean 0.005" in cli("compare", "r.csv").stdout
-    assert compared(rows, range="0:1").verdict == compared(rows, margin=0.05).verdict == "same"
+    assert compared(rows, range="0:1").verdict == "unclear"
+    assert compared(rows, margin=0.05).verdict == "same"
     assert "0.0150 more" in compared(rows, range="0:0.03").summary
 
 

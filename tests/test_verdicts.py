@@ -162,4 +162,5 @@ def test_a_solver_that_loses_to_random_stops_the_audit_before_any_call(server):
     with pytest.raises(playproof.BadInput, match=r"loses to random.*probably a cost"):
         playproof.audit(fines, server.player)
     assert server.seen == []
+    assert "loses to random" in playproof.check(fines)[0]
     assert playproof.check(playproof.game(crossings, solver=solver)) == []

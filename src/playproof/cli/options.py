@@ -70,7 +70,7 @@ _SHARED: dict[str, tuple[Any, str, str]] = {
     ),
     "players": (str, "A,B", "In a file: A minus B (default: its two players, as they first appear)."),
     "column": (list[str], "ROLE=NAME", "In a file: the player, score, level, seed or item; repeatable."),
-    "range": (str, "LOW:HIGH", "In a file: the worst and best possible scores. The margin is then 5% of it."),
+    "range": (str, "LOW:HIGH", "In a file: the worst and best possible scores."),
     "unpaired": (bool, "", "In a file: compare within each level, without pairing by seed."),
     "decimal": (str, "point|comma", "In a file: the decimal mark, where its scores do not show it."),
     "encoding": (str, "NAME", "In a file: its encoding, such as cp1252 or utf-16 (default: UTF-8)."),

@@ -17,6 +17,7 @@ from playproof.core.game import Origin, Turn
 from playproof.core.question import Answer
 from playproof.core.user_code import located
 from playproof.experiments.conformance import repeating
+from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.conformance.elsewhere import same_elsewhere
 from playproof.experiments.conformance.probe import STUBBORN, Finding, trace
 from playproof.players.names import Who
@@ -86,7 +87,10 @@ def _find(match: Match, found: list[str]) -> None:
         except Stalled:
             raise
         except Exception as error:
-            found.append(context + (str(error) if isinstance(error, Finding | GameFault) else located(error)))
+            found.append(
+                context
+                + (str(error) if isinstance(error, Finding | GameFault | ChecksFailed) else located(error))
+            )
             return False
         return True
 
@@ -114,6 +118,8 @@ def _find(match: Match, found: list[str]) -> None:
         afresh.changed_here(game.origin)
     if game.origin and not found:
         passes(partial(_require_same_afresh, match))
+    if game.origin and not found:
+        passes(partial(require_solver_beats_chance, match))
     sound = not found
     for group in game.groups if sound else ():
         without = Match(game, match.settings, [group])

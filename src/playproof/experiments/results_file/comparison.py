@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import floor, log10
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 
 from playproof.core.errors import BadInput
@@ -11,7 +12,7 @@ from playproof.experiments.compare import Comparison
 from playproof.experiments.results_file.episodes import Episodes, episodes_in
 from playproof.experiments.results_file.options import FileOptions
 from playproof.experiments.results_file.rows import Sheet
-from playproof.experiments.sentence import claim
+from playproof.experiments.sentence import claim, limits
 from playproof.stats import intervals, uneven, verdicts
 from playproof.stats.intervals import Z95, Estimate
 from playproof.stats.scale import Scale, usual_margin
@@ -63,7 +64,7 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
     margin = options.margin
     if margin is None:  # a share of the extremes, or of too wide a guess, would make any two players the same
         trusted = options.range or (known and most - least >= _SMALL_PART)
-        margin = usual_margin(known if trusted else None)
+        margin = usual_margin(known if trusted else None, [a.scores, b.scores])
     if not options.range:
         notes = [*notes, _no_range(least, most, bool(known), margin)]
 
@@ -83,14 +84,18 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
         notes = [*notes, _PADDED]
     players = {side.name: PlayerScores(len(side.scores), float(side.scores.mean())) for side in (a, b)}
     places = decimals(within.difference, players)
+    count, sizes = min(len(a.scores), len(b.scores)), np.bincount(a.levels).astype(float)
+    summary = claim(a.name, b.name, verdict, within.difference, more, scale, places) + "."
+    names = episodes.level_names
+    summary += limits(verdict, within.difference, scale, count, names, by_level * scale.width, sizes)
     return FileComparison(
         a=a.name,
         b=b.name,
-        episodes=min(len(a.scores), len(b.scores)),
+        episodes=count,
         difference=within.difference,
         p=within.p,
         verdict=verdict,
-        summary=claim(a.name, b.name, verdict, within.difference, more, scale, places) + ".",
+        summary=summary,
         across_levels=across,
         more_episodes=more,
         z=Z95,

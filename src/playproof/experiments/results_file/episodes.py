@@ -29,6 +29,7 @@ class Episodes(Struct, frozen=True):
     b: Side
     paired: bool  # then both sides are in the same order
     notes: list[str]
+    level_names: list[str]  # by number
     item: str | None = None  # the column whose repeats were averaged
 
 
@@ -153,7 +154,7 @@ def episodes_in(sheet: Sheet, options: FileOptions) -> Episodes:
     a, b = kept.side(0), kept.side(1)
     if not kept.levels.blank and not np.array_equal(a.levels, b.levels):
         notes.append("They played the levels unequally often, so the difference is not that of their means.")
-    return Episodes(a, b, paired, notes)
+    return Episodes(a, b, paired, notes, kept.levels.names)
 
 
 def _by_item(kept: _Kept, items: Items, options: FileOptions, notes: list[str], given: bool) -> Episodes:
@@ -178,7 +179,7 @@ def _by_item(kept: _Kept, items: Items, options: FileOptions, notes: list[str], 
         said += " Items are compared unpaired."
     if not given:
         said += " --column item=NAME names the items' column, and item=none says that no row is a repeat."
-    return Episodes(sides[0], sides[1], paired, [*notes, said], items.column)
+    return Episodes(sides[0], sides[1], paired, [*notes, said], kept.levels.names, items.column)
 
 
 def _chosen(players: _Labels, rows: Sequence[int], wanted: Sequence[str] | None) -> list[int]:
