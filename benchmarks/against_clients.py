@@ -13,8 +13,8 @@ from measuring import PLAYPROOF, NotMeasured, Ratio, cost_of
 
 from playproof import games
 from playproof.core import settings
-from playproof.core.episode import Match
-from playproof.runs.cast import rehearse
+from playproof.core.episode import ConfiguredGame
+from playproof.execution.roles import play_by_code
 
 HERE = Path(__file__).resolve().parent / "peers"
 PEERS = Path(sys.prefix) / "peers" / "bin"
@@ -46,7 +46,7 @@ def cpu_and_calls(url, command):
 def requests_of(values, episodes):
     """The requests that playproof sends in these episodes, for the peers to send too."""
     game = games.find("dino")
-    match = Match(game, settings.parse(game.settings, values, "setting"))
+    match = ConfiguredGame(game, settings.parse(game.settings, values, "setting"))
     played = []
 
     def watch(number, turn, answers):
@@ -58,7 +58,7 @@ def requests_of(values, episodes):
 
     for seed in range(episodes):
         played.append([])
-        rehearse(match, "perfect", match.conditions.levels[0], seed, watch)
+        play_by_code(match, "perfect", match.conditions.levels[0], seed, watch)
     return played
 
 

@@ -47,7 +47,7 @@ def engine_seconds(caverns):
 
 def simulator_seconds(memory, caverns):
     """Restarts after a death are left out of its time, though not out of ours."""
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "miner"))
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "games" / "miner"))
     from spectrum import Spectrum
 
     seconds = 0

@@ -10,10 +10,10 @@ from measuring import empty_store
 
 import playproof
 from playproof import games
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.question import Answer
+from playproof.execution.roles import play_by_code
 from playproof.games.arcade.env import Arcade
-from playproof.runs.cast import rehearse
 
 EPISODES, FIRST_SEED = 200, 100_000
 STEPS, EVERY = 100_000, 20_000
@@ -40,7 +40,7 @@ def back_and_forth(question, rng):
 
 def watch_memory():
     """Of the agent and the world. A run also keeps its record of decisions, which this leaves out."""
-    match, rng = Match(GAME, GAME.settings(steps=2 * STEPS)), Random(0)
+    match, rng = ConfiguredGame(GAME, GAME.settings(steps=2 * STEPS)), Random(0)
     players = {"quest": back_and_forth, "waypoint": GAME.writers["code"]}
     tracemalloc.start()
     episode = GAME.play(match.setup(match.conditions.levels[0], FIRST_SEED))
@@ -57,9 +57,9 @@ def watch_memory():
 
 def time_pictures():
     game = games.find("room")
-    match, states = Match(game, game.settings()), []
+    match, states = ConfiguredGame(game, game.settings()), []
     for seed in range(5):
-        rehearse(match, "rule", "large", seed, lambda number, turn, answers: states.append(turn.state))
+        play_by_code(match, "rule", "large", seed, lambda number, turn, answers: states.append(turn.state))
     began = process_time()
     frames = sum(1 for state in states for _ in game.draw(state))
     print(f"the room's raycast view and plan: {frames / (process_time() - began):,.0f} a second (target: 60)")

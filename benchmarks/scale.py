@@ -7,8 +7,8 @@ from time import perf_counter
 from measuring import PLAYPROOF, cost_of, empty_store, print_table
 
 import playproof
-from playproof.runs.records import Standing
-from playproof.runs.store import Store
+from playproof.storage.records import RunProgress
+from playproof.storage.store import Store
 
 MINIMAL = Path(__file__).resolve().parents[1] / "examples" / "minimal.py"
 RUNS = {"dino": 50_000, "room": 12_000, "overworld": 1000, "miner": 60, MINIMAL: 300_000}  # episodes a level
@@ -35,7 +35,10 @@ def store_limit(game):
     playing = perf_counter() - began
     with Store() as store:
         played = store.find(result.run)
-        rows, copy = list(store.episodes(played)), store.create(played.plan, Standing(played.standing.rounds))
+        rows, copy = (
+            list(store.episodes(played)),
+            store.create(played.plan, RunProgress(played.progress.rounds)),
+        )
         began = perf_counter()
         for first in range(0, len(rows), 100):
             store.add_episodes(copy, rows[first : first + 100])

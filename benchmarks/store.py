@@ -18,7 +18,7 @@ from playproof import api
 from playproof.report.export import export
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from loopback import Server
+from support.loopback import Server
 
 AUDITS = (200, 2000)
 TRIES = 5

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 import playproof
-from playproof.runs.store import Store
+from playproof.storage.store import Store
 
 PLAYPROOF = Path(sys.executable).with_name("playproof")
 RUNS, DECISIONS, JUMPS, REPEATS = 10_000, 10_000, 60, 9
@@ -58,7 +58,7 @@ def fill_the_store():
     with Store() as store, store.db.transaction():
         originals = [store.find(ref) for ref in played]
         for number in range(RUNS - 4):
-            store.create(originals[number % 3].plan, originals[number % 3].standing)
+            store.create(originals[number % 3].plan, originals[number % 3].progress)
 
 
 def time_the_list(page):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from loopback import Server
+from support.loopback import Server
 
 settings.register_profile(
     "quick",

@@ -10,12 +10,12 @@ import numpy as np
 
 from playproof import games
 from playproof.core import settings
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, require_extra, require_known
 from playproof.core.game import Picture
 from playproof.core.question import Answer, Question
-from playproof.runs.cast import code_cast
-from playproof.runs.stepping import OpenEpisode
+from playproof.execution.roles import code_players
+from playproof.execution.stepping import OpenEpisode
 
 with require_extra("gym"):
     import gymnasium
@@ -39,9 +39,9 @@ class GameEnv(gymnasium.Env[str, np.int64]):
         render_mode: str | None = None,
     ) -> None:
         found = games.find(game)
-        self._match = Match(found, settings.parse(found.settings, set or {}, "setting"), drop)
-        self._levels = [level] if level else self._match.conditions.levels
-        require_known("level", self._levels, self._match.conditions.levels)
+        self._configured = ConfiguredGame(found, settings.parse(found.settings, set or {}, "setting"), drop)
+        self._levels = [level] if level else self._configured.conditions.levels
+        require_known("level", self._levels, self._configured.conditions.levels)
         self._roles = [name for name, role in found.roles.items() if not role.default]
         listed = [found.roles[role].options for role in self._roles]
         self._fixed = list(dict.fromkeys(name for each in listed for name in each)) if all(listed) else []
@@ -61,10 +61,10 @@ class GameEnv(gymnasium.Env[str, np.int64]):
         super().reset(seed=seed)
         self.close()
         level = self._levels[self.np_random.integers(len(self._levels))]
-        setup = self._match.setup(level, int(self.np_random.integers(2**31)) if seed is None else seed)
-        code = code_cast(self._match.game, setup, "random", {})
+        setup = self._configured.setup(level, int(self.np_random.integers(2**31)) if seed is None else seed)
+        code = code_players(self._configured.game, setup, "random", {})
         others = {role: player for role, player in code.items() if role not in self._roles}
-        self._episode = OpenEpisode(self._match, setup, others=others)
+        self._episode = OpenEpisode(self._configured, setup, others=others)
         self._place = {"level": level, "seed": setup.seed}
         self._picture: Picture | None = None
         self._look(self._episode)
@@ -101,8 +101,8 @@ class GameEnv(gymnasium.Env[str, np.int64]):
         else:
             assert episode.played and episode.played.outcome
             state = episode.played.outcome.state
-        if self.render_mode and state is not None and self._match.game.draw:
-            *_, self._picture = self._match.game.draw(state)
+        if self.render_mode and state is not None and self._configured.game.draw:
+            *_, self._picture = self._configured.game.draw(state)
 
     def _numbered(self, question: Question) -> dict[int, str]:
         if self._fixed:

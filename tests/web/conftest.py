@@ -4,8 +4,8 @@ import os
 import shutil
 
 import pytest
-from loopback import Server, answer
 from playwright.sync_api import expect, sync_playwright
+from support.loopback import Server, answer
 
 from web.app import GAME_IN_GLOBALS, KEY, OWN_GAME, App, define_model
 

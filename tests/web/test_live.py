@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 from aiohttp import web
-from loopback import answer
 from playwright.sync_api import expect
+from support.loopback import answer
 
 import playproof
-from playproof.runs.claims import being_played
-from playproof.runs.options import Limits
+from playproof.spec.options import Limits
+from playproof.storage.locks import being_played
 from playproof.web.ui import shelf
-from playproof.web.ui.live import Live
-from playproof.web.ui.offer import Choice, Offer
-from playproof.web.ui.purse import Purse
+from playproof.web.ui.live import LiveEpisode
+from playproof.web.ui.offer import Catalog, Choice
+from playproof.web.ui.purse import SharedModelPool
 from web.app import KEY, NASTY, OWN_GAME, App, at_turn, define_model, past_turn
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -165,11 +165,11 @@ def test_play_that_was_left_frees_its_run_unless_its_page_comes_back(monkeypatch
     define_model(tmp_path, model.url)
     monkeypatch.setenv("MODEL_KEY", KEY)
     monkeypatch.setattr(shelf, "RELOADING", 0)
-    offer, purse, reels = Offer(["dino"], ["paid"], {}), Purse(Limits()), shelf.Shelf()
+    offer, purse, reels = Catalog(["dino"], ["paid"], {}), SharedModelPool(Limits()), shelf.Shelf()
 
     async def leave_two():
         plan = offer.plan(Choice("dino", player="paid"))
-        names = [await reels.open(lambda: Live(plan).start(purse, stored=True)) for _ in range(2)]
+        names = [await reels.open(lambda: LiveEpisode(plan).start(purse, stored=True)) for _ in range(2)]
         for name in names:
             reels.leave(name)
         reels[names[0]]

@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from loopback import answer
 from playwright.sync_api import expect
+from support.loopback import answer
 
 import playproof
 from playproof.web.ui.shelf import MOST_OPEN

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Any, overload
 
+from playproof.analysis.compare import Comparison, compare_stored
+from playproof.analysis.results_file.comparison import FileComparison, compare_file
+from playproof.analysis.results_file.options import file_options
 from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput
-from playproof.experiments.compare import Comparison, compare_stored
-from playproof.experiments.results_file.comparison import FileComparison, compare_file
-from playproof.experiments.results_file.options import file_options
-from playproof.runs.options import AuditOptions, parse_options
-from playproof.runs.store import Store
+from playproof.spec.options import AuditOptions, parse_options
+from playproof.storage.store import Store
 
 
 @overload
@@ -28,5 +28,5 @@ def compare(
         raise BadInput(f"--{min(options)} is for one file of results, and not for two stored runs")
     with Store() as store:
         for ref in (first, ref_of(b)):
-            store.find(ref).plan.require_sound()
+            store.find(ref).spec.require_sound()
         return compare_stored(store, first, ref_of(b), parse_options(AuditOptions, {"margin": margin}).margin)

@@ -7,15 +7,15 @@ from msgspec import Struct
 
 from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput, Stop, unknown
-from playproof.experiments.ladder import audit_of
+from playproof.execution.human import forget_moves
+from playproof.experiments.audit.ladder import audit_of
 from playproof.experiments.study.design import design_of
-from playproof.models.directory import find_route, route_names
-from playproof.players.cache import source_of
-from playproof.runs import deleting as rows
-from playproof.runs.claims import being_played, remove_claim
-from playproof.runs.person import forget_moves
-from playproof.runs.records import Run, Study
-from playproof.runs.store import Store
+from playproof.models.client.cache import source_of
+from playproof.models.directory import find_model, model_names
+from playproof.storage import deleting as rows
+from playproof.storage.locks import being_played, remove_claim
+from playproof.storage.records import Run, Study
+from playproof.storage.store import Store
 
 
 class Deleted(Struct, kw_only=True):
@@ -73,13 +73,19 @@ def _cached_sources(store: Store, player: str, playing: Collection[str]) -> set[
     cached = rows.cached_sources(store)
     if player == "all":
         return cached
-    models = [who for run in store.runs(rungs=True) for who in run.plan.models()]
-    routes = [who.route for who in models if who.name == player and who.route]
-    if today := find_route(player):
-        routes.append(today)
-    if not routes:
-        raise unknown("model", player, dict.fromkeys(["all", *(who.name for who in models), *route_names()]))
-    return cached & set(map(source_of, routes))
+    models = [player_spec for run in store.runs(rungs=True) for player_spec in run.spec.models()]
+    configs = [
+        player_spec.config for player_spec in models if player_spec.name == player and player_spec.config
+    ]
+    if today := find_model(player):
+        configs.append(today)
+    if not configs:
+        raise unknown(
+            "model",
+            player,
+            dict.fromkeys(["all", *(player_spec.name for player_spec in models), *model_names()]),
+        )
+    return cached & set(map(source_of, configs))
 
 
 def _with_free_arms(
@@ -111,7 +117,7 @@ def _needed(
         if study not in studies:
             needed |= dict.fromkeys(study.arms.values(), f"it is an arm of the study {_called(study)}")
     for run in store.runs():
-        unfinished = run.standing.headline.status != "finished" or run.ref in playing
+        unfinished = run.progress.headline.status != "finished" or run.ref in playing
         if run.audit and unfinished and run.ref not in named and (against := audit_of(run).against):
             baseline = store.find(against)
             whole = store.parent(baseline) or baseline

@@ -1,8 +1,8 @@
 """A stored result is named by its id, its name or "last", or by the result itself."""
 
-from playproof.experiments.audit_result import AuditResult
+from playproof.analysis.run_result import RunResult
+from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
-from playproof.runs.results import RunResult
 
 RunLike = str | RunResult | AuditResult | StudyResult
 

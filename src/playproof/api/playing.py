@@ -5,30 +5,30 @@ from collections.abc import Iterable
 from typing import Any, Literal, overload
 
 from playproof import games
+from playproof.analysis.run_result import RunResult
 from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput, require_known
-from playproof.experiments.audit import resume_audit, start_audit
-from playproof.experiments.audit_result import AuditResult
+from playproof.execution.session import Progress, Session
+from playproof.experiments.audit.experiment import resume_audit, start_audit
+from playproof.experiments.audit.ladder import with_audit_settings
+from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.auto_rule import with_found_rule
 from playproof.experiments.conformance import checked
-from playproof.experiments.ladder import with_audit_settings
+from playproof.experiments.run import resume_run, start_run
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
+from playproof.experiments.study.experiment import resume_study, start_study
 from playproof.experiments.study.file import read_study, shipped
-from playproof.experiments.study.playing import resume_study, start_study
 from playproof.experiments.study.result import StudyResult
 from playproof.games import GameLike
-from playproof.models.python import Function
-from playproof.models.route import Route
-from playproof.players.names import HUMAN, Who, identify
-from playproof.runs.forecast import Forecast
-from playproof.runs.options import AuditOptions, Limits, Options, ResumeOptions, parse_options
-from playproof.runs.plain import resume_run, start_run
-from playproof.runs.plan import Plan, make_plan, require_worst_score
-from playproof.runs.records import Run
-from playproof.runs.results import RunResult
-from playproof.runs.session import Progress, Session
-from playproof.runs.store import Store
+from playproof.models.client.forecast import Forecast
+from playproof.models.config import ModelConfig
+from playproof.models.protocols.python import Function
+from playproof.spec.options import AuditOptions, Limits, Options, ResumeOptions, parse_options
+from playproof.spec.player import HUMAN, PlayerSpec, identify
+from playproof.spec.run import RunSpec, make_spec, require_worst_score
+from playproof.storage.records import Run
+from playproof.storage.store import Store
 
 PlayerLike = str | Function
 
@@ -78,8 +78,8 @@ def study(
     require_known("option", options, [*SHAPING, *Limits.__struct_fields__, "name", "dry_run"])
     parsed = parse_options(Options, options)
     given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
-    who, functions = _named(player)
-    design, planned = plan_study(os.fspath(name), who, given)
+    player_spec, functions = _named(player)
+    design, planned = plan_study(os.fspath(name), player_spec, given)
     return start_study(Session(parsed, progress, functions), design, planned, parsed)
 
 
@@ -95,7 +95,12 @@ def resume(
     run, parsed = ref_of(run), parse_options(ResumeOptions, options)
 
     def session(runs: Iterable[Run]) -> Session:
-        names = {who.name for each in runs for who in each.plan.models() if who.name.startswith("function:")}
+        names = {
+            player_spec.name
+            for each in runs
+            for player_spec in each.spec.models()
+            if player_spec.name.startswith("function:")
+        }
         if player is None and names:
             again = f"playproof.resume({run!r}, player=...)"
             raise BadInput(f"{min(names)} was passed in from Python: use {again}")
@@ -106,15 +111,15 @@ def resume(
             return resume_study(session(store.arms(whole)), store, whole, parsed.on_invalid)
         found = store.find(run)
         found = store.parent(found) or found
-        found.plan.require_sound()
+        found.spec.require_sound()
         store.claim(found)
         found = store.find(found.ref)  # as the command that held it left it
-        if found.plan.player == HUMAN:
+        if found.spec.player == HUMAN:
             raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
         if parsed.on_invalid == "lose":
-            require_worst_score(found.plan.match())
-        if parsed.on_invalid == "rule" and found.plan.found_rule is None:
-            found.plan = with_found_rule(found.plan, wants_rule=True)
+            require_worst_score(found.spec.load_game())
+        if parsed.on_invalid == "rule" and found.spec.found_rule is None:
+            found.spec = with_found_rule(found.spec, wants_rule=True)
         return (resume_audit if found.audit else resume_run)(
             session([found]), store, found, parsed.on_invalid
         )
@@ -123,30 +128,32 @@ def resume(
 def solve(game: GameLike, *, progress: Progress | None = None, **options: Any) -> Solved:
     """Let the solver play each level, on one seed unless `episodes` says more. Nothing is stored."""
     parsed = parse_options(Options, options)
-    return solve_levels(make_plan(games.find(game), Who("perfect"), parsed), parsed.episodes or 1, progress)
+    return solve_levels(
+        make_spec(games.find(game), PlayerSpec("perfect"), parsed), parsed.episodes or 1, progress
+    )
 
 
-def _named(player: PlayerLike) -> tuple[str | Who, dict[str, Function]]:
+def _named(player: PlayerLike) -> tuple[str | PlayerSpec, dict[str, Function]]:
     """A name stays one, since what it means depends on the game. A function is filed under a name."""
     if isinstance(player, str):
         return player, {}
     if not callable(player):
         raise BadInput(f"a player is a name or a function of a question, not {player!r}")
     called = getattr(player, "__name__", type(player).__name__)
-    who = Who(f"function:{called}", Route("python", called))
-    return who, {who.name: player}
+    player_spec = PlayerSpec(f"function:{called}", ModelConfig("python", called))
+    return player_spec, {player_spec.name: player}
 
 
 def _set_up(
     name: GameLike, player: PlayerLike, options: Options, progress: Progress | None
-) -> tuple[Session, Plan]:
+) -> tuple[Session, RunSpec]:
     game = games.find(name)
     named, functions = _named(player)
-    who = identify(named, game) if isinstance(named, str) else named
-    session, plan = Session(options, progress, functions), make_plan(game, who, options)
+    player_spec = identify(named, game) if isinstance(named, str) else named
+    session, spec = Session(options, progress, functions), make_spec(game, player_spec, options)
     audit = options if isinstance(options, AuditOptions) else None
-    for model in () if options.dry_run else plan.models():  # a missing key should not wait for a search
+    for model in () if options.dry_run else spec.models():  # a missing key should not wait for a search
         session.prepare(model)
     return session, with_found_rule(
-        checked(plan), bool(audit), bool(audit and audit.deep), not options.dry_run
+        checked(spec), bool(audit), bool(audit and audit.deep), not options.dry_run
     )

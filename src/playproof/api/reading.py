@@ -6,19 +6,19 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from playproof.analysis.compare import critical_z
+from playproof.analysis.run_result import RunResult, run_result
 from playproof.api.naming import RunLike, ref_of
-from playproof.experiments.audit_result import AuditResult, audit_result
-from playproof.experiments.compare import critical_z
+from playproof.core.text import counted
+from playproof.execution import fresh_replay
+from playproof.execution import replay as replays
+from playproof.execution.spot_checks import sample
+from playproof.experiments.audit.result import AuditResult, audit_result
+from playproof.experiments.study.analysis import study_result
 from playproof.experiments.study.design import design_of
-from playproof.experiments.study.judging import study_result
 from playproof.experiments.study.result import StudyResult
-from playproof.runs import afresh
-from playproof.runs import replay as replays
-from playproof.runs.forecast import counted
-from playproof.runs.records import Run, Study
-from playproof.runs.results import RunResult, run_result
-from playproof.runs.spot_checks import sample
-from playproof.runs.store import Store
+from playproof.storage.records import Run, Study
+from playproof.storage.store import Store
 
 _AFRESH, _LEAST_AFRESH, _SECONDS_AFRESH = 200, 8, 3.0  # episodes of each run, and the time for the rest
 
@@ -49,13 +49,13 @@ def show(run: RunLike) -> RunResult | AuditResult | StudyResult:
     with Store() as store:
         if whole := store.study(run):
             for arm in store.arms(whole):
-                arm.plan.require_sound()
+                arm.spec.require_sound()
             return study_result(store, whole)
         found = store.find(run)
-        found.plan.require_sound()
+        found.spec.require_sound()
         if found.audit:
             return audit_result(store, found)
-        return run_result(store, found, critical_z(store, found, found.standing.rounds))
+        return run_result(store, found, critical_z(store, found, found.progress.rounds))
 
 
 def stored() -> list[Stored]:
@@ -73,7 +73,7 @@ def decisions(run: RunLike, episode: int | None = None) -> Iterator[replays.Deci
     run = ref_of(run)
     with Store() as store:
         found = store.find(run)
-        found.plan.require_sound()
+        found.spec.require_sound()
         yield from replays.decisions(store, found, episode)
 
 
@@ -83,8 +83,8 @@ def first_writings(run: str) -> list[replays.DecisionRecord]:
         if store.study(run):
             return []
         found = store.find(run)
-        for row in store.episodes(found, decisions=False) if found.plan.writing_roles else ():
-            if any(role in found.plan.writing_roles for role, _, _ in row.tally.decided):
+        for row in store.episodes(found, decisions=False) if found.spec.writing_roles else ():
+            if any(role in found.spec.writing_roles for role, _, _ in row.tally.decided):
                 return list(replays.decisions(store, found, row.number))
     return []
 
@@ -100,17 +100,17 @@ def replay(run: RunLike, episode: int | None = None) -> Replayed:
             found = store.find(run)
             runs = [found, *store.rungs(found)] if episode is None else [found]
         for each in runs:
-            match = each.plan.match()
+            configured = each.spec.load_game()
             for row in replays.chosen_episodes(store, each, episode):
                 episodes += 1
-                if not replays.rebuild(match, each, row):
+                if not replays.rebuild(configured, each, row):
                     mismatches.append(f"{each.ref}/{row.number}")
         # In their own order, episodes leave each other the same state as they did the first time.
         cases = sample(store, runs, _AFRESH, episode)
     if cases:
-        refs = {id(each.plan): each.ref for each in runs}
-        differing = afresh.differing(cases, _LEAST_AFRESH * len(runs), _SECONDS_AFRESH)
-        named = (f"{refs[id(case.plan)]}/{case.row.number}" for case in differing if id(case.plan) in refs)
+        refs = {id(each.spec): each.ref for each in runs}
+        differing = fresh_replay.differing(cases, _LEAST_AFRESH * len(runs), _SECONDS_AFRESH)
+        named = (f"{refs[id(case.spec)]}/{case.row.number}" for case in differing if id(case.spec) in refs)
         mismatches = list(dict.fromkeys([*mismatches, *named]))
     return Replayed(episodes, episodes - len(mismatches), mismatches)
 
@@ -121,10 +121,10 @@ def _stored_run(run: Run) -> Stored:
         name=run.name,
         kind="audit" if run.audit else "run",
         created=run.created,
-        game=run.plan.game,
-        player=run.plan.player.name,
+        game=run.spec.game,
+        player=run.spec.player.name,
         episodes=run.episodes,
-        **asdict(run.standing.headline),
+        **asdict(run.progress.headline),
     )
 
 

@@ -78,13 +78,15 @@ def questions(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     from playproof.cli.output import json_line
     from playproof.experiments.questions import sample_questions
     from playproof.games import find
-    from playproof.players.names import Who
-    from playproof.runs.options import Options, parse_options
-    from playproof.runs.plan import EPISODES, make_plan
+    from playproof.spec.options import Options, parse_options
+    from playproof.spec.player import PlayerSpec
+    from playproof.spec.run import EPISODES, make_spec
 
     keep_stdout_for_json()
     parsed = parse_options(Options, options)
-    lines = sample_questions(make_plan(find(game), Who("perfect"), parsed), parsed.episodes or EPISODES)
+    lines = sample_questions(
+        make_spec(find(game), PlayerSpec("perfect"), parsed), parsed.episodes or EPISODES
+    )
     for value in [list(lines)] if as_json else lines:
         json_line(value)
 
@@ -110,13 +112,13 @@ def ask(
     """Answer questions with no game. Where the right answers are given, audit the player on them."""
     from playproof.cli.output import json_line, json_list, message
     from playproof.core.errors import BadInput
+    from playproof.execution.session import Session
     from playproof.experiments import ask as asking
     from playproof.report.asked import check_summary, sentences, write_summary
-    from playproof.runs.options import Limits, parse_options
-    from playproof.runs.session import Session
+    from playproof.spec.options import Limits, parse_options
 
     keep_stdout_for_json()
-    who, session = asking.answerer(player), Session(parse_options(Limits, options))
+    player_spec, session = asking.answerer(player), Session(parse_options(Limits, options))
     try:
         # Never closed: a thread may still be waiting on it when the command ends.
         lines = open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")  # noqa: SIM115
@@ -125,12 +127,12 @@ def ask(
     if summary:
         check_summary(summary, lines)
     with json_list() if as_json else nullcontext(json_line) as write:
-        if who.route:
+        if player_spec.config:
             known = file != "-" and Path(file).is_file()
             session.announce(
-                asking.estimate(session.prepare(who).model, Path(file) if known else None, reorder)
+                asking.estimate(session.prepare(player_spec).model, Path(file) if known else None, reorder)
             )
-        totals = asking.ask(session, who, lines, write, message, reorder)
+        totals = asking.ask(session, player_spec, lines, write, message, reorder)
     for sentence in sentences(totals):
         message(sentence)
     if summary:

@@ -29,8 +29,8 @@ def delete(
 
 
 def _print_deleted(result: "Deleted") -> None:
+    from playproof.core.text import counted
     from playproof.report.console import say
-    from playproof.runs.forecast import counted
 
     verb = "Would delete" if result.dry_run else "Deleted"
     if result.deleted:

@@ -80,9 +80,9 @@ _SHARED: dict[str, tuple[Any, str, str]] = {
 
 EPISODES = ("levels", "episodes", "seed", "set", "drop", "instructions")
 LIMITS = ("max_calls", "max_cost", "rate", "concurrency", "timeout")
-CREW = ("workers", "scheduler")
-CAST = ("role", "planner", "gate", "fallback", "sample", "on_invalid")
-PLAY = (*EPISODES, *CAST, *LIMITS, *CREW, "dry_run", "cache", "name")
+WORKERS = ("workers", "scheduler")
+ROLES = ("role", "planner", "gate", "fallback", "sample", "on_invalid")
+PLAY = (*EPISODES, *ROLES, *LIMITS, *WORKERS, "dry_run", "cache", "name")
 
 
 def taking(*names: str) -> Callable[[Command], Command]:

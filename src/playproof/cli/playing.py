@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from playproof.cli.options import CREW, LIMITS, PLAY, AsJson, GameName, PlayerName, RunName, taking
+from playproof.cli.options import LIMITS, PLAY, WORKERS, AsJson, GameName, PlayerName, RunName, taking
 
 
 @taking(*PLAY)
@@ -32,9 +32,9 @@ def audit(
     from typing import get_args
 
     from playproof import api
+    from playproof.analysis.stats.verdicts import Verdict
     from playproof.cli.output import message
     from playproof.core.errors import require_known
-    from playproof.stats.verdicts import Verdict
 
     required = (
         [word.strip() for word in require.split(",")] if require is not None else list(get_args(Verdict))
@@ -47,7 +47,17 @@ def audit(
 
 
 @taking(
-    "planner", "levels", "episodes", "seed", "set", "on_invalid", *LIMITS, *CREW, "dry_run", "cache", "name"
+    "planner",
+    "levels",
+    "episodes",
+    "seed",
+    "set",
+    "on_invalid",
+    *LIMITS,
+    *WORKERS,
+    "dry_run",
+    "cache",
+    "name",
 )
 def study(
     which: Annotated[
@@ -68,7 +78,7 @@ def study(
         _play(lambda progress: api.study(which, player, progress=progress, **options), as_json)
 
 
-@taking("on_invalid", *LIMITS, *CREW)
+@taking("on_invalid", *LIMITS, *WORKERS)
 def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
     """Finish a run, an audit or a study that stopped."""
     from playproof import api
@@ -77,14 +87,14 @@ def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
 
 
 def print_result(result: object, as_json: bool, print_more: Callable[[], None] = lambda: None) -> None:
+    from playproof.analysis.run_result import RunResult
     from playproof.cli.next_steps import print_next_steps, program
     from playproof.cli.output import emit, message
-    from playproof.experiments.audit_result import AuditResult
+    from playproof.experiments.audit.result import AuditResult
     from playproof.experiments.study.result import StudyResult
     from playproof.report.console import say
     from playproof.report.results import print_audit, print_run
     from playproof.report.study import print_study
-    from playproof.runs.results import RunResult
 
     if isinstance(result, AuditResult):
         emit(result, as_json, print_audit)
@@ -107,7 +117,7 @@ def print_result(result: object, as_json: bool, print_more: Callable[[], None] =
 
 def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
     from playproof.cli.output import progress
-    from playproof.runs.lifecycle import Interrupted
+    from playproof.execution.runner import Interrupted
 
     try:
         with progress() as report, redirect_stdout(sys.stderr):  # a user's function may print

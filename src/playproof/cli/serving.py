@@ -22,18 +22,18 @@ def serve(
     It takes any player that needs no game, and requests of up to 1 MiB. It prints its URL once it is ready.
     """
     from playproof.cli.output import emit, message
-    from playproof.players.names import identify
-    from playproof.runs.forecast import dollars
-    from playproof.runs.options import Limits, parse_options
-    from playproof.runs.session import Session
+    from playproof.core.text import dollars
+    from playproof.execution.session import Session
+    from playproof.spec.options import Limits, parse_options
+    from playproof.spec.player import identify
     from playproof.web import access, server
     from playproof.web.served import Served
 
     keep_stdout_for_json()
     key = access.key_for(host)
-    who, session = identify(player, None), Session(parse_options(Limits, options))
+    player_spec, session = identify(player, None), Session(parse_options(Limits, options))
     with access.listen(host, port) as listener:
-        served, url = Served(session, who), access.url_of(listener)
+        served, url = Served(session, player_spec), access.url_of(listener)
         session.announce("Each question takes at most one call.")
 
         def ready() -> None:
@@ -74,18 +74,18 @@ def ui(
     from threading import Thread
 
     from playproof.cli.output import emit, message
-    from playproof.runs.options import Limits, parse_options
+    from playproof.spec.options import Limits, parse_options
     from playproof.web import access
     from playproof.web.ui import server
-    from playproof.web.ui.offer import Offer
-    from playproof.web.ui.purse import Purse
+    from playproof.web.ui.offer import Catalog
+    from playproof.web.ui.purse import SharedModelPool
 
     keep_stdout_for_json()
-    offer = Offer(games or (), players or ["local"], options.pop("set", {}))
-    purse = Purse(parse_options(Limits, options))
+    offer = Catalog(games or (), players or ["local"], options.pop("set", {}))
+    purse = SharedModelPool(parse_options(Limits, options))
     with access.listen(access.LOOPBACK, port) as listener:
-        for who in offer.models if players else ():  # the default is loaded only if it is used
-            purse.caller(who)
+        for player in offer.models if players else ():  # the default is loaded only if it is used
+            purse.client(player)
         url = access.url_of(listener)
 
         def ready() -> None:

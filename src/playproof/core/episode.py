@@ -48,7 +48,7 @@ class Playthrough(Struct, frozen=True):
     fingerprint: bytes  # of every question and choice, in order
 
 
-class Match:
+class ConfiguredGame:
     """A game with its settings and instructions fixed, ready to play on any level and seed."""
 
     def __init__(

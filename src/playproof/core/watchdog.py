@@ -152,7 +152,9 @@ def _blame(call: _Call, setup: Any, frame: FrameType) -> bool:
         call.waited = call.worked = 0
         return False
     # A rule or a solver is not told its episode, and the loop that called it may never get to say so.
-    loops = (f.f_locals for f, _ in traceback.walk_stack(frame) if f.f_code.co_qualname == "Match.play")
+    loops = (
+        f.f_locals for f, _ in traceback.walk_stack(frame) if f.f_code.co_qualname == "ConfiguredGame.play"
+    )
     setup = setup or next(loops, {}).get("setup")
     place = f" (level {setup.level}, seed {setup.seed})" if setup else ""
     call.fault = Stalled(

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
 from playproof.core.question import Answer
-from playproof.players.names import Who
-from playproof.runs.cast import rehearse
-from playproof.runs.plan import Plan
+from playproof.execution.roles import play_by_code
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
 
 
 class QuestionLine(Struct, kw_only=True):
@@ -25,36 +25,40 @@ class QuestionLine(Struct, kw_only=True):
     right: list[str] | None = None
 
 
-def sample_questions(plan: Plan, rounds: int) -> Iterator[QuestionLine]:
-    match = plan.match()
-    for number in range(rounds * len(plan.levels)):
-        yield from _in_episode(match, *plan.place(number))
+def sample_questions(spec: RunSpec, rounds: int) -> Iterator[QuestionLine]:
+    configured = spec.load_game()
+    for number in range(rounds * len(spec.levels)):
+        yield from _in_episode(configured, *spec.place(number))
 
 
-def _in_episode(match: Match, level: str, seed: int) -> list[QuestionLine]:
+def _in_episode(configured: ConfiguredGame, level: str, seed: int) -> list[QuestionLine]:
     lines: list[QuestionLine] = []
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         lines.extend(
             QuestionLine(
                 id=f"{level}/{seed}/{number}/{question.role}",
-                game=match.game.name,
+                game=configured.game.name,
                 role=question.role,
                 instructions=question.instructions,
                 facts=question.facts,
                 options=question.options,
-                right=match.right(turn, question) or [answers[question.role].choice],
+                right=configured.right(turn, question) or [answers[question.role].choice],
             )
             for question in turn.questions
             if question.role in answers and len(question.options) > 1
         )
 
     choosing = {
-        name: Who(match.game.best_player) for name, role in match.game.roles.items() if not role.writes
+        name: PlayerSpec(configured.game.best_player)
+        for name, role in configured.game.roles.items()
+        if not role.writes
     }
-    played = rehearse(match, match.game.best_player, level, seed, watch, choosing)
+    played = play_by_code(configured, configured.game.best_player, level, seed, watch, choosing)
     # A solver's choices prove nothing where it fell short. With no range of scores, nothing says that it did.
-    if not (match.game.solver and played.outcome and (played.outcome.won or not match.conditions.scores)):
+    if not (
+        configured.game.solver and played.outcome and (played.outcome.won or not configured.conditions.scores)
+    ):
         for line in lines:
             line.right = None
     return lines

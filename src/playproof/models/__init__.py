@@ -4,9 +4,9 @@ from collections.abc import Callable
 from importlib import import_module
 
 from playproof.models.base import Model
-from playproof.models.route import Route
+from playproof.models.config import ModelConfig
 
 
-def model_for(route: Route) -> Model:
-    build: Callable[[Route], Model] = import_module(f"{__name__}.{route.protocol}").Client
-    return build(route)
+def model_for(config: ModelConfig) -> Model:
+    build: Callable[[ModelConfig], Model] = import_module(f"{__name__}.protocols.{config.protocol}").Client
+    return build(config)

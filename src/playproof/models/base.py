@@ -8,8 +8,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
+from playproof.models.config import ModelConfig
 from playproof.models.context import Window, require_fit
-from playproof.models.route import Route
 
 MOST_REPLY_BYTES = 8 << 20
 
@@ -58,8 +58,8 @@ class Model:
     needs_probabilities = False  # a reply without them is of no use to whoever asks
     has_providers = False  # a gateway shares requests out, so replies differ in what they hold
 
-    def __init__(self, route: Route) -> None:
-        self.route = route
+    def __init__(self, config: ModelConfig) -> None:
+        self.config = config
         self.version: str | None = None  # when it is known without asking
         self.warnings: set[str] = set()  # for the result
         self.window: Window | None = None  # when a server may cut questions
@@ -73,7 +73,7 @@ class Model:
 
     def require_fit(self, name: str, questions: Sequence[Question], size: int) -> None:
         """Raise TooLong, before anything is sent, if questions of `size` bytes cannot be read whole."""
-        require_fit(name, self.route, questions, size)
+        require_fit(name, self.config, questions, size)
 
     def most_output_tokens(self, question: Question) -> int:
         """That a request can be billed for."""

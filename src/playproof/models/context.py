@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from playproof.core.errors import Stop
 from playproof.core.question import Question
-from playproof.models.route import Route
+from playproof.models.config import ModelConfig
+from playproof.models.protocols.wording import written_out
 from playproof.models.tokens import likely_tokens, most_tokens
-from playproof.models.wording import written_out
 
 BYTES_PER_TOKEN = 3  # for estimates of cost
 
@@ -31,14 +31,14 @@ class TooLong(Stop):
     pass
 
 
-def require_fit(name: str, route: Route, questions: Sequence[Question], size: int) -> None:
+def require_fit(name: str, config: ModelConfig, questions: Sequence[Question], size: int) -> None:
     room = _ROOM_TO_CHOOSE if questions[0].options else _ROOM_TO_WRITE
-    if not route.context or size + room <= route.context:  # a token is at least a byte
+    if not config.context or size + room <= config.context:  # a token is at least a byte
         return
     tokens = likely_tokens(_longest(questions)) + room
-    if tokens > route.context:
+    if tokens > config.context:
         raise TooLong(
-            f"a question of about {tokens:,} tokens is too long for {name}, which reads {route.context:,}. "
+            f"a question of about {tokens:,} tokens is too long for {name}, which reads {config.context:,}. "
             + _REMEDY
         )
 

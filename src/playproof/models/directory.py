@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from playproof.core.documents import read_toml
 from playproof.core.errors import BadInput, require_known
 from playproof.core.settings import pinned
-from playproof.models.route import HTTP_PATHS, Protocol, Route
+from playproof.models.config import HTTP_PATHS, ModelConfig, Protocol
 
 CONFIG = Path("playproof.toml")
 SPELLED_OUT = ("systemone", "command", "python")
@@ -21,11 +21,11 @@ SPELLED_OUT = ("systemone", "command", "python")
 Entry = dict[str, Any]
 
 
-def route_names() -> list[str]:
+def model_names() -> list[str]:
     return [*_ready_made(), *SPELLED_OUT, *own_entries()]
 
 
-def find_route(name: str) -> Route | None:
+def find_model(name: str) -> ModelConfig | None:
     head, _, rest = name.partition(":")
     if head in HTTP_PATHS and (head == "systemone" or "@" in rest):
         model, *url = re.split(r"@(?=\w+://)", rest, maxsplit=1)
@@ -42,11 +42,11 @@ def find_route(name: str) -> Route | None:
     return None
 
 
-def refreshed(name: str, route: Route) -> Route:
+def refreshed(name: str, config: ModelConfig) -> ModelConfig:
     """A stored route with today's key variable, price and limits, if its name still means the same model."""
-    now = find_route(name) if route.url else None
-    same = now and (now.endpoint, now.model, now.extra) == (route.endpoint, route.model, route.extra)
-    return now if now and same else route
+    now = find_model(name) if config.url else None
+    same = now and (now.endpoint, now.model, now.extra) == (config.endpoint, config.model, config.extra)
+    return now if now and same else config
 
 
 def own_entries() -> dict[str, Entry]:
@@ -71,7 +71,7 @@ def _read(path: Path) -> dict[str, Entry]:
         raise BadInput(f"{path}: {error}") from None
 
 
-def _build(source: str, entry: Entry, model: str) -> Route:
+def _build(source: str, entry: Entry, model: str) -> ModelConfig:
     fields = {**entry, "model": model or entry.get("model", "")}
     try:
         for patterns, special in msgspec.convert(fields.pop("models", {}), dict[str, Entry]).items():
@@ -79,27 +79,27 @@ def _build(source: str, entry: Entry, model: str) -> Route:
                 fields |= special
         if fields.get("price") == "unknown":  # for the models that a route's own price does not cover
             del fields["price"]
-        require_known("field", fields, Route.__struct_fields__)
+        require_known("field", fields, ModelConfig.__struct_fields__)
         require_known("protocol", [str(fields.get("protocol", ""))], get_args(Protocol))
-        route = msgspec.convert(fields, Route)
-        route.check()
-        if not route.model.strip() and route.protocol != "claude":
-            wanted = {"command": "PROGRAM ARGS", "python": "FILE.py:FUNCTION"}.get(route.protocol, "MODEL")
+        config = msgspec.convert(fields, ModelConfig)
+        config.check()
+        if not config.model.strip() and config.protocol != "claude":
+            wanted = {"command": "PROGRAM ARGS", "python": "FILE.py:FUNCTION"}.get(config.protocol, "MODEL")
             raise BadInput(f"it needs :{wanted} after its name")
         for provider in _ready_made().values():
-            if route.key and route.key == provider.get("key"):
-                home = Route("systemone", url=provider["url"]).origin
-                if route.origin != home:
-                    raise BadInput(f"{route.key} goes only to {home}: name another variable")
-        return _with_pinned_path(route)
+            if config.key and config.key == provider.get("key"):
+                home = ModelConfig("systemone", url=provider["url"]).origin
+                if config.origin != home:
+                    raise BadInput(f"{config.key} goes only to {home}: name another variable")
+        return _with_pinned_path(config)
     except (BadInput, msgspec.ValidationError) as error:
         raise BadInput(f"{source}: {error}") from None
 
 
-def _with_pinned_path(route: Route) -> Route:
+def _with_pinned_path(config: ModelConfig) -> ModelConfig:
     """So that a run can be resumed from any folder."""
-    if route.protocol not in ("python", "embedding"):
-        return route
-    path = pinned(route.model)
-    is_local = route.protocol == "python" or os.path.isdir(path)  # noqa: PTH112 (is_dir raises on a long name)
-    return replace(route, model=str(path)) if is_local else route
+    if config.protocol not in ("python", "embedding"):
+        return config
+    path = pinned(config.model)
+    is_local = config.protocol == "python" or os.path.isdir(path)  # noqa: PTH112 (is_dir raises on a long name)
+    return replace(config, model=str(path)) if is_local else config

@@ -1,5 +1,6 @@
 """What a model's tokens cost."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -55,3 +56,10 @@ class Pricing(Struct, frozen=True):
 
 
 UNKNOWN = Pricing("cautious", CAUTIOUS, CAUTIOUS)
+
+
+def total_cost(costs: Iterable[float | None]) -> float | None:
+    """The sum of `costs`, or None when any of them is unknown."""
+    parts = list(costs)
+    known = [cost for cost in parts if cost is not None]
+    return float(sum(known)) if len(known) == len(parts) else None

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from playproof.models.route import Route
+from playproof.models.config import ModelConfig
 
 _SERVES_JEV = {
     "https://api.typesafe.ai",
@@ -24,11 +24,11 @@ class Provenance(Struct, frozen=True):
     version: str | None  # as it answered; None until it has
 
 
-def provenance(player: str, route: Route, version: str | None) -> Provenance:
+def provenance(player: str, config: ModelConfig, version: str | None) -> Provenance:
     real = (
-        route.protocol == "systemone"
-        and route.origin in _SERVES_JEV
-        and all(_JEV.fullmatch(name) for name in (route.model, version or route.model))
+        config.protocol == "systemone"
+        and config.origin in _SERVES_JEV
+        and all(_JEV.fullmatch(name) for name in (config.model, version or config.model))
     )
     label = "REAL JEV" if real else "NOT JEV"
-    return Provenance(player, label, route.label, route.endpoint, route.model, version)
+    return Provenance(player, label, config.label, config.endpoint, config.model, version)

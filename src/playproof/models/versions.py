@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from playproof.models.route import Route
+from playproof.models.config import ModelConfig
 
 CONTRADICTED = "contradicted"  # the mark of a deterministic model that did not repeat its cached answer
 DIGEST = "digest "
@@ -35,11 +35,11 @@ def is_alias(name: str) -> bool:
     return bool(_ALIAS.search(name))
 
 
-def host_of(route: Route) -> str:
-    return urlsplit(route.url).hostname or ""
+def host_of(config: ModelConfig) -> str:
+    return urlsplit(config.url).hostname or ""
 
 
-def reported(route: Route, name: object, fingerprint: object, digest: str | None) -> str | None:
+def reported(config: ModelConfig, name: object, fingerprint: object, digest: str | None) -> str | None:
     """The version that a reply shows.
 
     Args:
@@ -50,29 +50,29 @@ def reported(route: Route, name: object, fingerprint: object, digest: str | None
     """
     name = name if isinstance(name, str) and name else None
     if digest:
-        return marked(name or route.model, DIGEST + digest[:12])
+        return marked(name or config.model, DIGEST + digest[:12])
     if not isinstance(fingerprint, str) or fingerprint in ("", name) or _BUILD.fullmatch(fingerprint):
         return name
-    if name and _DATED.search(name) and identifies(route, name):  # then it only tells backends apart
+    if name and _DATED.search(name) and identifies(config, name):  # then it only tells backends apart
         return name
-    return marked(name or route.model, re.sub(r"[^\w.:-]", "_", fingerprint)[:64])
+    return marked(name or config.model, re.sub(r"[^\w.:-]", "_", fingerprint)[:64])
 
 
-def identifies(route: Route, version: str) -> bool:
+def identifies(config: ModelConfig, version: str) -> bool:
     """Whether other weights would have another version, so that answers may pass from run to run."""
     name, mark = split(version)
-    if not route.url:
+    if not config.url:
         return True
     if mark:
         return bool(_OF_WEIGHTS.fullmatch(mark))
-    host = host_of(route)
+    host = host_of(config)
     if host in os.environ.get("PLAYPROOF_PINNED_HOSTS", "").replace(",", " ").split():
         return not is_alias(name)
     if host in MAKERS | _GATEWAYS:
         return bool(_DATED.search(name) or _NUMBERED_JEV.search(name))
-    if _FILE.search(name) or _plain(name) in _plain(route.model):  # it tells no more than it was told
+    if _FILE.search(name) or _plain(name) in _plain(config.model):  # it tells no more than it was told
         return False
-    if route.protocol == "systemone":  # whose `model` is the version that answered
+    if config.protocol == "systemone":  # whose `model` is the version that answered
         return not is_alias(name) and bool(re.search(r"[-@:]v?\d+(\.\d+)*(-\d+)?$", name))
     return bool(_DATED.search(name))
 

@@ -9,7 +9,7 @@ from playproof.core.episode import Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.models.base import MEMORY
-from playproof.players.cache import Answers
+from playproof.models.client.cache import CachedModel
 
 
 def bundle(question: Question, turn: Turn, roles: Collection[str]) -> list[Question]:
@@ -22,10 +22,10 @@ def bundle(question: Question, turn: Turn, roles: Collection[str]) -> list[Quest
 class ModelPlayer:
     """Sends a turn's questions together where the protocol allows, speculative ones included."""
 
-    def __init__(self, answers: Answers, roles: Collection[str], episode: str, priority: int) -> None:
+    def __init__(self, answers: CachedModel, roles: Collection[str], episode: str, priority: int) -> None:
         self._answers, self._roles = answers, roles
         self._episode, self._priority = episode, priority
-        self.remembers = answers.caller.model.remembers
+        self.remembers = answers.client.model.remembers
         self._turn = -1
         self._memory: dict[str, Any] = {}
         self._in_hand: dict[str, Answer | Unusable] = {}
@@ -40,7 +40,7 @@ class ModelPlayer:
             if isinstance(held, Unusable):
                 raise Unusable(str(held))
             return replace(held, latency=0.0)  # the wait was counted with the first answer
-        questions = bundle(question, turn, self._roles) if self._answers.caller.model.bundles else [question]
+        questions = bundle(question, turn, self._roles) if self._answers.client.model.bundles else [question]
         try:
             answers = await self._answers.get(questions, f"{self._episode}/{number}", self._priority)
         except Unusable as failure:

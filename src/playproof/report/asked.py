@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 import msgspec
 
+from playproof.analysis.stats.intervals import Estimate
 from playproof.core.errors import BadInput
 from playproof.experiments.ask.answering import Asked
 from playproof.experiments.ask.marks import Accuracy
-from playproof.stats.intervals import Estimate
 
 _SHOWN_IDS = 20
 

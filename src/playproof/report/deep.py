@@ -1,9 +1,9 @@
 """A deep audit's findings in the terminal, in brief."""
 
+from playproof.analysis.stats.scale import Scale
+from playproof.analysis.stats.verdicts import Effect
 from playproof.experiments.deep.parts import Deep
 from playproof.report.console import grid, say
-from playproof.stats.scale import Scale
-from playproof.stats.verdicts import Effect
 
 _SECTIONS = {
     "Where the score comes from": ("help", "levels"),

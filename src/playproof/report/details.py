@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from playproof.analysis.results_file.comparison import FileComparison, decimals
+from playproof.analysis.run_result import RunResult
+from playproof.analysis.sentence import percent
+from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.core.game import Outcome
-from playproof.experiments.results_file.comparison import FileComparison, decimals
-from playproof.experiments.sentence import percent
-from playproof.runs.forecast import counted, dollars
-from playproof.runs.results import RunResult
-from playproof.stats.intervals import Difference, Estimate
+from playproof.core.text import counted, dollars
 
 
 def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
@@ -19,8 +19,8 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
     if result.other_roles:
         models = {source.player for source in result.provenance}
         cast = (
-            f"{role} by {who}" + " (no model)" * (who not in models)
-            for role, who in result.other_roles.items()
+            f"{role} by {player}" + " (no model)" * (player not in models)
+            for role, player in result.other_roles.items()
         )
         yield "Other roles", ", ".join(cast)
     episodes = (

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from playproof.core.errors import BadInput
+from playproof.execution.replay import DecisionRecord
 from playproof.report.files import replacing
-from playproof.runs.replay import DecisionRecord
 
 _encode = msgspec.json.Encoder().encode
 

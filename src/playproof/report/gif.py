@@ -13,14 +13,14 @@ from msgspec import Struct
 from PIL import Image, ImageFont
 from PIL.ImageDraw import ImageDraw
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game import Picture, Turn
 from playproof.core.question import Answer
+from playproof.execution.replay import chosen_episodes, rebuild
 from playproof.report.files import replacing
-from playproof.runs.records import EpisodeRow, Run
-from playproof.runs.replay import chosen_episodes, rebuild
-from playproof.runs.store import Store
+from playproof.storage.records import EpisodeRow, Run
+from playproof.storage.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def write_gif(ref: str, episode: int, path: Path) -> None:
     with Store() as store:
         run = store.find(ref)
         (row,) = chosen_episodes(store, run, episode)
-    match = run.plan.match()
+    configured = run.spec.load_game()
     pictures: deque[Image.Image] = deque()
     last_turn, cut = max((decision.turn for decision in row.decisions()), default=0), False
 
@@ -70,8 +70,8 @@ def write_gif(ref: str, episode: int, path: Path) -> None:
                 pictures.popleft()
                 cut = True
 
-    _film(match, run, row, take)
-    animation = _animated(list(pictures), match, episode, _GIF)
+    _film(configured, run, row, take)
+    animation = _animated(list(pictures), configured, episode, _GIF)
     if cut:
         log.warning("The animation shows the last %d pictures of a longer episode.", len(pictures))
     with replacing(path) as draft:
@@ -79,7 +79,7 @@ def write_gif(ref: str, episode: int, path: Path) -> None:
 
 
 def clip(run: Run, row: EpisodeRow) -> Clip:
-    match, started = run.plan.match(), thread_time()
+    configured, started = run.spec.load_game(), thread_time()
     pictures: list[Image.Image] = []
     turns: list[int] = []
     cut, verified = False, True
@@ -99,10 +99,10 @@ def clip(run: Run, row: EpisodeRow) -> Clip:
             raise _OutOfTime
 
     try:
-        _film(match, run, row, take)
+        _film(configured, run, row, take)
     except _OutOfTime:
         verified = False
-    while len(webp := _animated(pictures, match, row.number, _WEBP)) > _CLIP_BYTES and len(pictures) > 1:
+    while len(webp := _animated(pictures, configured, row.number, _WEBP)) > _CLIP_BYTES and len(pictures) > 1:
         del pictures[max(1, int(0.9 * len(pictures) * _CLIP_BYTES / len(webp))) :]
         cut = True
     pictures[-1].save(still := BytesIO(), "PNG")
@@ -110,11 +110,11 @@ def clip(run: Run, row: EpisodeRow) -> Clip:
 
 
 def _film(
-    match: Match, run: Run, row: EpisodeRow, take: Callable[[int, Iterator[Image.Image]], None]
+    configured: ConfiguredGame, run: Run, row: EpisodeRow, take: Callable[[int, Iterator[Image.Image]], None]
 ) -> None:
     """Hands over each turn's pictures, which are drawn only if they are asked for."""
-    if not (draw := match.game.draw):
-        raise BadInput(f"{match.game.name} has no draw function, so there is nothing to show")
+    if not (draw := configured.game.draw):
+        raise BadInput(f"{configured.game.name} has no draw function, so there is nothing to show")
     latest, caption = 0, f"episode {row.number}"
 
     def pictures(state: object) -> Iterator[Image.Image]:
@@ -126,21 +126,23 @@ def _film(
         take(latest, pictures(turn.state))
         latest = number
         caption = f"turn {number}:   " + ",  ".join(
-            f"the {role} wrote" if match.game.roles[role].writes else _said(answer)
+            f"the {role} wrote" if configured.game.roles[role].writes else _said(answer)
             for role, answer in answers.items()
         )
 
-    played = rebuild(match, run, row, watch)
+    played = rebuild(configured, run, row, watch)
     if played is None:
         raise BadInput(f"episode {row.number} no longer plays as it did, so it cannot be drawn")
     if played.outcome:
         take(latest, pictures(played.outcome.state))
 
 
-def _animated(pictures: Sequence[Image.Image], match: Match, episode: int, form: dict[str, Any]) -> bytes:
+def _animated(
+    pictures: Sequence[Image.Image], configured: ConfiguredGame, episode: int, form: dict[str, Any]
+) -> bytes:
     if not pictures:
         raise BadInput(f"episode {episode} has no decision to draw")
-    durations = [1000 // match.game.pictures_per_second] * (len(pictures) - 1) + [_LAST_PICTURE_MS]
+    durations = [1000 // configured.game.pictures_per_second] * (len(pictures) - 1) + [_LAST_PICTURE_MS]
     size = max(picture.width for picture in pictures), max(picture.height for picture in pictures)
     first, *rest = (p if p.size == size else p.convert("RGB").crop((0, 0, *size)) for p in pictures)
     file = BytesIO()

@@ -6,14 +6,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from playproof.analysis.stats.scale import figure
 from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
+from playproof.execution.replay import DecisionRecord
 from playproof.experiments.solve import Solved
 from playproof.report.console import grid, say
-from playproof.runs.command_line import setting
-from playproof.runs.replay import DecisionRecord
-from playproof.stats.scale import figure
+from playproof.spec.command_line import setting
 
 
 class GameCard(Struct, frozen=True):
@@ -141,14 +141,14 @@ def print_decisions(records: Sequence[DecisionRecord]) -> None:
     place = f"level {first.level}, seed {first.seed}"
     say(f"Episode {first.episode} of {first.run}: {place}, {score} ({first.end})", "bold")
     for record in records:
-        who = record.decided_by + ", cached" * record.cached
-        who += f", instead of {record.overruled}" if record.overruled else ""
+        player = record.decided_by + ", cached" * record.cached
+        player += f", instead of {record.overruled}" if record.overruled else ""
         wrong = record.right is not None and record.choice not in record.right
         say()
         if record.options == {}:
-            _print_written(record, f"{record.turn} {record.role} ({who})")
+            _print_written(record, f"{record.turn} {record.role} ({player})")
             continue
-        say(f"{record.turn} {record.role}: {record.choice} ({who})", "bold red" if wrong else "bold")
+        say(f"{record.turn} {record.role}: {record.choice} ({player})", "bold red" if wrong else "bold")
         if record.note:
             say(f"  {record.note}", "yellow")
         if record.facts is not None:

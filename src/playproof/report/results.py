@@ -1,16 +1,16 @@
 """Runs, audits and comparisons in the terminal."""
 
-from playproof.experiments.audit_result import AuditResult
-from playproof.experiments.compare import Comparison
-from playproof.experiments.results_file.comparison import FileComparison
-from playproof.experiments.sentence import percent
+from playproof.analysis.compare import Comparison
+from playproof.analysis.results_file.comparison import FileComparison
+from playproof.analysis.run_result import RunResult
+from playproof.analysis.sentence import percent
+from playproof.core.text import counted
+from playproof.experiments.audit.result import AuditResult
 from playproof.report.console import grid, say
 from playproof.report.deep import print_deep
 from playproof.report.details import details_of, difference_rows, file_details, money
 from playproof.report.tables import print_measures, print_scores
-from playproof.runs.command_line import setting
-from playproof.runs.forecast import counted
-from playproof.runs.results import RunResult
+from playproof.spec.command_line import setting
 
 _STYLES = {"better": "bold green", "worse": "bold red", "same": "bold", "unclear": "bold yellow"}
 

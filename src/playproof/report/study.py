@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from playproof.experiments.sentence import listed
+from playproof.analysis.sentence import listed
+from playproof.core.text import dollars
 from playproof.experiments.study.result import ArmResult, Contrast, StudyResult
 from playproof.report.console import grid, say
-from playproof.runs.forecast import dollars
 
 
 def print_shipped(titles: Mapping[str, str]) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from playproof.experiments.controls import ControlResult
+from playproof.analysis.run_result import RunResult
+from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.scale import Scale
+from playproof.experiments.audit.controls import ControlResult
 from playproof.report.console import grid, say
-from playproof.runs.results import RunResult
-from playproof.stats.intervals import Estimate
-from playproof.stats.scale import Scale
 
 _BAR, _NAME = 17, 17  # widths that keep a ladder within 80 columns
 

@@ -10,29 +10,29 @@ import msgspec
 from playproof.core.errors import Stop
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question, top_answer
+from playproof.execution.session import Session
 from playproof.models.base import MEMORY, Fault
+from playproof.models.client.budget import OutOfBudget
+from playproof.models.client.calls import NO_VERSION, Call, ModelClient
 from playproof.models.context import TooLong
 from playproof.models.keys import excerpt
-from playproof.players.budget import OutOfBudget
-from playproof.players.caller import NO_VERSION, Call, Caller
 from playproof.players.code import code_player
-from playproof.players.names import Who
-from playproof.runs.session import Session
+from playproof.spec.player import PlayerSpec
 from playproof.web.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
 
 class Served:
-    def __init__(self, session: Session, who: Who) -> None:
-        self._session, self._who = session, who
+    def __init__(self, session: Session, player: PlayerSpec) -> None:
+        self._session, self._who = session, player
         self._rng = Random(0)
         self._requests = 0
         self._warned: set[str] = set()
-        self._caller = session.prepare(who) if who.route else None
-        self._version = self._caller.model.version if self._caller else None
-        if self._caller:
-            self._caller.retries = False  # the client does, and would time out while we did
+        self._client = session.prepare(player) if player.config else None
+        self._version = self._client.model.version if self._client else None
+        if self._client:
+            self._client.retries = False  # the client does, and would time out while we did
 
     @property
     def name(self) -> str:
@@ -47,7 +47,7 @@ class Served:
         }
         left = [question for question in questions if question.role not in answers]
         try:
-            calls = await (self._ask_model(self._caller, left) if self._caller else self._ask_code(left))
+            calls = await (self._ask_model(self._client, left) if self._client else self._ask_code(left))
         except (Fault, Stop) as failure:
             raise _refusal(failure) from None
         for call in calls:
@@ -60,27 +60,27 @@ class Served:
     async def _ask_code(self, questions: list[Question]) -> list[Call]:
         player, answers = code_player(self._who.name, None, self._rng), {}
         for question in questions:
-            self._session.brake.check()
+            self._session.cancel_token.check()
             answers[question.role] = await player.decide(question, Turn(None, [question]), 0)
             await asyncio.sleep(0)  # plain code never waits, and other requests need a turn
         return [Call(answers=answers)]
 
-    async def _ask_model(self, caller: Caller, questions: list[Question]) -> list[Call]:
+    async def _ask_model(self, client: ModelClient, questions: list[Question]) -> list[Call]:
         MEMORY.set({})  # a player that remembers does so for one request
         self._requests += 1
-        batches = [questions] if questions and caller.model.bundles else [[each] for each in questions]
-        tasks = [asyncio.create_task(self._call(caller, batch, self._requests)) for batch in batches]
+        batches = [questions] if questions and client.model.bundles else [[each] for each in questions]
+        tasks = [asyncio.create_task(self._call(client, batch, self._requests)) for batch in batches]
         try:
             return await asyncio.gather(*tasks)
         finally:
             for task in tasks:  # after one failure, the other answers are not worth buying
                 task.cancel()
 
-    async def _call(self, caller: Caller, batch: list[Question], priority: int) -> Call:
+    async def _call(self, client: ModelClient, batch: list[Question], priority: int) -> Call:
         # Questions that go together share their facts, which are sent once.
         parts = [batch[0].facts, *((q.role, q.instructions, q.options) for q in batch)]
-        call = await caller.call(batch, len(msgspec.json.encode(parts)), priority, lambda _: None, False)
-        for warning in caller.model.warnings - self._warned:
+        call = await client.call(batch, len(msgspec.json.encode(parts)), priority, lambda _: None, False)
+        for warning in client.model.warnings - self._warned:
             self._warned.add(warning)
             log.warning("%s", warning)
         if not call.answers:

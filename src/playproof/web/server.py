@@ -12,7 +12,7 @@ import msgspec
 from aiohttp import web
 
 from playproof.core.wire import NO_IMAGES
-from playproof.runs.session import GRACE, TICK, Session
+from playproof.execution.session import GRACE, TICK, Session
 from playproof.web.access import admit
 from playproof.web.protocol import reply_to, request_in
 from playproof.web.refusal import Misuse, Refusal
@@ -107,7 +107,7 @@ def serve(session: Session, endpoint: Endpoint, listener: socket.socket, ready: 
         try:
             await web.SockSite(runner, listener).start()
             ready()
-            while not session.brake.cause:
+            while not session.cancel_token.cause:
                 await asyncio.sleep(TICK)
         finally:
             await runner.cleanup()

@@ -12,24 +12,24 @@ import msgspec
 from playproof.core.documents import capped_lines
 from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Question
+from playproof.execution.session import TICK, Session
 from playproof.experiments.ask.answering import Answering, AnswerLine, Asked, Said
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
+from playproof.models.client.forecast import Forecast, priced
+from playproof.models.client.meter import Meter
 from playproof.players.decision_list import AUTO
-from playproof.players.meter import Meter
-from playproof.players.names import Who, identify
-from playproof.runs.forecast import Forecast, priced
-from playproof.runs.session import TICK, Session
+from playproof.spec.player import PlayerSpec, identify
 
 _AHEAD = 256  # lines that may be read and not yet written
 
 
-def answerer(name: str) -> Who:
+def answerer(name: str) -> PlayerSpec:
     if name == "perfect":
         raise BadInput("perfect reads a game's true state, which a question does not hold")
     if name == AUTO:
         raise BadInput(f"{AUTO} is found by playing a game, which ask does not do")
-    return Who(name) if name.partition(":")[0] == "rule" else identify(name, None)
+    return PlayerSpec(name) if name.partition(":")[0] == "rule" else identify(name, None)
 
 
 def estimate(model: Model, path: Path | None, reorder: bool) -> Forecast | str:
@@ -58,13 +58,13 @@ def _requests(items: Sequence[Item], model: Model) -> list[list[Question]]:
 
 def ask(
     session: Session,
-    who: Who,
+    player: PlayerSpec,
     lines: BinaryIO,
     answered: Callable[[AnswerLine], None],
     refused: Callable[[str], None],
     reorder: bool,
 ) -> Asked:
-    answering = Answering(session, who, reorder)
+    answering = Answering(session, player, reorder)
 
     async def work() -> None:
         pending: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
@@ -73,7 +73,7 @@ def ask(
         tasks: dict[asyncio.Task[None], Said] = {}  # not yet written, in order
 
         def start(number: int, text: bytes) -> None:
-            if not session.brake.cause:
+            if not session.cancel_token.cause:
                 said: Said = []
                 tasks[task := asyncio.create_task(answering.answer(number, text, said))] = said
                 pending.put_nowait(task)
@@ -86,7 +86,7 @@ def ask(
                             room.acquire()
                             loop.call_soon_threadsafe(start, number, text)
                 except Exception as error:
-                    session.brake.pull(error)
+                    session.cancel_token.cancel(error)
                 loop.call_soon_threadsafe(pending.put_nowait, None)
 
         def emit(said: Said) -> None:
@@ -101,18 +101,20 @@ def ask(
 
         threading.Thread(target=read, daemon=True).start()
         writer = asyncio.create_task(write())
-        while not writer.done() and not session.brake.cause:
+        while not writer.done() and not session.cancel_token.cause:
             await asyncio.wait([writer], timeout=TICK)
         if writer.done() and (error := writer.exception()):
-            session.brake.pull(error)
+            session.cancel_token.cancel(error)
         await session.wind_down(tasks)
         writer.cancel()
         await asyncio.gather(writer, return_exceptions=True)
-        if isinstance(session.brake.cause, Stop):  # answers behind the one that stopped are paid for too
+        if isinstance(
+            session.cancel_token.cause, Stop
+        ):  # answers behind the one that stopped are paid for too
             for said in tasks.values():
                 emit(said)
-        if session.brake.cause:
-            raise session.brake.cause
+        if session.cancel_token.cause:
+            raise session.cancel_token.cause
 
     stop = session.run(work)
     answering.totals.stopped = str(stop) if stop else None

@@ -10,13 +10,13 @@ from playproof.core.episode import Player, Unusable
 from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.execution.session import Session
 from playproof.experiments.ask.lines import BadLine, Item, Line, read_line
 from playproof.experiments.ask.marks import Marks
-from playproof.players.cache import Answers, NoLedger
+from playproof.models.client.cache import CachedModel, NullCallLog
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
-from playproof.players.names import Who, identify
-from playproof.runs.session import Session
+from playproof.spec.player import PlayerSpec, identify
 
 
 class AnswerLine(Struct, frozen=True):
@@ -42,10 +42,10 @@ Said = list[AnswerLine | str]  # a line's answers so far, or why it was refused
 class Answering:
     """Puts each line to the player, and keeps the totals."""
 
-    def __init__(self, session: Session, who: Who, reorder: bool) -> None:
+    def __init__(self, session: Session, player: PlayerSpec, reorder: bool) -> None:
         self.totals = Asked()
-        self._who, self._reorder = who, reorder
-        self._model = Answers(session.prepare(who), NoLedger(), "off") if who.route else None
+        self._who, self._reorder = player, reorder
+        self._model = CachedModel(session.prepare(player), NullCallLog(), "off") if player.config else None
 
     async def answer(self, number: int, text: bytes, said: Said) -> None:
         """Answers go into `said` as they come, so that a stop before the next call loses none."""

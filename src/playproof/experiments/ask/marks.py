@@ -7,10 +7,10 @@ from statistics import fmean
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from playproof.analysis.stats.calibration import Calibrating, Calibration, rated
+from playproof.analysis.stats.intervals import Clusters, Estimate
 from playproof.core.question import Answer, Question
 from playproof.experiments.ask.lines import Item
-from playproof.stats.calibration import Calibrating, Calibration, rated
-from playproof.stats.intervals import Clusters, Estimate
 
 _Choice = tuple[Question, str | None]
 _Marked = tuple[Question, list[str], Answer]  # with the right options

@@ -9,7 +9,7 @@ from playproof.experiments.auto_rule.imitation import Examples
 from playproof.experiments.auto_rule.samples import of_rule
 from playproof.experiments.auto_rule.trials import Rule, Trials
 from playproof.players.decision_list import AUTO
-from playproof.runs.plan import Plan
+from playproof.spec.run import RunSpec
 
 log = logging.getLogger(__name__)
 
@@ -18,22 +18,24 @@ _PATIENCE = 6  # races in a row that change nothing
 _RIVALS = {True: 8, False: 40}  # in one race, with and without a solver to rank them
 
 
-def with_found_rule(plan: Plan, wants_rule: bool = False, deep: bool = False, search: bool = True) -> Plan:
+def with_found_rule(
+    spec: RunSpec, wants_rule: bool = False, deep: bool = False, search: bool = True
+) -> RunSpec:
     """The plan with `rule:auto` filled in, if it is needed. Without `search`, that plays at random."""
-    named = {who.name for who in (plan.player, plan.fallback, *plan.others.values()) if who}
-    needs_rule = wants_rule or "rule" in named or plan.on_invalid == "rule"
-    if not (deep or AUTO in named or (needs_rule and "rule" not in plan.match().game.rules)):
-        return plan
+    named = {player.name for player in (spec.player, spec.fallback, *spec.others.values()) if player}
+    needs_rule = wants_rule or "rule" in named or spec.on_invalid == "rule"
+    if not (deep or AUTO in named or (needs_rule and "rule" not in spec.load_game().game.rules)):
+        return spec
     if not search:
-        return replace(plan, found_rule=[])
+        return replace(spec, found_rule=[])
     log.info("Searching for %s, with no model.", AUTO)
-    return replace(plan, found_rule=list(find_rule(plan)))
+    return replace(spec, found_rule=list(find_rule(spec)))
 
 
-def find_rule(plan: Plan) -> Rule:
-    trials = Trials(plan)
+def find_rule(spec: RunSpec) -> Rule:
+    trials = Trials(spec)
     first_met = trials.sample()
-    examples = Examples(first_met, bool(plan.match().game.solver))
+    examples = Examples(first_met, bool(spec.load_game().game.solver))
     sampled: Rule = ()
     drafts: list[Rule] = [()]
     while len(drafts[-1]) < MOST_LINES and (better := examples.improvements(drafts[-1], 1, gain_only=True)):
@@ -44,7 +46,7 @@ def find_rule(plan: Plan) -> Rule:
     tried, fruitless = set(drafts), 0
     while trials.can_improve(best) and fruitless < _PATIENCE:
         if not examples.taught and best != sampled:
-            examples, sampled = Examples([*first_met, *of_rule(plan, best)], False), best
+            examples, sampled = Examples([*first_met, *of_rule(spec, best)], False), best
         shorter = [best[:at] + best[at + 1 :] for at in range(len(best))]
         stems = [best] if len(best) < MOST_LINES else shorter  # a full rule can still trade a line
         each = ceil(_RIVALS[examples.taught] / len(stems))

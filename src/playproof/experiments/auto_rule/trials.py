@@ -7,10 +7,10 @@ from time import process_time
 
 from msgspec.structs import replace
 
+from playproof.execution.roles import StopEpisode, play_by_code
 from playproof.experiments.auto_rule.samples import Example, of_chance, of_solver, place
 from playproof.players.decision_list import AUTO, Line
-from playproof.runs.cast import Enough, rehearse
-from playproof.runs.plan import Plan
+from playproof.spec.run import RunSpec
 
 Rule = tuple[Line, ...]
 
@@ -24,26 +24,26 @@ _CLEAR_LEAD = 2.3  # standard errors: it is the best of many, so a smaller lead 
 
 
 class Trials:
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._match = plan, plan.match()
-        self._size = self._match.conditions.audit_episodes
+    def __init__(self, spec: RunSpec) -> None:
+        self._spec, self._configured = spec, spec.load_game()
+        self._size = self._configured.conditions.audit_episodes
         self._episodes_left, self._turns_left = float(_AUDITS * self._size), _TURNS
-        self._deadline = process_time() + _SECONDS if plan.origin else inf
+        self._deadline = process_time() + _SECONDS if spec.origin else inf
         self._question_bytes = 0.0
         self._scores: dict[Rule, list[float]] = {}
 
     def sample(self) -> list[Example]:
-        plan = self._plan
+        spec = self._spec
         found = (
-            of_solver(plan)
-            if self._match.game.solver
-            else of_chance(plan, lambda: process_time() < self._deadline - _SECONDS / 2)
+            of_solver(spec)
+            if self._configured.game.solver
+            else of_chance(spec, lambda: process_time() < self._deadline - _SECONDS / 2)
         )
         self._question_bytes = fmean([each.size for each in found] or [0])
         return found
 
     def can_improve(self, rule: Rule) -> bool:
-        best = self._plan.scores[1] if self._plan.scores else inf
+        best = self._spec.scores[1] if self._spec.scores else inf
         return self._may_play and fmean(self._scores.get(rule) or [-inf]) < best
 
     def race(self, holder: Rule, rivals: Sequence[Rule]) -> Rule:
@@ -70,12 +70,16 @@ class Trials:
 
     def _play(self, rule: Rule, episodes: int) -> list[float]:
         scores = self._scores.setdefault(rule, [])
-        match = replace(self._plan, found_rule=list(rule)).match() if len(scores) < episodes else self._match
-        watch = _cut_short if rule and self._plan.origin else None
+        configured = (
+            replace(self._spec, found_rule=list(rule)).load_game()
+            if len(scores) < episodes
+            else self._configured
+        )
+        watch = _cut_short if rule and self._spec.origin else None
         for number in range(len(scores), episodes):
             try:
-                played = rehearse(match, AUTO, *place(self._plan, number), watch, self._plan.others)
-            except Enough:  # it goes round in circles, and would stop an audit
+                played = play_by_code(configured, AUTO, *place(self._spec, number), watch, self._spec.others)
+            except StopEpisode:  # it goes round in circles, and would stop an audit
                 scores += [min(self._play((), _LEAST_EPISODES)) - 1] * (episodes - number)
                 self._turns_left -= _ENDLESS
                 break
@@ -87,4 +91,4 @@ class Trials:
 
 def _cut_short(number: int, *_: object) -> None:
     if number == _ENDLESS:
-        raise Enough
+        raise StopEpisode

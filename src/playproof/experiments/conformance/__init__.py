@@ -11,20 +11,20 @@ from msgspec.structs import replace
 from playproof import games
 from playproof.adapters.asking import MOST_DECISIONS
 from playproof.core import settings
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import ChecksFailed, GameFault, Stalled
 from playproof.core.game import Origin, Turn
 from playproof.core.question import Answer
 from playproof.core.user_code import located
+from playproof.execution import fresh_replay
+from playproof.execution.roles import StopEpisode, play_by_code
 from playproof.experiments.conformance import repeating
 from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.conformance.elsewhere import same_elsewhere
 from playproof.experiments.conformance.probe import STUBBORN, Finding, trace
-from playproof.players.names import Who
-from playproof.runs import afresh
-from playproof.runs.cast import Enough, rehearse
-from playproof.runs.options import Options
-from playproof.runs.plan import Plan, make_plan
+from playproof.spec.options import Options
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec, make_spec
 
 _TURNS_DRAWN = 3
 _LONG, _OPENING = 2000, 60  # where an episode has more turns, only the opening of the others is played
@@ -36,48 +36,48 @@ _SAME_ON_EVERY_SEED = (
 )
 
 
-def checked(plan: Plan) -> Plan:
+def checked(spec: RunSpec) -> RunSpec:
     """The quick checks, which a user's game passes before anything is played or paid for."""
-    if not plan.origin:
-        return plan
-    chance = replace(plan, player=Who("random"))
+    if not spec.origin:
+        return spec
+    chance = replace(spec, player=PlayerSpec("random"))
     try:
-        if spoiled := afresh.note_how_it_plays(chance):
+        if spoiled := fresh_replay.note_how_it_plays(chance):
             raise Finding(spoiled.fault)
         unseeded = _quick_checks(
-            plan.game, plan.origin, plan.inputs, msgspec.json.encode(plan.settings), plan.levels[0]
+            spec.game, spec.origin, spec.inputs, msgspec.json.encode(spec.settings), spec.levels[0]
         )
     except Finding as finding:
-        afresh.changed_here(plan.origin)  # the state stays, and a second try would not see it being set
-        raise ChecksFailed(f"{plan.game} would give false results: {finding}") from None
-    return replace(plan, remarks=[*plan.remarks, _SAME_ON_EVERY_SEED]) if unseeded else plan
+        fresh_replay.changed_here(spec.origin)  # the state stays, and a second try would not see it being set
+        raise ChecksFailed(f"{spec.game} would give false results: {finding}") from None
+    return replace(spec, remarks=[*spec.remarks, _SAME_ON_EVERY_SEED]) if unseeded else spec
 
 
 @cache
 def _quick_checks(name: str, origin: Origin, inputs: str, values: bytes, level: str) -> bool:
     """Returns whether the seed is ignored."""
     game = games.find_again(name, origin)
-    match = Match(game, settings.parse(game.settings, msgspec.json.decode(values), "setting"))
-    with same_elsewhere(match, level, _QUICK_TURNS):
+    configured = ConfiguredGame(game, settings.parse(game.settings, msgspec.json.decode(values), "setting"))
+    with same_elsewhere(configured, level, _QUICK_TURNS):
         for player in dict.fromkeys(["random", *game.baselines]):
-            repeating.require_repeatable(match, player, level, _QUICK_TURNS)
-        trace(match, "random", level, 0, MOST_DECISIONS + 1)
-        repeating.require_apart(match, level, _QUICK_TURNS)
-        return repeating.ignores_seed(match, _QUICK_TURNS)
+            repeating.require_repeatable(configured, player, level, _QUICK_TURNS)
+        trace(configured, "random", level, 0, MOST_DECISIONS + 1)
+        repeating.require_apart(configured, level, _QUICK_TURNS)
+        return repeating.ignores_seed(configured, _QUICK_TURNS)
 
 
-def findings(match: Match) -> list[str]:
+def findings(configured: ConfiguredGame) -> list[str]:
     found: list[str] = []
     try:
-        _find(match, found)
+        _find(configured, found)
     except Stalled as stalled:  # each further check would wait as long
         found.append(str(stalled))
     return list(dict.fromkeys(found))
 
 
-def _find(match: Match, found: list[str]) -> None:
-    game = match.game
-    first, *other_levels = match.conditions.levels
+def _find(configured: ConfiguredGame, found: list[str]) -> None:
+    game = configured.game
+    first, *other_levels = configured.conditions.levels
     shown: set[str] = set()
     turns = MOST_DECISIONS + 1
 
@@ -94,96 +94,98 @@ def _find(match: Match, found: list[str]) -> None:
             return False
         return True
 
-    def repeats(match: Match, player: str, level: str) -> None:
-        shown.update(*(each.keys for each in repeating.require_repeatable(match, player, level, turns)))
+    def repeats(configured: ConfiguredGame, player: str, level: str) -> None:
+        shown.update(*(each.keys for each in repeating.require_repeatable(configured, player, level, turns)))
 
     def ends() -> None:
         nonlocal turns
-        turns = _OPENING if trace(match, "random", first, 0, turns).turns > _LONG else turns
+        turns = _OPENING if trace(configured, "random", first, 0, turns).turns > _LONG else turns
 
-    if game.origin and not passes(partial(_require_unspoiled, match)):
+    if game.origin and not passes(partial(_require_unspoiled, configured)):
         return
-    if not (passes(ends) and passes(partial(repeats, match, "random", first))):
+    if not (passes(ends) and passes(partial(repeats, configured, "random", first))):
         return  # all else would only fail in the same way
     for player in dict.fromkeys([*game.baselines, *game.rules, game.best_player]):
-        passes(partial(repeats, match, player, first))
+        passes(partial(repeats, configured, player, first))
     for level in other_levels:
-        passes(partial(repeats, match, "random", level))
+        passes(partial(repeats, configured, "random", level))
     if game.origin:  # a model may well go round in circles
         passes(
-            partial(trace, match, STUBBORN, first, 0, MOST_DECISIONS + 1),
+            partial(trace, configured, STUBBORN, first, 0, MOST_DECISIONS + 1),
             "with the first option every time, ",
         )
     if game.origin:
-        afresh.changed_here(game.origin)
+        fresh_replay.changed_here(game.origin)
     if game.origin and not found:
-        passes(partial(_require_same_afresh, match))
+        passes(partial(_require_same_afresh, configured))
     if game.origin and not found:
-        passes(partial(require_solver_beats_chance, match))
+        passes(partial(require_solver_beats_chance, configured))
     sound = not found
     for group in game.groups if sound else ():
-        without = Match(game, match.settings, [group])
+        without = ConfiguredGame(game, configured.settings, [group])
         for player in game.rules or ["random"]:
             passes(partial(repeats, without, player, first), f"without {group}, ")
-    if sound and passes(partial(repeating.require_apart, match, first, min(turns, _QUICK_TURNS))):
-        passes(partial(_require_seeded, match, min(turns, _QUICK_TURNS)))
-        passes(partial(_require_same_elsewhere, match))
-    found += _idle_groups(match, shown) if sound and game.origin else ()
-    passes(partial(_require_drawn, match))
+    if sound and passes(partial(repeating.require_apart, configured, first, min(turns, _QUICK_TURNS))):
+        passes(partial(_require_seeded, configured, min(turns, _QUICK_TURNS)))
+        passes(partial(_require_same_elsewhere, configured))
+    found += _idle_groups(configured, shown) if sound and game.origin else ()
+    passes(partial(_require_drawn, configured))
 
 
-def _plan_for(match: Match, player: str) -> Plan:
-    return make_plan(match.game, Who(player), Options(set=msgspec.to_builtins(match.settings)))
+def _spec_for(configured: ConfiguredGame, player: str) -> RunSpec:
+    return make_spec(
+        configured.game, PlayerSpec(player), Options(set=msgspec.to_builtins(configured.settings))
+    )
 
 
-def _require_unspoiled(match: Match) -> None:
-    if spoiled := afresh.note_how_it_plays(_plan_for(match, "random")):
+def _require_unspoiled(configured: ConfiguredGame) -> None:
+    if spoiled := fresh_replay.note_how_it_plays(_spec_for(configured, "random")):
         raise Finding(spoiled.fault)
 
 
-def _require_same_afresh(match: Match) -> None:
+def _require_same_afresh(configured: ConfiguredGame) -> None:
     """Good play may set state that random play never does."""
-    game, played = match.game, list[list[afresh.Case]]()
+    game, played = configured.game, list[list[fresh_replay.Case]]()
     for player in dict.fromkeys([*game.rules, game.best_player, "random"]):
         deadline = monotonic() + _GOOD_SECONDS
         played.append([])
-        for case in afresh.sampled(_plan_for(match, player), match, _GOOD_EPISODES):
+        for case in fresh_replay.sampled(_spec_for(configured, player), configured, _GOOD_EPISODES):
             played[-1].insert(0, case)  # the latest had the most to inherit
             if monotonic() > deadline:
                 break
-    if found := afresh.differing(afresh.by_turns(played), 2 * len(played), _GOOD_SECONDS):
+    if found := fresh_replay.differing(fresh_replay.by_turns(played), 2 * len(played), _GOOD_SECONDS):
         raise Finding(found[0].fault)
 
 
-def _require_seeded(match: Match, turns: int) -> None:
-    if repeating.ignores_seed(match, turns) and not match.conditions.unseeded:
+def _require_seeded(configured: ConfiguredGame, turns: int) -> None:
+    if repeating.ignores_seed(configured, turns) and not configured.conditions.unseeded:
         raise Finding(repeating.IGNORED_SEED)
 
 
-def _require_same_elsewhere(match: Match) -> None:
-    level = match.conditions.levels[0]
-    with same_elsewhere(match, level, _QUICK_TURNS), same_elsewhere(match, level, _QUICK_TURNS):
+def _require_same_elsewhere(configured: ConfiguredGame) -> None:
+    level = configured.conditions.levels[0]
+    with same_elsewhere(configured, level, _QUICK_TURNS), same_elsewhere(configured, level, _QUICK_TURNS):
         pass  # two, since a small set often has the same order in one
 
 
-def _idle_groups(match: Match, shown: set[str]) -> Iterator[str]:
-    for name, group in match.game.groups.items():
-        if group.keys and shown.isdisjoint(group.keys) and name not in match.conditions.absent:
+def _idle_groups(configured: ConfiguredGame, shown: set[str]) -> Iterator[str]:
+    for name, group in configured.game.groups.items():
+        if group.keys and shown.isdisjoint(group.keys) and name not in configured.conditions.absent:
             yield (
                 f"without {name}, all the facts still show, since none is called {' or '.join(group.keys)}: "
                 "name a key at the top of the facts, or of an option's"
             )
 
 
-def _require_drawn(match: Match) -> None:
-    draw = match.game.draw
+def _require_drawn(configured: ConfiguredGame) -> None:
+    draw = configured.game.draw
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         if number >= _TURNS_DRAWN or not draw:
-            raise Enough
+            raise StopEpisode
         drawn = [] if turn.state is None else [(p.shape[2:], p.dtype.name) for p in draw(turn.state)]
         if turn.state is not None and set(drawn) != {((3,), "uint8")}:
             raise Finding("draw must give at least one picture, each an RGB array of uint8")
 
-    with suppress(Enough):
-        rehearse(match, "random", match.conditions.levels[0], 0, watch)
+    with suppress(StopEpisode):
+        play_by_code(configured, "random", configured.conditions.levels[0], 0, watch)

@@ -12,7 +12,7 @@ import msgspec
 
 from playproof import games
 from playproof.core import settings, watchdog
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Origin
 from playproof.experiments.conformance.probe import Finding
 from playproof.experiments.conformance.repeating import traces
@@ -24,13 +24,13 @@ _FINDING = (
 
 
 @contextmanager
-def same_elsewhere(match: Match, level: str, turns: int) -> Iterator[None]:
+def same_elsewhere(configured: ConfiguredGame, level: str, turns: int) -> Iterator[None]:
     """The other process works while the checks inside this block do."""
-    origin = match.game.origin
+    origin = configured.game.origin
     if not (origin and origin.address):
         yield
         return
-    job = msgspec.json.encode([origin.address, origin.code, match.settings, level, turns]).decode()
+    job = msgspec.json.encode([origin.address, origin.code, configured.settings, level, turns]).decode()
     env = os.environ | {"PYTHONHASHSEED": str(secrets.randbits(31)), "PYTHONPATH": os.pathsep.join(sys.path)}
     quiet = subprocess.DEVNULL
     with TemporaryFile() as said:
@@ -43,7 +43,7 @@ def same_elsewhere(match: Match, level: str, turns: int) -> Iterator[None]:
         )
         try:
             yield
-            here = _digests(match, level, turns)
+            here = _digests(configured, level, turns)
             # One that fails says nothing: an environment may be registered in this process alone.
             if other.wait() == 0 and said.seek(0) == 0 and here.encode() not in said.read():
                 raise Finding(_FINDING)
@@ -52,8 +52,8 @@ def same_elsewhere(match: Match, level: str, turns: int) -> Iterator[None]:
             other.wait()
 
 
-def _digests(match: Match, level: str, turns: int) -> str:
-    return "".join(each.digest for each in traces(match, "random", level, turns))
+def _digests(configured: ConfiguredGame, level: str, turns: int) -> str:
+    return "".join(each.digest for each in traces(configured, "random", level, turns))
 
 
 def tell() -> None:
@@ -61,4 +61,4 @@ def tell() -> None:
     watchdog.own_the_process()
     address, code, values, first_level, most = msgspec.json.decode(sys.argv[1])
     game = games.find_again(address, Origin(address, code))
-    print(_digests(Match(game, settings.parse(game.settings, values, "setting")), first_level, most))
+    print(_digests(ConfiguredGame(game, settings.parse(game.settings, values, "setting")), first_level, most))

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from playproof.adapters.asking import MOST_DECISIONS
-from playproof.core.episode import Match, at_once
+from playproof.core.episode import ConfiguredGame, at_once
 from playproof.core.game import Outcome, Turn
 from playproof.core.question import Answer
-from playproof.runs.cast import Enough, code_cast
+from playproof.execution.roles import StopEpisode, code_players
 
 _HELD_BYTES = 2 << 20  # of the latest questions, which are kept to see whether they change
 STUBBORN = "always:"  # which takes the first option
@@ -30,7 +30,7 @@ class Trace(Struct, frozen=True):
 
 
 def trace(
-    match: Match,
+    configured: ConfiguredGame,
     player: str,
     level: str,
     seed: int,
@@ -43,8 +43,8 @@ def trace(
 
     With `dice` the players' luck comes from there, and only the game's from the seed.
     """
-    setup, digest, keys = match.setup(level, seed), blake2b(digest_size=12), set[str]()
-    grouped = {key for group in match.game.groups.values() for key in group.keys}
+    setup, digest, keys = configured.setup(level, seed), blake2b(digest_size=12), set[str]()
+    grouped = {key for group in configured.game.groups.values() for key in group.keys}
     asked: deque[tuple[Turn, bytes]] = deque()
     count = held = 0
 
@@ -53,7 +53,7 @@ def trace(
         if number >= MOST_DECISIONS:
             raise Finding(f"an episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit")
         if number >= turns:
-            raise Enough
+            raise StopEpisode
         asked.append((turn, msgspec.json.encode(turn.questions)))
         digest.update(asked[-1][1] + msgspec.json.encode([answer.choice for answer in answers.values()]))
         count, held = count + 1, held + len(asked[-1][1])
@@ -66,7 +66,7 @@ def trace(
                 raise Finding(
                     f"{player} chose {answer.choice!r}, which was not offered: choose from the options"
                 )
-            if solving and not set(match.right(turn, question)) <= set(question.options):
+            if solving and not set(configured.right(turn, question)) <= set(question.options):
                 raise Finding("the solver names an option that was not offered: keep to the options")
             described = [about for about in question.options.values() if isinstance(about, dict)]
             keys.update(*(grouped.intersection(each) for each in (question.facts, *described)))
@@ -81,11 +81,13 @@ def trace(
                 )
         between(number)
 
-    players = code_cast(match.game, setup if dice is None else match.setup(level, dice), player, {})
+    players = code_players(
+        configured.game, setup if dice is None else configured.setup(level, dice), player, {}
+    )
     try:
-        outcome = at_once(match.play(setup, players, watch)).outcome
-        _require_in_range(match, outcome)
-    except Enough:
+        outcome = at_once(configured.play(setup, players, watch)).outcome
+        _require_in_range(configured, outcome)
+    except StopEpisode:
         outcome = None
     for turn, text in asked:
         _require_unchanged(turn, text)
@@ -98,8 +100,8 @@ def _require_unchanged(turn: Turn, text: bytes) -> None:
         raise Finding("facts changed after they were asked: build new ones for each question")
 
 
-def _require_in_range(match: Match, outcome: Outcome | None) -> None:
-    low, high = match.conditions.scores or (float("-inf"), float("inf"))
+def _require_in_range(configured: ConfiguredGame, outcome: Outcome | None) -> None:
+    low, high = configured.conditions.scores or (float("-inf"), float("inf"))
     if outcome is None or not low <= outcome.score <= high:
         raise Finding(f"an episode must return an Outcome with a score from {low:g} to {high:g}")
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.experiments.conformance.probe import Finding, Trace, trace
 
 SEEDS = range(5)
@@ -30,28 +30,30 @@ IGNORED_SEED = (
 )
 
 
-def traces(match: Match, player: str, level: str, turns: int) -> list[Trace]:
-    return [trace(match, player, level, seed, turns) for seed in SEEDS]
+def traces(configured: ConfiguredGame, player: str, level: str, turns: int) -> list[Trace]:
+    return [trace(configured, player, level, seed, turns) for seed in SEEDS]
 
 
-def require_repeatable(match: Match, player: str, level: str, turns: int) -> list[Trace]:
+def require_repeatable(configured: ConfiguredGame, player: str, level: str, turns: int) -> list[Trace]:
     before = _global_dice()
-    first = traces(match, player, level, turns)
+    first = traces(configured, player, level, turns)
     used_global = _global_dice() != before
 
     def roll(_: int) -> None:  # as any other code may, between two decisions
         random.random()
         np.random.random()
 
-    if first != [trace(match, player, level, seed, turns, roll) for seed in reversed(SEEDS)][::-1]:
+    if first != [trace(configured, player, level, seed, turns, roll) for seed in reversed(SEEDS)][::-1]:
         raise Finding(_GLOBAL if used_global else _CARRIED)
     for seed in _many_seeds(first[0]) if used_global else ():  # it may matter in few episodes, or in none
-        if trace(match, player, level, seed, turns) != trace(match, player, level, seed, turns, roll):
+        if trace(configured, player, level, seed, turns) != trace(
+            configured, player, level, seed, turns, roll
+        ):
             raise Finding(_GLOBAL)
     if (
-        match.game.origin
-        and match.game.solver
-        and first[0] != trace(match, player, level, 0, turns, solving=False)
+        configured.game.origin
+        and configured.game.solver
+        and first[0] != trace(configured, player, level, 0, turns, solving=False)
     ):
         raise Finding("the solver changes the game: let it work on a copy of the state")
     return first
@@ -61,25 +63,30 @@ def _many_seeds(typical: Trace) -> range:
     return range(max(len(SEEDS), min(_MOST_SEEDS, _MOST_TURNS // max(1, typical.turns))))
 
 
-def require_apart(match: Match, level: str, turns: int) -> None:
+def require_apart(configured: ConfiguredGame, level: str, turns: int) -> None:
     def another(number: int) -> None:
         if number < 2:
-            trace(match, "random", match.conditions.levels[-1], len(SEEDS), 3)
+            trace(configured, "random", configured.conditions.levels[-1], len(SEEDS), 3)
 
-    for seed in SEEDS[:2] if match.conditions.most_open > 1 else ():
-        if trace(match, "random", level, seed, turns) != trace(match, "random", level, seed, turns, another):
+    for seed in SEEDS[:2] if configured.conditions.most_open > 1 else ():
+        if trace(configured, "random", level, seed, turns) != trace(
+            configured, "random", level, seed, turns, another
+        ):
             raise Finding(_SHARED)
 
 
-def ignores_seed(match: Match, turns: int) -> bool:
+def ignores_seed(configured: ConfiguredGame, turns: int) -> bool:
     """Whether the same play meets the same game on every seed, on every level."""
-    players = dict.fromkeys(["random", *match.game.baselines[:1]])
-    levels, doubted = match.conditions.levels, match.game.origin or not match.conditions.unseeded
-    seeds = _many_seeds(trace(match, "random", levels[0], 0, turns)) if doubted else range(2)
+    players = dict.fromkeys(["random", *configured.game.baselines[:1]])
+    levels, doubted = (
+        configured.conditions.levels,
+        configured.game.origin or not configured.conditions.unseeded,
+    )
+    seeds = _many_seeds(trace(configured, "random", levels[0], 0, turns)) if doubted else range(2)
     for dice, player in product(seeds, players):
         level = levels[dice % len(levels)]
-        first, second = (trace(match, player, level, seed, turns, dice=dice) for seed in (0, dice + 1))
-        if match.conditions.unseeded and first != second:
+        first, second = (trace(configured, player, level, seed, turns, dice=dice) for seed in (0, dice + 1))
+        if configured.conditions.unseeded and first != second:
             raise Finding("it is said to be the same on every seed, and is not: take away unseeded=True")
         if first != second or first.drew:
             return False

@@ -3,33 +3,35 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.core.episode import Match
+from playproof.analysis.scores import Scores, paired
+from playproof.analysis.stats import verdicts
+from playproof.analysis.stats.verdicts import Effect
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Help
 from playproof.experiments.deep.parts import DeepRecord
-from playproof.players.names import Who
-from playproof.runs.plan import Plan
-from playproof.runs.scores import Scores, paired
-from playproof.stats import verdicts
-from playproof.stats.verdicts import Effect
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
 
 NO_FILTERS, SAMPLED, PROBES = "random, no filters", "sampled", "asked again"
 MOST_GATES = 3
 
 
 class Arm(Struct, frozen=True):
-    plan: Plan
+    spec: RunSpec
     reference: str  # the rung or arm that it is compared with
     family: int = 1  # how many comparisons of its kind there are
 
 
-def droppable(match: Match) -> dict[str, tuple[Help, bool]]:
-    dropped = match.setup("", 0).dropped
-    groups = ((name, group) for name, group in match.game.groups.items() if name not in dropped)
-    return {name: (match.conditions.gives.get(name, group.gives), not group.keys) for name, group in groups}
+def droppable(configured: ConfiguredGame) -> dict[str, tuple[Help, bool]]:
+    dropped = configured.setup("", 0).dropped
+    groups = ((name, group) for name, group in configured.game.groups.items() if name not in dropped)
+    return {
+        name: (configured.conditions.gives.get(name, group.gives), not group.keys) for name, group in groups
+    }
 
 
-def without(group: str, who: str) -> str:
-    return f"{who} without {group}"
+def without(group: str, player: str) -> str:
+    return f"{player} without {group}"
 
 
 def gated(gate: float) -> str:
@@ -40,30 +42,30 @@ def at_random(gate: float) -> str:
     return f"as much as gate {gate:g}, at random"
 
 
-def planned_arms(deep: DeepRecord, player: str, plans: dict[str, Plan]) -> dict[str, Arm]:
+def planned_arms(deep: DeepRecord, player: str, specs: dict[str, RunSpec]) -> dict[str, Arm]:
     """All but the gates' controls, which wait to see how much each gate hands over."""
-    own, arms = plans[player], {}
+    own, arms = specs[player], {}
     if filters := [name for name, (_, is_filter) in deep.groups.items() if is_filter]:
-        arms[NO_FILTERS] = Arm(_dropping(plans["random"], *filters), "random")
+        arms[NO_FILTERS] = Arm(_dropping(specs["random"], *filters), "random")
     for group in deep.groups:
         for rung in dict.fromkeys((player, deep.rule)):
-            arms[without(group, rung)] = Arm(_dropping(plans[rung], group), rung, 2 * len(deep.groups))
+            arms[without(group, rung)] = Arm(_dropping(specs[rung], group), rung, 2 * len(deep.groups))
     if deep.probed.gives_probabilities and not own.sample:
         arms[SAMPLED] = Arm(replace(own, sample=True), player)
     for gate in deep.probed.gates:
         arms[gated(gate)] = Arm(
-            replace(own, gate=gate, fallback=Who(deep.rule)), player, len(deep.probed.gates)
+            replace(own, gate=gate, fallback=PlayerSpec(deep.rule)), player, len(deep.probed.gates)
         )
     return arms
 
 
-def _dropping(plan: Plan, *groups: str) -> Plan:
-    plan = replace(plan, drop=sorted({*plan.drop, *groups}))
-    if plan.player.route and not plan.player.route.cacheable:  # the user's code may fail without a fact
+def _dropping(spec: RunSpec, *groups: str) -> RunSpec:
+    spec = replace(spec, drop=sorted({*spec.drop, *groups}))
+    if spec.player.config and not spec.player.config.cacheable:  # the user's code may fail without a fact
         return replace(
-            plan, errors_lose=True, on_invalid=plan.on_invalid or ("lose" if plan.scores else "random")
+            spec, errors_lose=True, on_invalid=spec.on_invalid or ("lose" if spec.scores else "random")
         )
-    return plan
+    return spec
 
 
 def effect(

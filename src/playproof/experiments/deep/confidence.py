@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from math import floor
 from statistics import quantiles
 
-from playproof.experiments.deep.moments import Moment, Record
-from playproof.stats.calibration import Calibrating, Calibration, Rated, rated
+from playproof.analysis.stats.calibration import Calibrating, Calibration, Rated, rated
+from playproof.experiments.deep.sample import DecisionSample, Moment
 
 
-def calibration(record: Record, by_regret: Sequence[tuple[Moment, bool]]) -> Calibration | None:
+def calibration(record: DecisionSample, by_regret: Sequence[tuple[Moment, bool]]) -> Calibration | None:
     """Where the game cannot say which options are right, a choice with no regret is."""
     judged = [(m, m.answer.choice in m.right) for m in record.moments if m.right] or by_regret
     episodes: defaultdict[int, list[Rated]] = defaultdict(list)
@@ -22,7 +22,7 @@ def calibration(record: Record, by_regret: Sequence[tuple[Moment, bool]]) -> Cal
     return running.result()
 
 
-def gates_to_try(record: Record) -> list[float]:
+def gates_to_try(record: DecisionSample) -> list[float]:
     """Those that would hand over about a quarter, a half and three quarters of the decisions."""
     answers = (moment.answer for moment in record.moments)
     confidences = [answer.confidence for answer in answers if answer.confidence is not None]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+from playproof.analysis.sentence import listed, percent
+from playproof.analysis.stats.verdicts import Verdict
 from playproof.experiments.deep.parts import Deep, Fault
-from playproof.experiments.sentence import listed, percent
-from playproof.stats.verdicts import Verdict
 
 _NOTHING_LEFT, _NEAR_CHANCE, _MOSTLY, _CLEAR = 0.01, 0.1, 0.75, 0.1
 

@@ -6,8 +6,8 @@ from random import Random
 
 import numpy as np
 
-from playproof.experiments.deep.moments import Moment, Record
-from playproof.runs.scores import Scores, paired
+from playproof.analysis.scores import Scores, paired
+from playproof.experiments.deep.sample import DecisionSample, Moment
 
 _PLAYS, _TWINS = 400, 8
 _CLEAR_LEAD = 3  # standard errors
@@ -16,9 +16,9 @@ _CLEAR_LEAD = 3  # standard errors
 class Judge:
     """Plays other choices out, by the solver or else by `rule`. `check` raises when the command must stop."""
 
-    def __init__(self, record: Record, rule: str, check: Callable[[], None]) -> None:
+    def __init__(self, record: DecisionSample, rule: str, check: Callable[[], None]) -> None:
         self._record, self._check = record, check
-        self._solves = bool(record.match.game.solver)
+        self._solves = bool(record.configured.game.solver)
         self._player = "perfect" if self._solves else rule
         self._plays_left = record.affordable(_PLAYS)
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from playproof.analysis.stats.calibration import Calibration
+from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.scale import Scale
+from playproof.analysis.stats.verdicts import Effect, Verdict
 from playproof.core.game import Help
-from playproof.stats.calibration import Calibration
-from playproof.stats.intervals import Estimate
-from playproof.stats.scale import Scale
-from playproof.stats.verdicts import Effect, Verdict
 
 
 class Shares(Struct, frozen=True):

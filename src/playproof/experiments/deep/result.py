@@ -6,18 +6,18 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from playproof.analysis.compare import fallback_share
+from playproof.analysis.run_result import RunResult, run_result
+from playproof.analysis.scores import Scores, paired, stored_scores
+from playproof.analysis.stats.scale import UNIT
+from playproof.analysis.stats.verdicts import Effect, Verdict
 from playproof.core.game import BLAME
-from playproof.experiments.compare import fallback_share
+from playproof.experiments.audit.ladder import Audit
 from playproof.experiments.deep import arms, faults, mistakes, sentences
 from playproof.experiments.deep.parts import Ablation, Deep, Failures, Gate, Shares
-from playproof.experiments.ladder import Audit
-from playproof.runs.command_line import command
-from playproof.runs.records import Run
-from playproof.runs.results import RunResult, run_result
-from playproof.runs.scores import Scores, paired, stored_scores
-from playproof.runs.store import Store
-from playproof.stats.scale import UNIT
-from playproof.stats.verdicts import Effect, Verdict
+from playproof.spec.command_line import command
+from playproof.storage.records import Run
+from playproof.storage.store import Store
 
 _NOT_PLAYED = Effect("unclear", None, None, 0, None)
 
@@ -34,7 +34,7 @@ def deep_result(
     assert deep
     runs = {**rungs, **{name: store.find(ref) for name, ref in deep.arms.items()}}
     further = {name: run_result(store, runs[name]) for name in deep.arms}
-    levels, probed = runs[player].plan.levels, deep.probed
+    levels, probed = runs[player].spec.levels, deep.probed
 
     @cache
     def scores(name: str) -> Scores:
@@ -83,7 +83,7 @@ def deep_result(
             effect(name, control, family) if control in runs else None,
             deep.rule,
             further[name].scored,
-            command("run", runs[name].plan, {"episodes": rounds or None}),
+            command("run", runs[name].spec, {"episodes": rounds or None}),
         )
 
     gates = [gate(value) for value in probed.gates if arms.gated(value) in runs]
@@ -106,7 +106,7 @@ def deep_result(
         gates=gates,
         recommended_gate=max(helpful, key=lambda g: round(g.score or 0, 2)).gate if helpful else None,
         sampling=effect(arms.SAMPLED, player)
-        if probed.gives_probabilities and not runs[player].plan.sample
+        if probed.gives_probabilities and not runs[player].spec.sample
         else None,
         steadiness=probed.steadiness,
         failures=_failures(store, runs[player], rungs.get("perfect"), ladder[player])
@@ -155,8 +155,8 @@ def _failures(store: Store, run: Run, perfect: Run | None, result: RunResult) ->
     """Where the game does not say who is to blame, it is the harness if the solver failed there too."""
     rows = [row for row in store.episodes(run, decisions=False) if row.score is not None]
     not_won = [row for row in rows if not row.won]
-    worst = run.plan.scores[0] if run.plan.scores else None
-    lost = sum(run.plan.origin is None or row.score == worst for row in not_won)
+    worst = run.spec.scores[0] if run.spec.scores else None
+    lost = sum(run.spec.origin is None or row.score == worst for row in not_won)
     harness = None
     if BLAME["harness"] in result.counts:
         harness = result.counts[BLAME["harness"]]

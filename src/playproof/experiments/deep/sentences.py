@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from playproof.analysis.sentence import listed, percent
+from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.scale import Scale
+from playproof.analysis.stats.verdicts import Effect
+from playproof.core.text import counted, dollars
 from playproof.experiments.deep.parts import Deep
-from playproof.experiments.sentence import listed, percent
-from playproof.runs.forecast import counted, dollars
-from playproof.stats.intervals import Estimate
-from playproof.stats.scale import Scale
-from playproof.stats.verdicts import Effect
 
 
 def by_part(deep: Deep, baseline: str) -> dict[str, str]:

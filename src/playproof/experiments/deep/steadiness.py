@@ -7,32 +7,34 @@ from statistics import fmean
 
 import numpy as np
 
+from playproof.analysis.stats import intervals
+from playproof.analysis.stats.intervals import Estimate
 from playproof.core.episode import Player, Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.execution.run_executor import RunExecutor
 from playproof.experiments.deep.mistakes import Judge
-from playproof.experiments.deep.moments import Moment, Record
 from playproof.experiments.deep.parts import Steadiness
+from playproof.experiments.deep.sample import DecisionSample, Moment
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
-from playproof.runs.stage import Stage
-from playproof.stats import intervals
-from playproof.stats.intervals import Estimate
 
 QUESTIONS = 100
 
 
-async def steadiness(record: Record, stage: Stage, judge: Judge) -> Steadiness | None:
+async def steadiness(record: DecisionSample, stage: RunExecutor, judge: Judge) -> Steadiness | None:
     """`stage` is a run with no episodes and no cache, which holds these calls."""
-    who = record.run.plan.player
-    if who.name == "perfect" or (who.route and stage.models[who.name].caller.model.remembers):
+    player_spec = record.run.spec.player
+    if player_spec.name == "perfect" or (
+        player_spec.config and stage.models[player_spec.name].client.model.remembers
+    ):
         return None  # their answers depend on more than the question
 
     async def ask(number: int, question: Question, kind: str) -> str | None:
-        if who.route:
-            player: Player = ModelPlayer(stage.models[who.name], [question.role], kind, number)
+        if player_spec.config:
+            player: Player = ModelPlayer(stage.models[player_spec.name], [question.role], kind, number)
         else:
-            player = code_player(who.name, record.match.game, Random(f"{kind}/{number}"))
+            player = code_player(player_spec.name, record.configured.game, Random(f"{kind}/{number}"))
         with suppress(Unusable):
             return (await player.decide(question, Turn(None, [question]), number)).choice
         return None

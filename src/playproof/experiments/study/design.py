@@ -12,14 +12,14 @@ from playproof import games
 from playproof.core import settings
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Game
+from playproof.execution.roles import play_by_code
 from playproof.experiments.study.file import PLANNER, PLAYER, Pair, Source, Written, read_study, within
 from playproof.experiments.study.result import Published
-from playproof.players.cache import CacheMode
-from playproof.players.names import Who, identify
-from playproof.runs.cast import rehearse
-from playproof.runs.options import Options
-from playproof.runs.plan import EPISODES, Plan, make_plan
-from playproof.runs.records import Study
+from playproof.models.client.cache import CacheMode
+from playproof.spec.options import Options
+from playproof.spec.player import PlayerSpec, identify
+from playproof.spec.run import EPISODES, RunSpec, make_spec
+from playproof.storage.records import Study
 
 SHAPING = ("planner", "levels", "episodes", "seed", "set", "on_invalid", "cache")  # the command's options
 
@@ -49,7 +49,7 @@ class Design(Struct, kw_only=True):
 
 
 class Planned(Struct, frozen=True):
-    plan: Plan
+    spec: RunSpec
     rounds: int
     reusable: bool  # whether a stored run of this plan may stand for it
 
@@ -62,7 +62,9 @@ def design_of(study: Study) -> Design:
     return msgspec.json.decode(study.design, type=Design)
 
 
-def plan_study(name: str, player: str | Who, given: Mapping[str, Any]) -> tuple[Design, dict[str, Planned]]:
+def plan_study(
+    name: str, player: str | PlayerSpec, given: Mapping[str, Any]
+) -> tuple[Design, dict[str, Planned]]:
     """`given` holds those of the SHAPING options that the command gave."""
     file = read_study(name)
     design = Design(
@@ -78,12 +80,12 @@ def plan_study(name: str, player: str | Who, given: Mapping[str, Any]) -> tuple[
         for arm, written in file.arms.items():
             try:
                 with within(f"arm {arm!r}"):
-                    planned[arm] = planner.plan(written)
+                    planned[arm] = planner.spec(written)
             except _LeftOut as why:
                 design.left_out[arm] = str(why)
                 continue
             about, published = written.arm, written.arm.published
-            if published and (why_not := _unlike(file.source, written, planned[arm].plan)):
+            if published and (why_not := _unlike(file.source, written, planned[arm].spec)):
                 published = []
                 withheld.add(why_not)
             design.arms[arm] = ArmDesign(about.about, about.group, about.measures, published)
@@ -91,7 +93,7 @@ def plan_study(name: str, player: str | Who, given: Mapping[str, Any]) -> tuple[
         if not planned:
             raise BadInput(f"no arm is left: {'; '.join(dict.fromkeys(design.left_out.values()))}")
         design.comparisons = [pair for pair in file.comparisons if {pair.a, pair.b} <= planned.keys()]
-        _check(design, {arm: each.plan for arm, each in planned.items()})
+        _check(design, {arm: each.spec for arm, each in planned.items()})
     design.notes = [f"Published figures are left out where {why}." for why in sorted(withheld)]
     design.notes += planner.notes()
     return design, planned
@@ -100,14 +102,14 @@ def plan_study(name: str, player: str | Who, given: Mapping[str, Any]) -> tuple[
 class _Planner:
     """A command's levels and settings go to the arms that can take them, and each must reach one."""
 
-    def __init__(self, player: str | Who, given: Mapping[str, Any]) -> None:
+    def __init__(self, player: str | PlayerSpec, given: Mapping[str, Any]) -> None:
         self._player, self._given = player, given
         self._known_levels: dict[str, None] = {}
         self._known_settings: dict[str, None] = {}
         self._taken: set[str] = set()
         self._planner_used = self._unassisted = False
 
-    def plan(self, written: Written) -> Planned:
+    def spec(self, written: Written) -> Planned:
         game, own, given = games.find(written.arm.game), written.options, self._given
         self._known_settings |= dict.fromkeys(game.settings.__struct_fields__)
         values = self._settings(game, written)
@@ -121,15 +123,15 @@ class _Planner:
         options = replace(
             own, set=values, levels=levels, **{k: given[k] for k in ("episodes", "seed") if k in given}
         )
-        plan = self._cast(game, written.arm.player, options)
+        spec = self._cast(game, written.arm.player, options)
         cache: CacheMode = given.get("cache", own.cache)
-        if plan.models():  # plain code has no use for these, and without them its runs are shared more widely
+        if spec.models():  # plain code has no use for these, and without them its runs are shared more widely
             on_invalid = given.get("on_invalid", own.on_invalid)
             if on_invalid == "rule" and conditions.unassisted:
                 on_invalid, self._unassisted = own.on_invalid, True
-            plan = replace(plan, on_invalid=on_invalid, cache="off" if conditions.timed else cache)
-        afresh = cache == "off" and bool(plan.models())
-        return Planned(plan, options.episodes or EPISODES, plan.repeatable and not afresh)
+            spec = replace(spec, on_invalid=on_invalid, cache="off" if conditions.timed else cache)
+        afresh = cache == "off" and bool(spec.models())
+        return Planned(spec, options.episodes or EPISODES, spec.repeatable and not afresh)
 
     def _settings(self, game: Game[Any], written: Written) -> dict[str, Any]:
         free = set(game.settings.__struct_fields__) - written.own_settings
@@ -139,12 +141,12 @@ class _Planner:
         self._taken |= taken
         return written.options.set | {key: offered[key] for key in taken}
 
-    def _cast(self, game: Game[Any], player: str, options: Options) -> Plan:
+    def _cast(self, game: Game[Any], player: str, options: Options) -> RunSpec:
         if PLANNER in (player, options.planner, options.fallback, *options.role.values()):
             if "planner" not in self._given:
                 raise _LeftOut("it needs --planner, a model that writes")
             self._planner_used = True
-        function = self._player if isinstance(self._player, Who) else None
+        function = self._player if isinstance(self._player, PlayerSpec) else None
         # A function has no name to look up, so random holds its seats while the plan is made.
         stands_for = {PLAYER: "random" if function else self._player, PLANNER: self._given.get("planner")}
 
@@ -155,14 +157,14 @@ class _Planner:
         filled = replace(
             options, role=roles, planner=named(options.planner), fallback=named(options.fallback)
         )
-        plan = make_plan(game, identify(named(player), game), filled)
+        spec = make_spec(game, identify(named(player), game), filled)
         if function is None:
-            return plan
+            return spec
         return replace(
-            plan,
-            player=function if player == PLAYER else plan.player,
-            fallback=function if options.fallback == PLAYER else plan.fallback,
-            others=plan.others | {role: function for role, name in options.role.items() if name == PLAYER},
+            spec,
+            player=function if player == PLAYER else spec.player,
+            fallback=function if options.fallback == PLAYER else spec.fallback,
+            others=spec.others | {role: function for role, name in options.role.items() if name == PLAYER},
         )
 
     def require_all_used(self) -> None:
@@ -178,28 +180,28 @@ class _Planner:
         ] * self._unassisted
 
 
-def _unlike(source: Source, written: Written, plan: Plan) -> str | None:
+def _unlike(source: Source, written: Written, spec: RunSpec) -> str | None:
     """Why this is not the game that the figures were published for."""
-    if source.where and plan.where != source.where:
+    if source.where and spec.where != source.where:
         return f"the game is not played {source.where}"
-    game = plan.match().game
+    game = spec.load_game().game
     as_written = msgspec.to_builtins(settings.parse(game.settings, written.options.set, "setting"))
-    if any(as_written[key] != value for key, value in plan.settings.items() if key not in source.despite):
+    if any(as_written[key] != value for key, value in spec.settings.items() if key not in source.despite):
         return "--set changed the game"
-    if set(plan.levels) != set(written.options.levels or plan.match().conditions.levels):
+    if set(spec.levels) != set(written.options.levels or spec.load_game().conditions.levels):
         return "--levels changed the levels"
     return None
 
 
-def _check(design: Design, plans: Mapping[str, Plan]) -> None:
+def _check(design: Design, specs: Mapping[str, RunSpec]) -> None:
     known: dict[bytes, list[str]] = {}
 
     def require_measures(arm: str, names: list[str]) -> None:
         """A game names its measures only in an outcome, so this plays an episode to learn them."""
-        plan = plans[arm]
-        key = msgspec.json.encode([plan.game, plan.settings])
+        spec = specs[arm]
+        key = msgspec.json.encode([spec.game, spec.settings])
         if names and key not in known:
-            outcome = rehearse(plan.match(), "random", plan.levels[0], plan.seed).outcome
+            outcome = play_by_code(spec.load_game(), "random", spec.levels[0], spec.seed).outcome
             known[key] = list(outcome.measures if outcome else ())
         with within(f"arm {arm!r}"):
             require_known("measure", names, known.get(key, ()))
@@ -208,7 +210,7 @@ def _check(design: Design, plans: Mapping[str, Plan]) -> None:
         require_measures(arm, each.measures)
     for pair in design.comparisons:
         with within(f"the comparison of {pair.a!r} with {pair.b!r}"):
-            a, b = plans[pair.a], plans[pair.b]
+            a, b = specs[pair.a], specs[pair.b]
             if a.game != b.game:
                 raise BadInput(f"one plays {a.game}, and the other {b.game}")
             if set(a.levels).isdisjoint(b.levels) or a.seed != b.seed:
@@ -217,8 +219,8 @@ def _check(design: Design, plans: Mapping[str, Plan]) -> None:
                 require_measures(arm, [pair.measure] if pair.measure else [])
 
 
-def _command(name: str, player: str | Who, given: Mapping[str, Any]) -> str:
-    words = ["study", name, "--player", player.name if isinstance(player, Who) else player]
+def _command(name: str, player: str | PlayerSpec, given: Mapping[str, Any]) -> str:
+    words = ["study", name, "--player", player.name if isinstance(player, PlayerSpec) else player]
     for option, value in given.items():
         texts = [f"{key}={each}" for key, each in value.items()] if option == "set" else [value]
         for text in [",".join(value)] if option == "levels" else texts:

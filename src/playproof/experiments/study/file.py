@@ -14,7 +14,7 @@ from playproof.core import settings
 from playproof.core.documents import read_toml
 from playproof.core.errors import BadInput, require_known, unknown
 from playproof.experiments.study.result import Published
-from playproof.runs.options import Limits, Options, parse_options
+from playproof.spec.options import Limits, Options, parse_options
 
 PLAYER, PLANNER = "--player", "--planner"  # in a file, these stand for the command's
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from playproof.analysis.compare import Comparison
+from playproof.analysis.run_result import RunResult, Status
 from playproof.core.display import Displayed
-from playproof.experiments.compare import Comparison
-from playproof.runs.forecast import total_cost
-from playproof.runs.records import Headline
-from playproof.runs.results import RunResult, Status
+from playproof.models.prices import total_cost
+from playproof.storage.records import Headline
 
 
 class Published(Struct, frozen=True, forbid_unknown_fields=True):

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from playproof.stats.intervals import Estimate
-from playproof.stats.scale import Scale
+from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.scale import Scale
 
 # Each has a shape of its own as well as a colour.
 Look = Literal["main", "rival", "third", "plain"]

@@ -4,8 +4,11 @@ import re
 from collections.abc import Mapping
 from itertools import chain, repeat
 
-from playproof.experiments.audit_result import AuditResult
-from playproof.experiments.compare import Comparison
+from playproof.analysis.compare import Comparison
+from playproof.analysis.run_result import RunResult
+from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.scale import joint
+from playproof.experiments.audit.result import AuditResult
 from playproof.report.html.charts import (
     SCORES,
     Axis,
@@ -19,9 +22,6 @@ from playproof.report.html.charts import (
     around_zero,
     marks,
 )
-from playproof.runs.results import RunResult
-from playproof.stats.intervals import Estimate
-from playproof.stats.scale import joint
 
 _STEP = re.compile(r"(.+) (\d+)")  # measures such as "by attempt 3" make a curve
 _ABOUT = {

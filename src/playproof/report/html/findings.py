@@ -1,5 +1,9 @@
 """Charts of what a deep audit found."""
 
+from playproof.analysis.run_result import RunResult
+from playproof.analysis.stats.calibration import Calibration
+from playproof.analysis.stats.scale import Scale
+from playproof.analysis.stats.verdicts import Effect
 from playproof.experiments.deep.parts import (
     Ablation,
     Agreement,
@@ -25,10 +29,6 @@ from playproof.report.html.charts import (
     around_zero,
     marks,
 )
-from playproof.runs.results import RunResult
-from playproof.stats.calibration import Calibration
-from playproof.stats.scale import Scale
-from playproof.stats.verdicts import Effect
 
 
 def help_ladder(shares: Shares, baseline: str, scale: Scale) -> Rows:

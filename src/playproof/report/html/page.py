@@ -9,17 +9,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from playproof import api
+from playproof.analysis.run_result import RunResult
 from playproof.core.errors import BadInput
-from playproof.experiments.audit_result import AuditResult
-from playproof.experiments.ladder import audit_of
+from playproof.execution.replay import chosen_episodes
+from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
 from playproof.report.files import replacing
 from playproof.report.gif import Clip, clip
 from playproof.report.html.rendering import render
-from playproof.runs.records import EpisodeRow, Run
-from playproof.runs.replay import chosen_episodes
-from playproof.runs.results import RunResult
-from playproof.runs.store import Store
+from playproof.storage.records import EpisodeRow, Run
+from playproof.storage.store import Store
 
 _CANDIDATES = 1000  # episodes that the example is chosen from
 
@@ -47,7 +47,7 @@ def _page(store: Store, result: RunResult | AuditResult | StudyResult, episode: 
         runs = {name: store.find(arm.result.run) for name, arm in result.arms.items()}
         study = store.study(result.run)
         assert study
-        shown = min(runs, key=lambda name: not runs[name].plan.models())  # the first with a model, if any
+        shown = min(runs, key=lambda name: not runs[name].spec.models())  # the first with a model, if any
         run = runs[shown]
         template, more = "study.html", {"runs": runs, "shown": shown, "created": study.created}
     else:

@@ -6,14 +6,14 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from playproof.analysis.stats.scale import figure
 from playproof.models.keys import without_keys
-from playproof.players.names import HUMAN
 from playproof.report.commands import repeating
 from playproof.report.console import plain
 from playproof.report.details import details_of, file_details, money
 from playproof.report.html import charts, figures, findings, studies
-from playproof.runs.command_line import setting
-from playproof.stats.scale import figure
+from playproof.spec.command_line import setting
+from playproof.spec.player import HUMAN
 
 
 def render(template: str, **values: object) -> str:

@@ -1,11 +1,11 @@
 """Charts of a study: its arms beside the published figures, and its comparisons."""
 
+from playproof.analysis.stats.scale import joint
 from playproof.experiments.study.result import ArmResult, StudyResult
 from playproof.models.provenance import Provenance
 from playproof.report.details import money, to_deploy
 from playproof.report.html import figures
 from playproof.report.html.charts import Look, Row, Rows, along, marks
-from playproof.stats.scale import joint
 
 
 def arms(study: StudyResult) -> list[Rows]:

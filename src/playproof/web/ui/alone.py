@@ -5,27 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import RLock
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.experiments.auto_rule import with_found_rule
 from playproof.experiments.conformance import checked
-from playproof.runs.plan import Plan
+from playproof.spec.run import RunSpec
 
 _PATIENCE = 5  # seconds
 _locks: defaultdict[str, RLock] = defaultdict(RLock)
 
 
-def plays_alone(match: Match) -> bool:
-    return match.game.origin is not None and match.conditions.most_open == 1
+def plays_alone(configured: ConfiguredGame) -> bool:
+    return configured.game.origin is not None and configured.conditions.most_open == 1
 
 
 @contextmanager
-def alone(match: Match) -> Iterator[None]:
+def alone(configured: ConfiguredGame) -> Iterator[None]:
     """Around every episode that the app opens. Enter and leave it on one thread."""
-    lock = _locks[match.game.name] if plays_alone(match) else RLock()
+    lock = _locks[configured.game.name] if plays_alone(configured) else RLock()
     if not lock.acquire(timeout=_PATIENCE):
         raise BadInput(
-            f"{match.game.name} plays one episode at a time, and one is under way: stop that first"
+            f"{configured.game.name} plays one episode at a time, and one is under way: stop that first"
         )
     try:
         yield
@@ -33,7 +33,7 @@ def alone(match: Match) -> Iterator[None]:
         lock.release()
 
 
-def made_ready(plan: Plan, wants_rule: bool = False) -> Plan:
+def made_ready(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
     """As before any run: a user's game is checked, and a rule is searched for if one is needed."""
-    with alone(plan.match()):
-        return with_found_rule(checked(plan), wants_rule) if plan.found_rule is None else plan
+    with alone(spec.load_game()):
+        return with_found_rule(checked(spec), wants_rule) if spec.found_rule is None else spec

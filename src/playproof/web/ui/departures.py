@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from playproof.core.episode import Match, at_once
+from playproof.core.episode import ConfiguredGame, at_once
 from playproof.core.game import Remembering, Turn
 from playproof.core.question import Answer
 from playproof.players.code import code_player
@@ -11,10 +11,10 @@ _DRAWS = 20  # of a rule that has dice in it
 
 
 class Departures:
-    def __init__(self, match: Match, level: str, seed: int) -> None:
-        game, setup = match.game, match.setup(level, seed)
+    def __init__(self, configured: ConfiguredGame, level: str, seed: int) -> None:
+        game, setup = configured.game, configured.setup(level, seed)
         # In real time a rule has no opinion worth showing on each frame.
-        roles = game.roles if "rule" in game.rules and not match.conditions.frames_per_second else ()
+        roles = game.roles if "rule" in game.rules and not configured.conditions.frames_per_second else ()
         # With the player's own dice, the rule's own play never departs.
         self._rules = {role: code_player("rule", game, setup.rng(f"player/{role}")) for role in roles}
         forgetful = not isinstance(game.rules.get("rule"), Remembering)

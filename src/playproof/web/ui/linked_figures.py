@@ -6,10 +6,10 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from playproof.experiments.audit_result import AuditResult
+from playproof.analysis.run_result import RunResult
+from playproof.experiments.audit.result import AuditResult
 from playproof.report.html import figures
 from playproof.report.html.charts import Rows
-from playproof.runs.results import RunResult
 from playproof.web.ui.templating import shown, url
 
 

@@ -9,10 +9,10 @@ from yarl import URL
 
 from playproof.core.errors import BadInput
 from playproof.core.game import Game
-from playproof.runs import person
-from playproof.runs.store import Store
+from playproof.execution import human
+from playproof.storage.store import Store
 from playproof.web.ui import pictures
-from playproof.web.ui.offer import Choice, Offer
+from playproof.web.ui.offer import Catalog, Choice
 from playproof.web.ui.site import Site, blocking, number
 
 routes = web.RouteTableDef()
@@ -23,8 +23,8 @@ routes = web.RouteTableDef()
 def lobby(request: web.Request, site: Site) -> web.Response:
     to_play = request.match_info["part"] == "play"
     with Store() as store:
-        begun = list(person.unfinished(store)) if to_play else []
-    unfinished = {run.plan.game: (run, episode) for run, episode in begun if site.offer.has(run.plan)}
+        begun = list(human.unfinished(store)) if to_play else []
+    unfinished = {run.spec.game: (run, episode) for run, episode in begun if site.offer.has(run.spec)}
     return site.page("lobby.html", offer=site.offer, to_play=to_play, unfinished=unfinished)
 
 
@@ -39,17 +39,17 @@ def live(request: web.Request, site: Site) -> web.Response:
 def poster(request: web.Request, site: Site) -> web.Response:
     game = site.offer.game(request.match_info["game"])
     if game.name not in site.posters:
-        site.posters[game.name] = pictures.poster(site.offer.match(game))
+        site.posters[game.name] = pictures.poster(site.offer.configured(game))
     picture = site.posters[game.name]
     return web.Response(body=picture, content_type="image/png") if picture else web.Response(status=204)
 
 
-def chosen(offer: Offer, name: str, query: str, to_play: bool) -> Choice:
+def chosen(offer: Catalog, name: str, query: str, to_play: bool) -> Choice:
     choice: Choice = form(offer, name, URL.build(query_string=query, encoded=True).query, to_play)["choice"]
     return choice
 
 
-def form(offer: Offer, name: str, query: MultiMapping[str], to_play: bool) -> dict[str, Any]:
+def form(offer: Catalog, name: str, query: MultiMapping[str], to_play: bool) -> dict[str, Any]:
     """What the template of a form needs. `query` is what the form said last, if anything."""
     game = offer.game(name)
     ways, facts_only = offer.ways(game, to_play), query.get("view") == "facts"
@@ -86,7 +86,7 @@ def form(offer: Offer, name: str, query: MultiMapping[str], to_play: bool) -> di
 
 
 def _with_players(
-    choice: Choice, offer: Offer, game: Game[Any], query: MultiMapping[str], gate: float | None
+    choice: Choice, offer: Catalog, game: Game[Any], query: MultiMapping[str], gate: float | None
 ) -> Choice:
     return replace(
         choice,

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from playproof import games
 from playproof.core import settings
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Game
 from playproof.core.staging import Way
-from playproof.players.names import Who, identify
-from playproof.runs.options import Options, parse_options
-from playproof.runs.plan import Plan, make_plan
+from playproof.spec.options import Options, parse_options
+from playproof.spec.player import PlayerSpec, identify
+from playproof.spec.run import RunSpec, make_spec
 
 _USUAL = Way("", "")
 
@@ -43,7 +43,7 @@ class Field(Struct, frozen=True):
     choices: list[str]  # none when a number may be typed
 
 
-class Offer:
+class Catalog:
     def __init__(self, names: Sequence[str], players: Sequence[str], fixed: Mapping[str, str]) -> None:
         """`fixed` are settings from the command line, for whichever games have them."""
         found = [games.find(name) for name in dict.fromkeys(names or games.names())]
@@ -57,15 +57,15 @@ class Offer:
             self.conditions(game, {})
 
     @property
-    def models(self) -> list[Who]:
-        return [who for who in self._named.values() if who.route]
+    def models(self) -> list[PlayerSpec]:
+        return [player for player in self._named.values() if player.config]
 
     def game(self, name: str) -> Game[Any]:
         require_known("game", [name], self.games)
         return self.games[name]
 
-    def has(self, plan: Plan) -> bool:
-        return plan.game in self.games and self.games[plan.game].origin == plan.origin
+    def has(self, spec: RunSpec) -> bool:
+        return spec.game in self.games and self.games[spec.game].origin == spec.origin
 
     def edited(self, game: Game[Any]) -> bool:
         """Since it was loaded. The app keeps the code that it began with, so that no play is cut off."""
@@ -77,12 +77,15 @@ class Offer:
         return list(dict.fromkeys([*(name for name in self._named if self._can_play(name, game)), *code]))
 
     def writers(self, game: Game[Any]) -> list[str]:
-        return [*game.writers, *(who.name for who in self.models if who.route and who.route.writes)]
+        return [
+            *game.writers,
+            *(player.name for player in self.models if player.config and player.config.writes),
+        ]
 
-    def who(self, name: str, game: Game[Any], writes: bool = False) -> Who:
+    def player(self, name: str, game: Game[Any], writes: bool = False) -> PlayerSpec:
         """A model is as it was configured at the start, whatever playproof.toml says by now."""
         require_known("player", [name], self.writers(game) if writes else self.players(game))
-        return self._named.get(name) or Who(name)
+        return self._named.get(name) or PlayerSpec(name)
 
     def ways(self, game: Game[Any], to_play: bool) -> Sequence[Way]:
         return (game.staging.to_play if to_play else game.staging.to_watch) or (_USUAL,)
@@ -100,8 +103,8 @@ class Offer:
     def conditions(self, game: Game[Any], chosen: Mapping[str, Any]) -> Conditions:
         return game.conditions(settings.parse(game.settings, self.settings(game, chosen), "setting"))
 
-    def match(self, game: Game[Any]) -> Match:
-        return Match(game, settings.parse(game.settings, self.settings(game, {}), "setting"))
+    def configured(self, game: Game[Any]) -> ConfiguredGame:
+        return ConfiguredGame(game, settings.parse(game.settings, self.settings(game, {}), "setting"))
 
     def fields(self, game: Game[Any], chosen: Mapping[str, Any]) -> list[Field]:
         values = settings.parse(game.settings, self.settings(game, chosen), "setting")
@@ -112,7 +115,7 @@ class Offer:
             if each.name in closed and each.name not in unused
         ]
 
-    def plan(self, choice: Choice) -> Plan:
+    def spec(self, choice: Choice) -> RunSpec:
         game = self.game(choice.game)
         conditions = self.conditions(game, choice.set)
         given = {
@@ -122,22 +125,22 @@ class Offer:
             "drop": choice.drop,
             "gate": choice.gate or None,
         }
-        plan = make_plan(game, self.who(choice.player, game), parse_options(Options, given))
-        others = dict(plan.others)
-        if choice.planner and plan.writing_roles:
-            others[plan.writing_roles[0]] = self.who(choice.planner, game, writes=True)
+        spec = make_spec(game, self.player(choice.player, game), parse_options(Options, given))
+        others = dict(spec.others)
+        if choice.planner and spec.writing_roles:
+            others[spec.writing_roles[0]] = self.player(choice.planner, game, writes=True)
         visitor = game.staging.visitor
         remarks = [f"Whoever watched could choose the {visitor}."] if visitor in others else []
-        return replace(plan, others=others, remarks=plan.remarks + remarks)
+        return replace(spec, others=others, remarks=spec.remarks + remarks)
 
     def _can_play(self, name: str, game: Game[Any]) -> bool:
         try:
-            return bool(self._named[name].route or identify(name, game))
+            return bool(self._named[name].config or identify(name, game))
         except BadInput:
             return False
 
 
-def _identified(name: str, offered: Sequence[Game[Any]]) -> Who:
+def _identified(name: str, offered: Sequence[Game[Any]]) -> PlayerSpec:
     """It has to suit one of the games, if not all."""
     errors = []
     for game in offered:

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from PIL.Image import fromarray
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Game, Picture, Turn
-from playproof.runs.cast import Enough, rehearse
+from playproof.execution.roles import StopEpisode, play_by_code
 from playproof.web.ui.alone import alone
 
 Image: TypeAlias = "Picture | str"  # perhaps encoded already
@@ -30,17 +30,21 @@ def drawn(game: Game[Any], state: Any) -> list[Picture]:
     return list(game.draw(state)) if game.draw and state is not None else []
 
 
-def poster(match: Match) -> bytes | None:
+def poster(configured: ConfiguredGame) -> bytes | None:
     """The game a few turns in."""
     pictures: list[Picture] = []
 
     def watch(number: int, turn: Turn, answers: object) -> None:
-        pictures.extend(drawn(match.game, turn.state))
+        pictures.extend(drawn(configured.game, turn.state))
         if number == _POSTER_TURN:
-            raise Enough
+            raise StopEpisode
 
-    with alone(match), suppress(Enough):
-        rehearse(
-            match, "rule" if "rule" in match.game.rules else "random", match.conditions.levels[0], 0, watch
+    with alone(configured), suppress(StopEpisode):
+        play_by_code(
+            configured,
+            "rule" if "rule" in configured.game.rules else "random",
+            configured.conditions.levels[0],
+            0,
+            watch,
         )
     return png(pictures[-1]) if pictures else None

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from playproof.core.errors import BadInput
 from playproof.core.game import Outcome
-from playproof.players.names import HUMAN
-from playproof.runs import person
-from playproof.runs.cast import rehearse
-from playproof.runs.listing import on_the_same_seed
-from playproof.runs.plan import Plan
-from playproof.runs.records import EpisodeRow, Run
-from playproof.runs.replay import chosen_episodes
-from playproof.runs.store import Store
+from playproof.execution import human
+from playproof.execution.replay import chosen_episodes
+from playproof.execution.roles import play_by_code
+from playproof.spec.player import HUMAN
+from playproof.spec.run import RunSpec
+from playproof.storage.listing import on_the_same_seed
+from playproof.storage.records import EpisodeRow, Run
+from playproof.storage.store import Store
 from playproof.web.ui import lobby
 from playproof.web.ui.alone import alone
-from playproof.web.ui.offer import Offer
+from playproof.web.ui.offer import Catalog
 from playproof.web.ui.site import Site, blocking, html, number
 from playproof.web.ui.templating import render, url
 from playproof.web.ui.what_if import recast
@@ -41,10 +41,10 @@ def stored_game(request: web.Request, site: Site) -> web.Response:
     """A person's own run goes on. Anyone else's episode is played anew, from the facts alone."""
     with Store() as store:
         run, episode = _episode(store, request)
-        if run.plan.player == HUMAN and (rows := list(store.episodes(run, episode))):
+        if run.spec.player == HUMAN and (rows := list(store.episodes(run, episode))):
             return site.page("played.html", 200, **_score(site, store, run, rows[0], rivals=False))
-        plan, own = stored_plan(site.offer, store, run, episode)
-    return _board(site, plan, episode if own else 0, {"run": run.ref, "episode": episode})
+        spec, own = stored_plan(site.offer, store, run, episode)
+    return _board(site, spec, episode if own else 0, {"run": run.ref, "episode": episode})
 
 
 @routes.get("/api/score/{ref}/{episode}")
@@ -56,50 +56,50 @@ def score(request: web.Request, site: Site) -> web.Response:
         return html(render("score.html", **_score(site, store, run, row, "rivals" in request.query)))
 
 
-def chosen_plan(offer: Offer, game: str, query: str) -> Plan:
+def chosen_plan(offer: Catalog, game: str, query: str) -> RunSpec:
     choice = lobby.chosen(offer, game, query, to_play=True)
-    return person.for_a_person(offer.plan(choice), choice.facts_only or not offer.game(game).draw)
+    return human.for_a_person(offer.spec(choice), choice.facts_only or not offer.game(game).draw)
 
 
-def stored_plan(offer: Offer, store: Store, run: Run, episode: int) -> tuple[Plan, Run | None]:
+def stored_plan(offer: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
     """And the run to go on with, if it is a person's."""
-    if not offer.has(run.plan):
-        raise BadInput(f"to play this, start `playproof ui` with {run.plan.game} as it was in {run.ref}")
-    if run.plan.player == HUMAN:
+    if not offer.has(run.spec):
+        raise BadInput(f"to play this, start `playproof ui` with {run.spec.game} as it was in {run.ref}")
+    if run.spec.player == HUMAN:
         if audit := store.parent(run):
             raise BadInput(f"{run.ref} is the copy that audit {audit.ref} keeps, and cannot be played on")
         if episode != sum(store.played(run)):
             raise BadInput(f"the episode to play in {run.ref} is number {sum(store.played(run))}")
-        return run.plan, run
+        return run.spec, run
     (row,) = chosen_episodes(store, run, episode)
-    level, seed = run.plan.place(row.number)
-    plan = replace(recast(run.plan, HUMAN, (), run.plan.match().game), levels=[level], seed=seed)
-    return person.for_a_person(replace(plan, on_invalid=None), facts_only=True), None
+    level, seed = run.spec.place(row.number)
+    spec = replace(recast(run.spec, HUMAN, (), run.spec.load_game().game), levels=[level], seed=seed)
+    return human.for_a_person(replace(spec, on_invalid=None), facts_only=True), None
 
 
 def _episode(store: Store, request: web.Request) -> tuple[Run, int]:
     return store.find(request.match_info["ref"]), number(request.match_info["episode"], "an episode")
 
 
-def _board(site: Site, plan: Plan, episode: int, begin: object, form: object = None) -> web.Response:
-    match = plan.match()
-    facts_only = person.sees_facts_only(plan) or not match.game.draw
-    values = {"plan": plan, "episode": episode, "match": match, "facts_only": facts_only}
+def _board(site: Site, spec: RunSpec, episode: int, begin: object, form: object = None) -> web.Response:
+    configured = spec.load_game()
+    facts_only = human.sees_facts_only(spec) or not configured.game.draw
+    values = {"spec": spec, "episode": episode, "configured": configured, "facts_only": facts_only}
     return site.page("play.html", 200, begin=begin, form=form, **values)
 
 
 def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) -> dict[str, Any]:
-    match = run.plan.match()
-    game, others = match.game, run.plan.others
+    configured = run.spec.load_game()
+    game, others = configured.game, run.spec.others
     named = [name for name in game.staging.rivals if name != "rule" or name in game.rules]
-    named = [] if match.conditions.frames_per_second else named
+    named = [] if configured.conditions.frames_per_second else named
     table: dict[str, Outcome | None] = dict.fromkeys(named)
     for name in named if rivals else ():
-        with alone(match):
-            table[name] = rehearse(match, name, *run.plan.place(row.number), others=others).outcome
+        with alone(configured):
+            table[name] = play_by_code(configured, name, *run.spec.place(row.number), others=others).outcome
     own = Outcome(row.score or 0, row.won, row.end, measures=row.tally.measures)
-    peers = on_the_same_seed(store, run, row.number) if person.sees_facts_only(run.plan) else []
-    onward = _next_level(site.offer, run.plan, match.conditions.levels) if row.won else None
+    peers = on_the_same_seed(store, run, row.number) if human.sees_facts_only(run.spec) else []
+    onward = _next_level(site.offer, run.spec, configured.conditions.levels) if row.won else None
     return {
         "run": run,
         "row": row,
@@ -110,12 +110,12 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     }
 
 
-def _next_level(offer: Offer, plan: Plan, levels: Sequence[str]) -> str | None:
+def _next_level(offer: Catalog, spec: RunSpec, levels: Sequence[str]) -> str | None:
     """The page for the level after this one, played in the same way."""
-    later = levels[levels.index(plan.levels[0]) + 1 :]
-    if not later or not offer.has(plan):
+    later = levels[levels.index(spec.levels[0]) + 1 :]
+    if not later or not offer.has(spec):
         return None
-    ways = offer.ways(offer.game(plan.game), to_play=True)
-    way = next((n for n, way in enumerate(ways) if way.settings.items() <= plan.settings.items()), None)
-    view = "facts" if person.sees_facts_only(plan) else None
-    return url("play", plan.game, way=way, view=view, level=later[0], seed=plan.seed)
+    ways = offer.ways(offer.game(spec.game), to_play=True)
+    way = next((n for n, way in enumerate(ways) if way.settings.items() <= spec.settings.items()), None)
+    view = "facts" if human.sees_facts_only(spec) else None
+    return url("play", spec.game, way=way, view=view, level=later[0], seed=spec.seed)

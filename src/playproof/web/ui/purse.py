@@ -11,21 +11,22 @@ from msgspec import Struct
 
 from playproof.core.errors import Stop
 from playproof.core.question import Answer, Question
-from playproof.players.cache import (
-    Answers,
+from playproof.core.text import counted, dollars
+from playproof.execution.session import GRACE, TICK, Session
+from playproof.models.client.cache import (
+    CachedModel,
+    CacheLookup,
     CacheMode,
-    Kept,
-    Ledger,
+    CallLog,
     Need,
-    NoLedger,
+    NullCallLog,
     Request,
     needs_probabilities,
 )
-from playproof.players.caller import Call, Caller
-from playproof.players.names import Who
-from playproof.runs.forecast import counted, dollars, total_cost
-from playproof.runs.options import Limits
-from playproof.runs.session import GRACE, TICK, Session
+from playproof.models.client.calls import Call, ModelClient
+from playproof.models.prices import total_cost
+from playproof.spec.options import Limits
+from playproof.spec.player import PlayerSpec
 
 log = logging.getLogger(__name__)
 
@@ -61,14 +62,14 @@ class Receipts(dict[tuple[int, bytes], Receipt]):
         return total_cost(receipt.cost for receipt in self.values())
 
 
-class Till:
+class UsageRecorder:
     """A ledger that also writes receipts. With no run's ledger behind it, it stores and reuses nothing."""
 
     def __init__(
-        self, receipts: Receipts, stored: Ledger | None = None, stopped: Callable[[], str] = lambda: ""
+        self, receipts: Receipts, stored: CallLog | None = None, stopped: Callable[[], str] = lambda: ""
     ) -> None:
         """`stopped` says why answers are no longer wanted, once they are not."""
-        self._receipts, self._stored, self.stopped = receipts, stored or NoLedger(), stopped
+        self._receipts, self._stored, self.stopped = receipts, stored or NullCallLog(), stopped
 
     def version(self, player: str) -> str | None:
         return self._stored.version(player)
@@ -76,7 +77,7 @@ class Till:
     def pin_version(self, player: str, version: str) -> None:
         self._stored.pin_version(player, version)
 
-    def find(self, request: Request, version: str | None, reuse: CacheMode) -> Kept:
+    def find(self, request: Request, version: str | None, reuse: CacheMode) -> CacheLookup:
         return self._stored.find(request, version, reuse)
 
     def record(self, request: Request, call: Call, used: bool = True) -> None:
@@ -85,36 +86,40 @@ class Till:
         self._stored.record(request, call, used)
 
 
-class Purse:
+class SharedModelPool:
     def __init__(self, limits: Limits) -> None:
         self._first = Session(limits)
         self._budget = self._first.budget
         self._sessions: dict[str, Session] = {}  # one for each model, so that its failure stops no other
-        self._callers: set[Caller] = set()
+        self._clients: set[ModelClient] = set()
         self._preparing, self._closing = Lock(), False
         self.loop: asyncio.AbstractEventLoop
         self.under_way: set[asyncio.Task[Any]] = set()
 
-    def caller(self, who: Who) -> Caller:
+    def client(self, player: PlayerSpec) -> ModelClient:
         """It may load a model, so call it off the event loop."""
         with self._preparing:
             if self._closing:
                 raise Stop(_CLOSED)
-            session = self._sessions.get(who.name)
-            if not session or session.brake.cause:  # a broken endpoint is tried afresh by the next play
-                session = self._sessions[who.name] = Session(self._first.limits)
+            session = self._sessions.get(player.name)
+            if (
+                not session or session.cancel_token.cause
+            ):  # a broken endpoint is tried afresh by the next play
+                session = self._sessions[player.name] = Session(self._first.limits)
                 session.budget = self._budget
-            caller = session.prepare(who)
-            if caller not in self._callers and caller.meter.remark:
-                log.warning("%s", caller.meter.remark)
-            self._callers.add(caller)
-            return caller
+            client = session.prepare(player)
+            if client not in self._clients and client.meter.remark:
+                log.warning("%s", client.meter.remark)
+            self._clients.add(client)
+            return client
 
-    def answers(self, who: Who, till: Till, mode: CacheMode, needs: Need | None = None) -> Answers:
-        caller = self.caller(who)
-        if needs and not caller.model.gives_probabilities:
-            raise needs_probabilities(needs, who.name)
-        return _FromAThread(self, caller, till, mode, needs)
+    def answers(
+        self, player: PlayerSpec, till: UsageRecorder, mode: CacheMode, needs: Need | None = None
+    ) -> CachedModel:
+        client = self.client(player)
+        if needs and not client.model.gives_probabilities:
+            raise needs_probabilities(needs, player.name)
+        return _FromAThread(self, client, till, mode, needs)
 
     def spent(self) -> str:
         budget = self._budget
@@ -124,17 +129,24 @@ class Purse:
     async def close(self) -> None:
         self._closing = True
         for session in list(self._sessions.values()):
-            session.brake.pull(Stop(_CLOSED))
+            session.cancel_token.cancel(Stop(_CLOSED))
         await self._first.wind_down(self.under_way)
-        for caller in list(self._callers):
-            await caller.model.close()
+        for client in list(self._clients):
+            await client.model.close()
 
 
-class _FromAThread(Answers):
+class _FromAThread(CachedModel):
     """For an episode that has a thread to itself, and so can simply wait."""
 
-    def __init__(self, purse: Purse, caller: Caller, till: Till, mode: CacheMode, needs: Need | None) -> None:
-        super().__init__(caller, till, mode, needs)
+    def __init__(
+        self,
+        purse: SharedModelPool,
+        client: ModelClient,
+        till: UsageRecorder,
+        mode: CacheMode,
+        needs: Need | None,
+    ) -> None:
+        super().__init__(client, till, mode, needs)
         self._purse, self._stopped = purse, till.stopped
 
     async def get(self, questions: Sequence[Question], site: str, priority: int) -> dict[str, Answer]:

@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Outcome, Turn
 from playproof.core.question import Answer, Question
 from playproof.core.staging import Card
-from playproof.runs.plan import Plan
+from playproof.spec.run import RunSpec
 from playproof.web.ui.alone import plays_alone
 from playproof.web.ui.departures import Departures
 from playproof.web.ui.pictures import Image, drawn, encoded
@@ -37,13 +37,13 @@ class Sight(Struct, frozen=True):
     right: dict[str, list[str]] = {}  # by role
 
 
-class Reel:
+class EpisodeView:
     """Turn `len(moments)` is the end, once there is one. Use a reel from one thread."""
 
-    def __init__(self, plan: Plan, episode: int, match: Match | None) -> None:
+    def __init__(self, spec: RunSpec, episode: int, configured: ConfiguredGame | None) -> None:
         """With no `match`, the game can no longer rebuild it, and there are only the stored answers."""
-        self.plan, self.episode, self.match = plan, episode, match
-        self.level, self.seed = plan.place(episode)
+        self.spec, self.episode, self.configured = spec, episode, configured
+        self.level, self.seed = spec.place(episode)
         self.moments: list[Moment] = []
         self.marks: dict[str, list[int]] = {"fallback": [], "departure": [], "plan": []}
         self.receipts = Receipts()
@@ -53,12 +53,14 @@ class Reel:
         self._last_state: Any = None
         self.remark = ""
         self.lasts = False  # it is kept when its page is left, since a link could not make it again
-        self.label = plan.player.name
+        self.label = spec.player.name
         self.forced: tuple[int, str] | None = None  # the turn and role of a choice that the viewer made
-        self._departures = Departures(match, self.level, self.seed) if match else None
+        self._departures = Departures(configured, self.level, self.seed) if configured else None
         # A game that plays alone cannot be played again beside this episode, so it is drawn as it goes.
-        self._sights: list[Sight] | None = [] if match and plays_alone(match) else None
-        self._rewind = Rewind(match, self.level, self.seed) if match and self._sights is None else None
+        self._sights: list[Sight] | None = [] if configured and plays_alone(configured) else None
+        self._rewind = (
+            Rewind(configured, self.level, self.seed) if configured and self._sights is None else None
+        )
         self._rewound: dict[int, Sight] = {}
 
     @property
@@ -68,19 +70,19 @@ class Reel:
 
     def note(self, number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         """The episode's watcher."""
-        assert self.match and self._departures
-        keep = self.match.game.staging.keep
+        assert self.configured and self._departures
+        keep = self.configured.game.staging.keep
         state = keep(turn.state) if keep and turn.state is not None else None
         questions = {question.role: question for question in turn.questions}
         self._draw_now(turn.state, questions)
-        own = {role: answer for role, answer in answers.items() if role not in self.plan.others}
+        own = {role: answer for role, answer in answers.items() if role not in self.spec.others}
         self.add(Moment(questions, answers, turn.withheld or {}, self._departures.at(turn, own), state))
 
     def add(self, moment: Moment) -> None:
         kinds = {
             "fallback": any(answer.by == "fallback" for answer in moment.answers.values()),
             "departure": moment.by_rule,
-            "plan": not moment.answers.keys().isdisjoint(self.plan.writing_roles),
+            "plan": not moment.answers.keys().isdisjoint(self.spec.writing_roles),
         }
         for kind in filter(kinds.get, kinds):
             self.marks[kind].append(len(self.moments))
@@ -89,7 +91,7 @@ class Reel:
     def end(self, outcome: Outcome | None) -> None:
         self._draw_now(outcome and outcome.state, {})
         self.ended, self.outcome = True, outcome
-        keep = self.match and self.match.game.staging.keep
+        keep = self.configured and self.configured.game.staging.keep
         self._last_state = keep(outcome.state) if keep and outcome and outcome.state is not None else None
 
     def reach(self, number: int) -> int:
@@ -97,14 +99,18 @@ class Reel:
         return max(0, min(number, len(self.moments) - (not self.ended)))
 
     def decider(self, turn: int, role: str) -> str:
-        name = self.plan.others.get(role, self.plan.player).name
-        return f"the visitor or {name}" if self.match and role == self.match.game.staging.visitor else name
+        name = self.spec.others.get(role, self.spec.player).name
+        return (
+            f"the visitor or {name}"
+            if self.configured and role == self.configured.game.staging.visitor
+            else name
+        )
 
     def state(self, number: int) -> Any:
         """Valid until another is asked for."""
-        if not self.match or not self._rewind:
+        if not self.configured or not self._rewind:
             return None
-        if self.match.game.staging.keep:
+        if self.configured.game.staging.keep:
             return self.moments[number].state if number < len(self.moments) else self._last_state
         if number == len(self.moments) and not self.outcome:
             return None
@@ -113,7 +119,7 @@ class Reel:
     def sight(self, number: int) -> Sight:
         if self._sights is not None:
             return self._sights[number]
-        if not self.match or not self._rewind or self.match.game.staging.keep:
+        if not self.configured or not self._rewind or self.configured.game.staging.keep:
             return self._look_at(number)
         if number not in self._rewound:
             first = max(0, number - _STEPS_BACK) if self._rewind.is_past(number) else number
@@ -125,10 +131,10 @@ class Reel:
 
     def still(self, number: int) -> Sequence[Image]:
         """The last picture that had been drawn by this turn."""
-        earlier = range(number, -1, -1) if self.match and self.match.game.draw else ()
+        earlier = range(number, -1, -1) if self.configured and self.configured.game.draw else ()
         return next((pictures[-1:] for turn in earlier if (pictures := self.sight(turn).pictures)), [])
 
-    def parting(self, other: "Reel") -> int | None:
+    def parting(self, other: "EpisodeView") -> int | None:
         """The first turn at which the two choose differently, of those that are known so far."""
         for number, (ours, theirs) in enumerate(zip(self.moments, other.moments, strict=False)):
             if _choices(ours) != _choices(theirs):
@@ -147,10 +153,12 @@ class Reel:
         return self._look(self.state(number), asked)
 
     def _look(self, state: Any, asked: Mapping[str, Question]) -> Sight:
-        if not self.match or state is None:
+        if not self.configured or state is None:
             return Sight()
-        right = {role: self.match.right(Turn(state, ()), question) for role, question in asked.items()}
-        return Sight(drawn(self.match.game, state), list(self.match.game.staging.cards(state)), right)
+        right = {role: self.configured.right(Turn(state, ()), question) for role, question in asked.items()}
+        return Sight(
+            drawn(self.configured.game, state), list(self.configured.game.staging.cards(state)), right
+        )
 
     def _draw_now(self, state: Any, asked: Mapping[str, Question]) -> None:
         if self._sights is not None:

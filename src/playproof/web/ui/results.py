@@ -8,17 +8,17 @@ from aiohttp import web
 from msgspec import Struct
 
 from playproof import api
+from playproof.analysis.run_result import run_result
+from playproof.analysis.stats.scale import Scale, scale_of
 from playproof.core.errors import BadInput
-from playproof.experiments.audit_result import AuditResult
-from playproof.experiments.ladder import audit_of
+from playproof.core.text import counted
+from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.design import design_of
 from playproof.experiments.study.result import StudyResult
-from playproof.runs.forecast import counted
-from playproof.runs.listing import Entry, Wanted, newest, on_the_same_seed
-from playproof.runs.records import EpisodeRow, Headline, Run, Study
-from playproof.runs.results import run_result
-from playproof.runs.store import Store
-from playproof.stats.scale import Scale, scale_of
+from playproof.storage.listing import Entry, Wanted, newest, on_the_same_seed
+from playproof.storage.records import EpisodeRow, Headline, Run, Study
+from playproof.storage.store import Store
 from playproof.web.ui.alone import alone
 from playproof.web.ui.linked_figures import LinkedFigures
 from playproof.web.ui.site import Site, blocking, json, number
@@ -87,7 +87,7 @@ def comparison(request: web.Request, site: Site) -> web.Response:
     found = api.compare(refs[0], refs[1])
     with Store() as store:
         runs = [store.find(ref) for ref in refs]
-        sides = {f"{run.plan.player.name} ({run.name or run.ref})": run_result(store, run) for run in runs}
+        sides = {f"{run.spec.player.name} ({run.name or run.ref})": run_result(store, run) for run in runs}
     return site.page("compare.html", result=found, runs=runs, sides=sides, figures=LinkedFigures())
 
 
@@ -99,24 +99,24 @@ def example(request: web.Request, site: Site) -> web.Response:
     if not ready:
         raise BadInput("none of this server's games is ready to be played")
     game = max(ready, key=lambda game: game.staging.example)
-    with alone(site.offer.match(game)):
+    with alone(site.offer.configured(game)):
         named = game if game.origin else game.name
         played = api.audit(named, "overlap", set=site.offer.settings(game, {}), episodes=20)
     return json({"url": url("runs", played.run)})
 
 
 def _episodes(store: Store, run: Run, runs_on_the_page: int = 1) -> Episodes:
-    levels: dict[str, list[EpisodeRow]] = {level: [] for level in run.plan.levels}
+    levels: dict[str, list[EpisodeRow]] = {level: [] for level in run.spec.levels}
     most = max(len(levels), min(_MOST_ROUNDS_SHOWN * len(levels), _MOST_EPISODES_SHOWN // runs_on_the_page))
     for row in islice(store.episodes(run, decisions=False), most):
-        levels[run.plan.place(row.number)[0]].append(row)
+        levels[run.spec.place(row.number)[0]].append(row)
     scores = [row.score for rows in levels.values() for row in rows if row.score is not None]
-    return Episodes(run, levels, scale_of(run.plan.scores, np.array(scores, float)))
+    return Episodes(run, levels, scale_of(run.spec.scores, np.array(scores, float)))
 
 
 def _study_entry(store: Store, study: Study) -> Entry:
     arms = store.arms(study)
-    headlines = [arm.standing.headline for arm in arms]
+    headlines = [arm.progress.headline for arm in arms]
     status = "finished" if all(each.status == "finished" for each in headlines) else "stopped"
     return Entry(
         study.after_run,
@@ -124,7 +124,7 @@ def _study_entry(store: Store, study: Study) -> Entry:
         study.name,
         "study",
         study.created,
-        ", ".join(dict.fromkeys(arm.plan.game for arm in arms)),
+        ", ".join(dict.fromkeys(arm.spec.game for arm in arms)),
         counted(len(study.arms), "arm"),
         sum(arm.episodes for arm in arms),
         Headline(status, sum(each.finished or 0 for each in headlines)),

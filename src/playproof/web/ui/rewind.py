@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playproof.core.episode import Match
+from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Episode
 from playproof.core.question import Answer
 
@@ -11,8 +11,8 @@ from playproof.core.question import Answer
 class Rewind:
     """It goes on from where it stands, and starts again only to go back."""
 
-    def __init__(self, match: Match, level: str, seed: int) -> None:
-        self._game, self._match, self._place = match.game, match, (level, seed)
+    def __init__(self, configured: ConfiguredGame, level: str, seed: int) -> None:
+        self._game, self._configured, self._place = configured.game, configured, (level, seed)
         self._episode: Episode | None = None
         self._at, self._state = -1, None
 
@@ -22,7 +22,7 @@ class Rewind:
     def to(self, number: int, answers_at: Callable[[int], Mapping[str, Answer]]) -> Any:
         if self._episode is None or self.is_past(number):
             self.close()
-            self._episode, self._at = self._game.play(self._match.setup(*self._place)), -1
+            self._episode, self._at = self._game.play(self._configured.setup(*self._place)), -1
         first = self._at + 1
         while self._at < number:
             if self._at == number - 1 >= first and self._game.draw and self._state is not None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from playproof.web.ui.pictures import encoded
-from playproof.web.ui.reel import Reel
+from playproof.web.ui.reel import EpisodeView
 from playproof.web.ui.templating import render
 
 _SHORTEST_TURN, _READING_A_PLAN, _CHOOSING = 0.35, 1.2, 1.0  # seconds
@@ -36,7 +36,7 @@ class Advice(Struct, frozen=True):
     lines: list[tuple[str, str]]  # each marked +, - or with a space
 
 
-def scenes(reel: Reel, wanted: Wanted) -> list[Scene]:
+def scenes(reel: EpisodeView, wanted: Wanted) -> list[Scene]:
     """About half a second's worth. A live reel may not have come as far as the turn yet."""
     began, turn = monotonic(), reel.reach(wanted.turn)
     found = [_scene(reel, turn, wanted.speed)]
@@ -49,13 +49,18 @@ def scenes(reel: Reel, wanted: Wanted) -> list[Scene]:
     return found
 
 
-def _scene(reel: Reel, turn: int, speed: float) -> Scene:
+def _scene(reel: EpisodeView, turn: int, speed: float) -> Scene:
     sight, moment = reel.sight(turn), reel.moments[turn] if turn < len(reel.moments) else None
-    real_time = reel.match.conditions.frames_per_second if reel.match else 0
-    rate = real_time or (reel.match.game.pictures_per_second if reel.match else 1)
+    real_time = reel.configured.conditions.frames_per_second if reel.configured else 0
+    rate = real_time or (reel.configured.game.pictures_per_second if reel.configured else 1)
     seconds = len(sight.pictures) / rate
     hold = 0 if real_time else _READING_A_PLAN if turn in reel.marks["plan"] else _SHORTEST_TURN - seconds
-    if speed and moment and reel.match and moment.answers.keys() == {reel.match.game.staging.visitor}:
+    if (
+        speed
+        and moment
+        and reel.configured
+        and moment.answers.keys() == {reel.configured.game.staging.visitor}
+    ):
         return Scene(turn, [], 0, 0, "")  # in play, what the visitor chose shows in the next turn
     hold = _CHOOSING if reel.visitor else hold
     every = max(1, round(speed * rate / _MOST_PICTURES_A_SECOND))
@@ -72,9 +77,9 @@ def _scene(reel: Reel, turn: int, speed: float) -> Scene:
     return Scene(turn, list(map(encoded, pictures)), seconds, max(0, hold), panel)
 
 
-def _advice(reel: Reel, turn: int) -> Advice | None:
-    roles = reel.match.game.roles if reel.match else {}
-    role = next((name for name in reel.plan.writing_roles if name in roles and roles[name].advises), None)
+def _advice(reel: EpisodeView, turn: int) -> Advice | None:
+    roles = reel.configured.game.roles if reel.configured else {}
+    role = next((name for name in reel.spec.writing_roles if name in roles and roles[name].advises), None)
     if role is None:
         return None
     plans = reel.marks["plan"]

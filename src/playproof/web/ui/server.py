@@ -15,8 +15,8 @@ from playproof.models.keys import excerpt
 from playproof.web.access import admit_own_page
 from playproof.web.refusal import Refusal
 from playproof.web.ui import lobby, playing, results, sitting_socket, watching
-from playproof.web.ui.offer import Offer
-from playproof.web.ui.purse import Purse
+from playproof.web.ui.offer import Catalog
+from playproof.web.ui.purse import SharedModelPool
 from playproof.web.ui.site import SITE, Site, json
 from playproof.web.ui.templating import report_css
 
@@ -33,7 +33,7 @@ _HEADERS = {
 }
 
 
-def application(offer: Offer, purse: Purse) -> web.Application:
+def application(offer: Catalog, purse: SharedModelPool) -> web.Application:
     app = web.Application(middlewares=[_guarded], client_max_size=_MOST_REQUEST_BYTES)
     app[SITE] = Site(offer, purse)
     for part in (results, lobby, watching, playing, sitting_socket):
@@ -45,7 +45,7 @@ def application(offer: Offer, purse: Purse) -> web.Application:
     return app
 
 
-def serve(offer: Offer, purse: Purse, listener: socket.socket, ready: Callable[[], None]) -> None:
+def serve(offer: Catalog, purse: SharedModelPool, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Until Ctrl-C or SIGTERM. A second one acts at once."""
 
     async def main() -> None:

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, Protocol, TypeVar
 
 from playproof.core.errors import BadInput
-from playproof.runs.single import LEFT
-from playproof.web.ui.reel import Reel
+from playproof.execution.single import LEFT
+from playproof.web.ui.reel import EpisodeView
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ T = TypeVar("T")
 C = TypeVar("C", bound=Closable)
 
 
-class Desk(Generic[C]):
+class EpisodeThread(Generic[C]):
     """One thing, and the thread that all work on it is done in."""
 
     thing: C
@@ -33,7 +33,7 @@ class Desk(Generic[C]):
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)
 
-    async def open(self, make: Callable[[], C]) -> "Desk[C]":
+    async def open(self, make: Callable[[], C]) -> "EpisodeThread[C]":
         try:
             self.thing = await asyncio.wrap_future(self._thread.submit(make))
         except BaseException:
@@ -57,15 +57,15 @@ class Desk(Generic[C]):
             log.warning("An episode could not be closed: %r", error)
 
 
-class Shelf:
+class EpisodeCache:
     """The reels that were used last."""
 
     def __init__(self) -> None:
-        self._desks: dict[str, Desk[Reel]] = {}
+        self._desks: dict[str, EpisodeThread[EpisodeView]] = {}
         self._left: dict[str, asyncio.TimerHandle] = {}
 
-    async def open(self, make: Callable[[], Reel]) -> str:
-        desk = await Desk[Reel]().open(make)
+    async def open(self, make: Callable[[], EpisodeView]) -> str:
+        desk = await EpisodeThread[EpisodeView]().open(make)
         while len(self._desks) >= MOST_OPEN:
             # One that is over can be opened again, unlike one in play. But a recent one may be on screen.
             older = list(self._desks)[: MOST_OPEN // 2]
@@ -73,7 +73,7 @@ class Shelf:
         self._desks[name := secrets.token_urlsafe(9)] = desk
         return name
 
-    def __getitem__(self, name: str) -> Desk[Reel]:
+    def __getitem__(self, name: str) -> EpisodeThread[EpisodeView]:
         if name not in self._desks:
             raise BadInput("this episode is no longer open: reload the page")
         self._desks[name] = self._take(name)
@@ -92,7 +92,7 @@ class Shelf:
     async def close(self) -> None:
         await asyncio.gather(*(self._take(name).close() for name in list(self._desks)))
 
-    def _take(self, name: str) -> Desk[Reel]:
+    def _take(self, name: str) -> EpisodeThread[EpisodeView]:
         if timer := self._left.pop(name, None):
             timer.cancel()
         return self._desks.pop(name)

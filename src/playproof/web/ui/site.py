@@ -10,9 +10,9 @@ import msgspec
 from aiohttp import web
 
 from playproof.core.errors import BadInput
-from playproof.web.ui.offer import Offer
-from playproof.web.ui.purse import Purse
-from playproof.web.ui.shelf import Shelf
+from playproof.web.ui.offer import Catalog
+from playproof.web.ui.purse import SharedModelPool
+from playproof.web.ui.shelf import EpisodeCache
 from playproof.web.ui.templating import render
 
 T = TypeVar("T")
@@ -20,9 +20,9 @@ T = TypeVar("T")
 
 @dataclass
 class Site:
-    offer: Offer
-    purse: Purse
-    shelf: Shelf = field(default_factory=Shelf)
+    offer: Catalog
+    purse: SharedModelPool
+    shelf: EpisodeCache = field(default_factory=EpisodeCache)
     # By run: how to unseat whoever is playing it, so that a reloaded tab can take over.
     seats: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
     sockets: set[web.WebSocketResponse] = field(default_factory=set)

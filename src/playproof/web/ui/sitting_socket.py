@@ -14,14 +14,14 @@ from msgspec import Struct
 from playproof.core.errors import BadInput, Stop
 from playproof.core.game import Picture, Turn
 from playproof.core.question import Answer
+from playproof.execution import human
 from playproof.models.keys import excerpt
-from playproof.runs import person
-from playproof.runs.store import Store
+from playproof.storage.store import Store
 from playproof.web.ui.alone import alone, made_ready
-from playproof.web.ui.offer import Offer
+from playproof.web.ui.offer import Catalog
 from playproof.web.ui.pictures import drawn, encoded
 from playproof.web.ui.playing import chosen_plan, stored_plan
-from playproof.web.ui.shelf import Desk
+from playproof.web.ui.shelf import EpisodeThread
 from playproof.web.ui.site import SITE, decoded
 from playproof.web.ui.templating import render, url
 
@@ -45,21 +45,21 @@ class Move(Struct, frozen=True):
 class Seat:
     """A sitting, and what its person is shown."""
 
-    def __init__(self, offer: Offer, begin: Begin) -> None:
+    def __init__(self, offer: Catalog, begin: Begin) -> None:
         if begin.run is None:
-            self.sitting = person.Sitting(made_ready(chosen_plan(offer, begin.game, begin.query)))
+            self.sitting = human.HumanSession(made_ready(chosen_plan(offer, begin.game, begin.query)))
         else:
             with Store() as store:
-                plan, run = stored_plan(offer, store, store.find(begin.run), begin.episode)
-            self.sitting = person.Sitting(plan, run, begin.episode if run else 0)
-        match = self.sitting.match
-        self._game, self._real_time = match.game, match.conditions.frames_per_second
-        self._facts_only = person.sees_facts_only(self.sitting.plan) or not match.game.draw
+                spec, run = stored_plan(offer, store, store.find(begin.run), begin.episode)
+            self.sitting = human.HumanSession(spec, run, begin.episode if run else 0)
+        configured = self.sitting.configured
+        self._game, self._real_time = configured.game, configured.conditions.frames_per_second
+        self._facts_only = human.sees_facts_only(self.sitting.spec) or not configured.game.draw
         self._pictures: list[Picture] = []
         self._drawn = -1  # the last turn that was drawn
         self._asked_at = monotonic()
         with ExitStack() as unless_started:
-            unless_started.enter_context(alone(match))
+            unless_started.enter_context(alone(configured))
             unless_started.callback(self.sitting.close)
             self.sitting.start()
             self._open = unless_started.pop_all()
@@ -117,7 +117,7 @@ class Seat:
 
 @routes.get("/api/sit")
 async def sit(request: web.Request) -> web.WebSocketResponse:
-    site, socket, desk = request.app[SITE], web.WebSocketResponse(compress=False), Desk[Seat]()
+    site, socket, desk = request.app[SITE], web.WebSocketResponse(compress=False), EpisodeThread[Seat]()
     await socket.prepare(request)
     site.sockets.add(socket)
     seat, left = None, asyncio.Event()

@@ -9,8 +9,8 @@ from urllib.parse import quote, urlencode
 import msgspec
 from jinja2 import ChoiceLoader, DictLoader, Environment, PackageLoader
 
+from playproof.core.text import counted
 from playproof.report.html import rendering
-from playproof.runs.forecast import counted
 
 _SHOWS_A_TURN = re.compile(r"playproof show (\w+) --episode (\d+) --turn (\d+)")
 

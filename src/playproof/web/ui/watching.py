@@ -8,16 +8,16 @@ from aiohttp import web
 from msgspec import Struct
 
 from playproof.core.errors import BadInput, require_known
+from playproof.execution.replay import chosen_episodes
 from playproof.report.html.page import typical
-from playproof.runs.listing import on_the_same_seed
-from playproof.runs.records import Run
-from playproof.runs.replay import chosen_episodes
-from playproof.runs.store import Store
+from playproof.storage.listing import on_the_same_seed
+from playproof.storage.records import Run
+from playproof.storage.store import Store
 from playproof.web.ui import lobby, scenes, what_if
 from playproof.web.ui.alone import made_ready
-from playproof.web.ui.live import Live
+from playproof.web.ui.live import LiveEpisode
 from playproof.web.ui.recorded import recorded
-from playproof.web.ui.reel import Reel
+from playproof.web.ui.reel import EpisodeView
 from playproof.web.ui.site import SITE, Site, blocking, decoded, json, number
 from playproof.web.ui.templating import render, shown, url
 
@@ -48,12 +48,12 @@ def find_episode(request: web.Request, site: Site) -> web.Response:
     query = dict(request.query)
     with Store() as store:
         run = store.find(request.match_info["ref"])
-        level = query.pop("level", run.plan.levels[0])
-        require_known("level", [level], run.plan.levels)
+        level = query.pop("level", run.spec.levels[0])
+        require_known("level", [level], run.spec.levels)
         other = store.find(query["with"]) if "with" in query else run
         rows = islice(store.episodes(run, decisions=False), _CANDIDATES)
-        on_level = [row for row in rows if run.plan.place(row.number)[0] == level]
-    shared = [row for row in on_level if run.plan.place(row.number)[1] in _seeds(other)]
+        on_level = [row for row in rows if run.spec.place(row.number)[0] == level]
+    shared = [row for row in on_level if run.spec.place(row.number)[1] in _seeds(other)]
     if (episode := query.pop("episode", None) or typical(shared or on_level)) is None:
         raise BadInput(f"no episode on level {level} has been played to its end")
     raise web.HTTPFound(url("replay", run.ref, episode, **query))
@@ -67,13 +67,13 @@ def replay(request: web.Request, site: Site) -> web.Response:
         (row,) = chosen_episodes(store, run, number(request.match_info["episode"], "an episode"))
         rivals, parent = on_the_same_seed(store, run, row.number), store.parent(run)
     try:
-        match = run.plan.match()
+        configured = run.spec.load_game()
     except BadInput:
-        match = None
-    by_turns = match is not None and not match.conditions.frames_per_second
-    players = site.offer.players(match.game) if match and by_turns else []
-    code = [name for name in players if match and not site.offer.who(name, match.game).route]
-    playable = by_turns and site.offer.has(run.plan)
+        configured = None
+    by_turns = configured is not None and not configured.conditions.frames_per_second
+    players = site.offer.players(configured.game) if configured and by_turns else []
+    code = [name for name in players if configured and not site.offer.player(name, configured.game).config]
+    playable = by_turns and site.offer.has(run.spec)
     values = {"run": run, "row": row, "parent": parent, "rivals": rivals, "code": code, "playable": playable}
     return site.page("replay.html", 200, **values)
 
@@ -82,7 +82,7 @@ def replay(request: web.Request, site: Site) -> web.Response:
 async def open_stored(request: web.Request) -> web.Response:
     wanted = decoded(await request.read(), Stored)
 
-    def make() -> Reel:
+    def make() -> EpisodeView:
         if wanted.beside is None:
             return recorded(wanted.run, wanted.episode)
         with Store() as store:
@@ -96,10 +96,10 @@ async def open_stored(request: web.Request) -> web.Response:
 async def open_live(request: web.Request) -> web.Response:
     site, wanted = request.app[SITE], decoded(await request.read(), Form)
 
-    def make() -> Reel:
+    def make() -> EpisodeView:
         choice = lobby.chosen(site.offer, wanted.game, wanted.query, to_play=False)
         most = number(choice.max_calls, "the budget of calls") if choice.max_calls else None
-        return Live(made_ready(site.offer.plan(choice)), 0, most).start(site.purse, stored=True)
+        return LiveEpisode(made_ready(site.offer.spec(choice)), 0, most).start(site.purse, stored=True)
 
     return await _opened(request, make)
 
@@ -131,9 +131,9 @@ async def steer(request: web.Request) -> web.Response:
     """These act at once, even while the reel's thread waits for a model."""
     site, name, action = request.app[SITE], request.match_info["reel"], request.match_info["action"]
     body, reel = await request.read(), site.shelf[name].thing
-    if isinstance(reel, Live) and action == "pick":
+    if isinstance(reel, LiveEpisode) and action == "pick":
         reel.pick(decoded(body, Named).name)
-    if isinstance(reel, Live) and action in ("stop", "close"):
+    if isinstance(reel, LiveEpisode) and action in ("stop", "close"):
         reel.stopped = "you stopped it"
     if action == "leave":
         site.shelf.leave(name)
@@ -147,8 +147,8 @@ async def change_decision(request: web.Request) -> web.Response:
     site, action = request.app[SITE], request.match_info["action"]
     change = decoded(await request.read(), what_if.Change)
 
-    def work(reel: Reel) -> dict[str, str]:
-        match, question = what_if.question_at(reel, change.turn, change.role)
+    def work(reel: EpisodeView) -> dict[str, str]:
+        configured, question = what_if.question_at(reel, change.turn, change.role)
         if action == "prompt":
             return {"text": shown(what_if.edited_prompt(reel, change))}
         values = {"reel": reel, "turn": change.turn, "stored": reel.moments[change.turn].answers[change.role]}
@@ -156,21 +156,21 @@ async def change_decision(request: web.Request) -> web.Response:
             question, answer, receipt = what_if.ask_again(reel, change, site.offer, site.purse)
             asked = {"question": question, "answer": answer, "receipt": receipt, "player": change.player}
             return {"html": render("asked_again.html", **values, **asked)}
-        players, writers = site.offer.players(match.game), site.offer.writers(match.game)
-        saves = what_if.sends_prompt(match, change.role)
+        players, writers = site.offer.players(configured.game), site.offer.writers(configured.game)
+        saves = what_if.sends_prompt(configured, change.role)
         editor = {"question": question, "players": players, "writers": writers, "saves": saves}
         return {"html": render("editor.html", **values, **editor)}
 
     return json(await site.shelf[request.match_info["reel"]].do(work) | {"spent": site.purse.spent()})
 
 
-async def _opened(request: web.Request, make: Callable[[], Reel]) -> web.Response:
+async def _opened(request: web.Request, make: Callable[[], EpisodeView]) -> web.Response:
     site = request.app[SITE]
     name = await site.shelf.open(make)
     return json(_standing(site, name, site.shelf[name].thing))
 
 
-def _standing(site: Site, name: str, reel: Reel) -> dict[str, Any]:
+def _standing(site: Site, name: str, reel: EpisodeView) -> dict[str, Any]:
     trouble = "" if reel.ended else reel.receipts.trouble
     return {
         "name": name,
@@ -179,22 +179,22 @@ def _standing(site: Site, name: str, reel: Reel) -> dict[str, Any]:
         "ended": reel.ended,
         "marks": reel.marks,
         "remark": shown(reel.remark or (trouble and f"The last call failed: {trouble}")),
-        "picks": list(reel.picks) if isinstance(reel, Live) else [],
+        "picks": list(reel.picks) if isinstance(reel, LiveEpisode) else [],
         "steered": reel.visitor is not None,
         "lasts": reel.lasts,
-        "draws": bool(reel.match and reel.match.game.draw),
+        "draws": bool(reel.configured and reel.configured.game.draw),
         "link": reel.ref and url("replay", reel.ref, reel.episode),
         "spent": site.purse.spent(),
     }
 
 
 def _counterpart(run: Run, episode: int, other: Run) -> int:
-    level, seed = run.plan.place(episode)
+    level, seed = run.spec.place(episode)
     rounds = _seeds(other)
-    if other.plan.game != run.plan.game or level not in other.plan.levels or seed not in rounds:
-        raise BadInput(f"{other.ref} has not played level {level} of {run.plan.game} with seed {seed}")
-    return rounds.index(seed) * len(other.plan.levels) + other.plan.levels.index(level)
+    if other.spec.game != run.spec.game or level not in other.spec.levels or seed not in rounds:
+        raise BadInput(f"{other.ref} has not played level {level} of {run.spec.game} with seed {seed}")
+    return rounds.index(seed) * len(other.spec.levels) + other.spec.levels.index(level)
 
 
 def _seeds(run: Run) -> range:
-    return range(run.plan.seed, run.plan.seed + run.standing.rounds)
+    return range(run.spec.seed, run.spec.seed + run.progress.rounds)

@@ -9,19 +9,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.core import prompt as prompts
-from playproof.core.episode import Match, Player, Unusable, at_once
+from playproof.core.episode import ConfiguredGame, Player, Unusable, at_once
 from playproof.core.errors import BadInput, Stop, require_known
 from playproof.core.game import Game, Turn
 from playproof.core.question import Answer, Question
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
-from playproof.players.names import Who
-from playproof.runs.plan import Plan
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
 from playproof.web.ui.alone import made_ready
-from playproof.web.ui.live import Live
-from playproof.web.ui.offer import Offer
-from playproof.web.ui.purse import Purse, Receipt, Receipts, Till
-from playproof.web.ui.reel import Reel
+from playproof.web.ui.live import LiveEpisode
+from playproof.web.ui.offer import Catalog
+from playproof.web.ui.purse import Receipt, Receipts, SharedModelPool, UsageRecorder
+from playproof.web.ui.reel import EpisodeView
 
 
 class Change(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,17 +34,19 @@ class Change(Struct, frozen=True, forbid_unknown_fields=True):
     choice: str | None = None  # to force
 
 
-def question_at(reel: Reel, turn: int, role: str) -> tuple[Match, Question]:
-    if not reel.match:
+def question_at(reel: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame, Question]:
+    if not reel.configured:
         raise BadInput("the game can no longer rebuild this episode, so nothing in it can be changed")
     if not 0 <= turn < len(reel.moments):
         raise BadInput(f"there is no decision at turn {turn}")
     require_known("role", [role], reel.moments[turn].answers)
-    return reel.match, reel.moments[turn].questions[role]
+    return reel.configured, reel.moments[turn].questions[role]
 
 
-def ask_again(reel: Reel, change: Change, offer: Offer, purse: Purse) -> tuple[Question, Answer, Receipt]:
-    match, asked = question_at(reel, change.turn, change.role)
+def ask_again(
+    reel: EpisodeView, change: Change, offer: Catalog, purse: SharedModelPool
+) -> tuple[Question, Answer, Receipt]:
+    configured, asked = question_at(reel, change.turn, change.role)
     question = replace(
         asked,
         instructions=asked.instructions if change.instructions is None else change.instructions,
@@ -53,38 +55,40 @@ def ask_again(reel: Reel, change: Change, offer: Offer, purse: Purse) -> tuple[Q
     )
     if asked.options and len(question.options) < 2:
         raise BadInput("a choice needs at least two options")
-    who, receipts = offer.who(change.player, match.game, writes=not asked.options), Receipts()
+    player_spec, receipts = offer.player(change.player, configured.game, writes=not asked.options), Receipts()
     player: Player
-    if who.route:
-        player = ModelPlayer(purse.answers(who, Till(receipts), "off"), [change.role], "what if", 0)
+    if player_spec.config:
+        player = ModelPlayer(
+            purse.answers(player_spec, UsageRecorder(receipts), "off"), [change.role], "what if", 0
+        )
     else:
-        unfound = who.name == "rule" and "rule" not in match.game.rules
-        game = made_ready(reel.plan, wants_rule=True).match().game if unfound else match.game
-        player = code_player(who.name, game, Random())
+        unfound = player_spec.name == "rule" and "rule" not in configured.game.rules
+        game = made_ready(reel.spec, wants_rule=True).load_game().game if unfound else configured.game
+        player = code_player(player_spec.name, game, Random())
     try:
         answer = at_once(player.decide(question, Turn(reel.state(change.turn), [question]), change.turn))
     except Unusable as failure:
-        raise BadInput(f"{who.name} gave no usable reply: {failure}") from None
+        raise BadInput(f"{player_spec.name} gave no usable reply: {failure}") from None
     except (BadInput, Stop):
         raise
     except Exception as error:
-        raise BadInput(f"{who.name} cannot read the question as it now stands ({error!r})") from None
+        raise BadInput(f"{player_spec.name} cannot read the question as it now stands ({error!r})") from None
     return question, answer, next(iter(receipts.values()), Receipt())
 
 
-def branch(reel: Reel, change: Change, offer: Offer) -> Live:
+def branch(reel: EpisodeView, change: Change, offer: Catalog) -> LiveEpisode:
     """The same episode up to a decision, and from there on another player's. With no role, all of it is."""
-    if not reel.match:
+    if not reel.configured:
         raise BadInput("the game can no longer play this episode")
-    player = offer.who(change.player, reel.match.game)
-    if player.route and not change.role:
+    player = offer.player(change.player, reel.configured.game)
+    if player.config and not change.role:
         raise BadInput("only plain code plays a whole episode on the spot")  # since a mere link asks for it
-    plan = recast(reel.plan, player, offer.models if change.role else (), reel.match.game)
+    spec = recast(reel.spec, player, offer.models if change.role else (), reel.configured.game)
     given = {
         (turn, role): answer
         for turn, moment in enumerate(reel.moments)
         for role, answer in moment.answers.items()
-        if turn < change.turn or role == reel.match.game.staging.visitor  # whose choices are the course
+        if turn < change.turn or role == reel.configured.game.staging.visitor  # whose choices are the course
     }
     label = change.player
     if change.role:
@@ -99,9 +103,11 @@ def branch(reel: Reel, change: Change, offer: Offer) -> Live:
             label = (
                 f"{change.choice if question.options else 'your text'} at turn {change.turn}, then {label}"
             )
-        if change.instructions not in (None, question.instructions) and sends_prompt(reel.match, change.role):
-            plan = replace(plan, prompt=edited_prompt(reel, change))
-    live = Live(made_ready(plan), reel.episode)
+        if change.instructions not in (None, question.instructions) and sends_prompt(
+            reel.configured, change.role
+        ):
+            spec = replace(spec, prompt=edited_prompt(reel, change))
+    live = LiveEpisode(made_ready(spec), reel.episode)
     live.given, live.source, live.label = given, reel, label
     live.lasts &= bool(change.role)
     if change.choice is not None:
@@ -109,16 +115,16 @@ def branch(reel: Reel, change: Change, offer: Offer) -> Live:
     return live
 
 
-def sends_prompt(match: Match, role: str) -> bool:
-    return role not in match.conditions.unprompted and role in match.setup("", 0).instructions
+def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
+    return role not in configured.conditions.unprompted and role in configured.setup("", 0).instructions
 
 
-def edited_prompt(reel: Reel, change: Change) -> str:
+def edited_prompt(reel: EpisodeView, change: Change) -> str:
     """For --instructions. A line that was left alone keeps its group, and those that were not sent stay."""
-    match, question = question_at(reel, change.turn, change.role)
-    if not sends_prompt(match, change.role):
+    configured, question = question_at(reel, change.turn, change.role)
+    if not sends_prompt(configured, change.role):
         raise BadInput(f"with these settings, the instructions for {change.role} are not from the prompt")
-    game, prompt, sections = match.game, reel.plan.prompt, []
+    game, prompt, sections = configured.game, reel.spec.prompt, []
     without = {group: prompts.instructions(game, prompt, [group]) for group in game.groups}
     for role, text in prompts.instructions(game, prompt, ()).items():
         lines = text.splitlines()
@@ -136,21 +142,23 @@ def edited_prompt(reel: Reel, change: Change) -> str:
     return edited
 
 
-def recast(plan: Plan, player: Who, models: Sequence[Who], game: Game[Any]) -> Plan:
+def recast(spec: RunSpec, player: PlayerSpec, models: Sequence[PlayerSpec], game: Game[Any]) -> RunSpec:
     """A stored run may name any command or URL, so of its models only these stay."""
 
-    def allowed(who: Who, otherwise: str | None) -> Who:
-        configured = next((model for model in models if model.name == who.name), None)
-        return configured or (Who(otherwise or "rule") if who.route else who)
+    def allowed(player_spec: PlayerSpec, otherwise: str | None) -> PlayerSpec:
+        configured = next((model for model in models if model.name == player_spec.name), None)
+        return configured or (PlayerSpec(otherwise or "rule") if player_spec.config else player_spec)
 
-    same = player.name == plan.player.name
+    same = player.name == spec.player.name
     return replace(
-        plan,
+        spec,
         player=player,
-        others={role: allowed(who, game.roles[role].default) for role, who in plan.others.items()},
-        fallback=allowed(plan.fallback, None) if same and plan.fallback else None,
-        gate=plan.gate if same else None,
-        sample=plan.sample and same,
+        others={
+            role: allowed(player_spec, game.roles[role].default) for role, player_spec in spec.others.items()
+        },
+        fallback=allowed(spec.fallback, None) if same and spec.fallback else None,
+        gate=spec.gate if same else None,
+        sample=spec.sample and same,
     )
 
 

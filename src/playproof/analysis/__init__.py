@@ -1,0 +1,1 @@
+"""Statistics, comparisons and results, all worked out from stored episodes."""

@@ -1,0 +1,113 @@
+"""Two stored runs, paired on the episodes that they share."""
+
+from collections import Counter
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from playproof.analysis.scores import paired, scores
+from playproof.analysis.sentence import limits, sentence
+from playproof.analysis.stats import intervals, verdicts
+from playproof.analysis.stats.intervals import Z95, Difference, Estimate
+from playproof.analysis.stats.scale import Scale, usual_margin
+from playproof.analysis.stats.verdicts import Verdict
+from playproof.core.display import Displayed
+from playproof.core.errors import BadInput
+from playproof.spec.run import differences
+from playproof.storage.records import Run
+from playproof.storage.store import Store
+
+
+class Side(Struct, frozen=True):
+    run: Run
+    label: str
+    about: str | None = None
+
+
+class Comparison(Struct, Displayed, frozen=True, kw_only=True):
+    a: str
+    b: str
+    episodes: int  # shared
+    difference: Estimate | None
+    p: float | None
+    verdict: Verdict
+    summary: str
+    across_levels: Difference | None
+    more_episodes: int | None
+    z: float  # 1.96, or more where an audit could have stopped early
+    scale: Scale
+    changes: list[str]
+
+
+def compare_stored(store: Store, a: str, b: str, margin: float | None) -> Comparison:
+    sides = [Side(run, run.ref if ref == "last" else ref) for ref in (a, b) for run in [store.find(ref)]]
+    played = [f"version {side.run.spec.game_version} of {side.run.spec.game}" for side in sides]
+    if played[0] != played[1]:
+        raise BadInput(f"{a} played {played[0]}, and {b} played {played[1]}")
+    comparison = compare_runs(store, sides[0], sides[1], margin)
+    if not comparison.episodes:
+        raise BadInput(f"{a} and {b} share no finished round: play both on the same levels and seeds")
+    return comparison
+
+
+def compare_runs(
+    store: Store,
+    a: Side,
+    b: Side,
+    margin: float | None,
+    most_rounds: int = 0,
+    family: int = 1,
+    measure: str = "",
+) -> Comparison:
+    """An audit passes its `most_rounds`, since it can end only at one of its looks."""
+    sides = (scores(side.run.spec, store.episodes(side.run, decisions=False)) for side in (a, b))
+    both = paired(*(measures.get(measure, score) for score, measures in sides))
+    if margin is None:
+        seen = [both.ours, both.theirs] if a.run.spec.origin else []  # our own games fill their range
+        margin = usual_margin((both.scale.low, both.scale.high) if both.scale.stated else None, seen)
+    z = max(critical_z(store, side.run, both.rounds) for side in (a, b))
+    found = verdicts.effect(both.ours, both.theirs, both.scale, both.rounds, z, margin, most_rounds, family)
+    z = verdicts.shared_by(family, z)
+    versions = [side.run.progress.versions.get(side.run.spec.player.name) for side in (a, b)]
+    moved = a.run.spec.player.name == b.run.spec.player.name and all(versions) and versions[0] != versions[1]
+    rival = f"{b.label}, {b.about}" if b.about else b.label
+    fallbacks = fallback_share(store, a.run)
+    said = sentence(
+        a.label,
+        rival,
+        found.verdict,
+        found.difference,
+        found.more_episodes,
+        fallbacks,
+        a.run.spec,
+        both.scale,
+    )
+    if found.difference:
+        by_level = (both.ours - both.theirs).mean(axis=0)
+        said += limits(found.verdict, found.difference, both.scale, found.episodes, both.levels, by_level)
+    return Comparison(
+        a=a.label,
+        b=b.label,
+        **asdict(found),
+        summary=f"By {measure}: {said}" if measure else said,
+        across_levels=intervals.difference_across_levels(both.ours, both.theirs, z, both.scale),
+        scale=both.scale,
+        z=z,
+        changes=differences(a.run.spec, b.run.spec)
+        + [f"the model ({versions[0]} against {versions[1]})"] * moved,
+    )
+
+
+def critical_z(store: Store, run: Run, rounds: int) -> float:
+    """An audit's length depended on its scores, so whatever is read from it needs its stricter bound."""
+    audit = run if run.audit else store.parent(run)
+    return verdicts.critical_z(rounds, most) if audit and (most := audit.most_rounds) else Z95
+
+
+def fallback_share(store: Store, run: Run) -> float:
+    decided: Counter[str] = Counter()
+    if run.spec.fallback or run.spec.on_invalid == "rule":
+        for row in store.episodes(run, decisions=False):
+            for role, by, times in row.tally.decided:
+                decided[by] += times * (role not in run.spec.others)
+    return decided["fallback"] / max(1, decided["player"] + decided["fallback"])

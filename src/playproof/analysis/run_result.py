@@ -1,0 +1,247 @@
+"""A run's result, worked out from what is stored."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.analysis.scores import scores
+from playproof.analysis.stats import intervals
+from playproof.analysis.stats.intervals import Z95, Estimate
+from playproof.analysis.stats.scale import Scale
+from playproof.analysis.totals import Totals
+from playproof.analysis.wins import known_wins
+from playproof.core.display import Displayed
+from playproof.core.game import Help
+from playproof.models.provenance import Provenance, provenance
+from playproof.players.decision_list import AUTO, in_words
+from playproof.storage.deploy_costs import DeployCosts
+from playproof.storage.records import EpisodeRow, Headline, Run
+from playproof.storage.spending import Spending, called_roles, spending
+from playproof.storage.store import Store
+
+Status = Literal["finished", "stopped"]
+
+
+class LevelResult(Struct, frozen=True):
+    finished: int
+    completed: int | None
+    score: Estimate | None
+
+
+class Latency(Struct, frozen=True):
+    median: float
+    p95: float
+
+
+class Layer(Struct, frozen=True):
+    """What one role's requests came to. A request that holds several roles counts under the first."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    cost_per_hour_usd: float | None
+    latency_ms: Latency | None
+    confidence: float | None  # the mean
+
+
+class UnusableReplies(Struct, frozen=True):
+    replies: int
+    share: float  # of all replies, with those from the cache
+    unfinished_episodes: int
+    example: str | None
+
+
+class RunResult(Struct, Displayed, frozen=True, kw_only=True):
+    run: str
+    name: str | None
+    game: str
+    player: str
+    status: Status
+    stopped: str | None  # why
+    settings: dict[str, Any]
+    other_roles: dict[str, str]  # who played them
+    rule: list[str] | None  # in words, when the player is a rule that was found by search
+    help: Help | None  # the most that the harness gave away
+    episodes: int
+    finished: int
+    completed: int | None  # won; None where no win is known
+    scored: int  # episodes in the whole rounds that `score` is taken from
+    score: Estimate | None
+    scale: Scale
+    measures: dict[str, Estimate]  # the game's other figures, such as a learning curve
+    distinct_trajectories: int
+    ends: dict[str, int]
+    counts: dict[str, int]
+    decisions: int
+    decided_by: dict[str, int]
+    roles: dict[str, dict[str, int]]
+    calls: int
+    failed_calls: int
+    cache_hits: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    list_cost_usd: float | None
+    unconfirmed_cost_usd: float
+    deploy_cost_usd: float | None  # of its episodes at list price, with cached and copied answers
+    cost_per_episode_usd: float | None  # the same, for a finished episode
+    hours_of_play: float | None  # at the game's own speed
+    cost_per_hour_usd: float | None
+    latency_ms: Latency | None
+    layers: dict[str, Layer]  # by role
+    unusable: UnusableReplies | None
+    provenance: list[Provenance]
+    levels: dict[str, LevelResult]
+    notes: list[str]
+
+    @property
+    def can_win(self) -> bool:
+        return self.completed is not None
+
+    def with_wins(self, known: bool) -> "RunResult":
+        """With its wins counted or withheld, as other runs of the same game show that they should be."""
+
+        def wins(completed: int | None) -> int | None:
+            return (completed or 0) if known else None
+
+        levels = {name: replace(each, completed=wins(each.completed)) for name, each in self.levels.items()}
+        return replace(self, completed=wins(self.completed), levels=levels)
+
+    def headline(self) -> Headline:
+        return Headline(self.status, self.finished, self.score.mean if self.score else None)
+
+
+def run_result(
+    store: Store, run: Run, z: float = Z95, rounds: int | None = None, scale: Scale | None = None
+) -> RunResult:
+    """An audit passes its stricter `z`, the `rounds` that all its rungs have played, and their `scale`."""
+    spec, totals, deploying = run.spec, Totals(), DeployCosts(store, run)
+
+    def counted() -> Iterator[EpisodeRow]:
+        for row in store.episodes(run, decisions=False):
+            totals.add(spec.place(row.number)[0], row)
+            deploying.add(row)
+            yield row
+
+    scored, measured = scores(spec, counted())
+    distinct = totals.distinct_trajectories()
+    seeds, scale = scored.seeds[:rounds], scale or scored.scale
+    spent = spending(store, run)
+    finished = totals.finished.total()
+    status: Status = "finished" if finished == run.episodes else "stopped"
+    unusable = None
+    if spent.unusable or totals.unfinished:
+        usable = totals.requests
+        if finished + totals.unfinished < run.episodes or not usable:  # open episodes had replies too
+            usable = max(usable, spent.replies - spent.unusable + totals.cache_hits)
+        share = spent.unusable / max(1, spent.unusable + usable)
+        unusable = UnusableReplies(spent.unusable, share, totals.unfinished, spent.unusable_example)
+
+    def layer(spent: Spending, role: str = "") -> Layer:
+        total, count = totals.confidence.get(role, (0.0, 0))
+        # An episode that was left open has cost money and no recorded time, and a cached answer the reverse.
+        exact = status == "finished" and not (totals.cache_hits and spent.cost != 0) and spent.replies
+        hourly = spent.cost is not None and totals.hours and exact
+        return Layer(
+            spent.calls,
+            spent.input_tokens,
+            spent.output_tokens,
+            spent.cost,
+            (spent.cost or 0) / totals.hours if hourly else None,
+            spent.latency and Latency(1000 * spent.latency[0], 1000 * spent.latency[1]),
+            total / count if count else None,
+        )
+
+    whole = layer(spent)
+    score = intervals.score(scored.table(seeds), z, scale)
+    wins = known_wins(spec, totals.completed.total(), score.mean if score else None)
+    return RunResult(
+        run=run.ref,
+        name=run.name,
+        game=spec.game,
+        player=spec.player.name,
+        status=status,
+        stopped=None if status == "finished" else why_stopped(run),
+        settings=spec.settings,
+        other_roles={role: player.name for role, player in spec.others.items()},
+        rule=in_words(spec.found_rule or ()) if spec.player.name == AUTO else None,
+        help=spec.help,
+        episodes=run.episodes,
+        finished=finished,
+        completed=wins,
+        scored=len(seeds) * len(spec.levels),
+        score=score,
+        scale=scale,
+        measures={
+            name: estimate
+            for name, values in measured.items()
+            if (estimate := intervals.score(values.table(seeds), z))
+        },
+        distinct_trajectories=distinct,
+        ends=dict(totals.ends.most_common()),
+        counts=dict(totals.counts),
+        decisions=totals.decided.total(),
+        decided_by=totals.by_decider(),
+        roles={role: totals.by_decider(role) for role, _ in totals.decided},
+        calls=spent.calls,
+        failed_calls=spent.calls - spent.replies,
+        cache_hits=totals.cache_hits,
+        input_tokens=spent.input_tokens,
+        output_tokens=spent.output_tokens,
+        cost_usd=spent.cost,
+        list_cost_usd=spent.list_cost,
+        unconfirmed_cost_usd=spent.unconfirmed_cost,
+        deploy_cost_usd=deploying.total,
+        cost_per_episode_usd=deploying.of_finished / finished
+        if finished and deploying.total is not None
+        else None,
+        hours_of_play=totals.hours or None,
+        cost_per_hour_usd=whole.cost_per_hour_usd,
+        latency_ms=whole.latency_ms,
+        layers={role: layer(spending(store, run, role), role) for role in called_roles(store, run)},
+        unusable=unusable,
+        provenance=[
+            provenance(player.name, player.config, run.progress.versions.get(player.name))
+            for player in spec.models()
+            if player.config
+        ],
+        levels={
+            level: LevelResult(
+                totals.finished[level],
+                None if wins is None else totals.completed[level],
+                intervals.score(scored.table(seeds, [level]), z, scale),
+            )
+            for level in spec.levels
+        },
+        notes=_notes(run, totals, distinct),
+    )
+
+
+def why_stopped(run: Run) -> str:
+    return run.progress.stopped or "it was killed, or another command is still playing it"
+
+
+def _notes(run: Run, totals: Totals, distinct: int) -> list[str]:
+    notes = [*run.spec.remarks, *run.progress.warnings]
+    if run.spec.scores is None:
+        notes.append(
+            "The game states no range for its scores, so the lowest and highest that were seen stand in. "
+            "The intervals do not allow for rare scores far beyond them."
+        )
+    if totals.decided and totals.finished.total() > len(totals.finished) == distinct:
+        notes.append(
+            "Every seed gave the same trajectory. More episodes can only confirm that it never varies."
+        )
+    varies = any(
+        player.config and player.config.cacheable and not player.config.deterministic
+        for player in run.spec.models()
+    )
+    if run.spec.cache == "shared" and varies:
+        notes.append(
+            "With --cache shared, one answer stood for every identical question. "
+            "The interval leaves out how the model's answers vary."
+        )
+    return notes

@@ -1,0 +1,101 @@
+"""A run's scores as the table that the statistics take."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from playproof.analysis.stats.intervals import Table
+from playproof.analysis.stats.scale import UNIT, Scale, joint, scale_of
+from playproof.spec.run import RunSpec
+from playproof.storage.records import EpisodeRow, Run
+from playproof.storage.store import Store
+
+
+class Scores(Struct, frozen=True):
+    """The unbroken prefix of played rounds. Later ones wait: losses end sooner, and would bias it."""
+
+    levels: list[str]
+    seeds: range
+    values: Table  # by round, level and part of an episode; NaN where unfinished
+    scale: Scale
+
+    def table(
+        self, seeds: range | None = None, levels: Sequence[str] | None = None, parts: bool = True
+    ) -> Table:
+        """A row for each seed, or for each part of its episodes, and a column for each level."""
+        seeds = self.seeds if seeds is None else seeds
+        first = seeds.start - self.seeds.start
+        columns = [self.levels.index(level) for level in levels or self.levels]
+        values = self.values[first : first + len(seeds), columns]
+        return values.transpose(0, 2, 1).reshape(-1, len(columns)) if parts else values.mean(axis=2)
+
+
+class _Marks:
+    """As many figures for each of some episodes, packed so that millions take little room."""
+
+    def __init__(self) -> None:
+        self.numbers, self.values = array("q"), array("d")
+
+    def add(self, number: int, marks: Sequence[float]) -> None:
+        self.numbers.append(number)
+        self.values.extend(marks)
+
+
+def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str, Scores]]:
+    """The scores, and each of the game's measures in the same form. `rows` come in order."""
+    whole, split = array("d"), _Marks()
+    measured: defaultdict[str, _Marks] = defaultdict(_Marks)
+    for row in rows:
+        if row.number == len(whole):
+            whole.append(np.nan if row.score is None else row.score)
+            if row.tally.parts and spec.on_invalid != "lose":  # which makes the parts fail together
+                split.add(row.number, row.tally.parts)
+            for name, value in row.tally.measures.items():
+                measured[name].add(row.number, (value,))
+    levels, each = len(spec.levels), np.frombuffer(whole)
+    rounds = len(whole) // levels
+
+    def table(marks: _Marks, scale: Scale) -> Scores:
+        """An episode that was cut short has only its score, which stands for the rest."""
+        values = each[:, None]
+        if marks.numbers:
+            known = np.frombuffer(marks.values).reshape(len(marks.numbers), -1)
+            values = values.repeat(known.shape[1], axis=1)
+            values[marks.numbers] = known
+        seeds = range(spec.seed, spec.seed + rounds)
+        return Scores(
+            spec.levels, seeds, values[: rounds * levels].reshape(rounds, levels, values.shape[1]), scale
+        )
+
+    return table(split, scale_of(spec.scores, each)), {
+        name: table(marks, UNIT) for name, marks in measured.items()
+    }
+
+
+def stored_scores(store: Store, run: Run) -> Scores:
+    return scores(run.spec, store.episodes(run, decisions=False))[0]
+
+
+def stored_measures(store: Store, run: Run) -> dict[str, Scores]:
+    return scores(run.spec, store.episodes(run, decisions=False))[1]
+
+
+class Paired(Struct, frozen=True):
+    ours: Table
+    theirs: Table
+    rounds: int
+    levels: list[str]
+    scale: Scale
+
+
+def paired(a: Scores, b: Scores) -> Paired:
+    """Both tables, on the seeds and levels that they share."""
+    seeds = range(max(a.seeds.start, b.seeds.start), min(a.seeds.stop, b.seeds.stop))
+    levels, scale = [level for level in a.levels if level in b.levels], joint([a.scale, b.scale])
+    if not seeds or not levels:
+        return Paired(np.empty((0, 1)), np.empty((0, 1)), 0, levels, scale)
+    parts = a.values.shape[2] == b.values.shape[2]
+    return Paired(a.table(seeds, levels, parts), b.table(seeds, levels, parts), len(seeds), levels, scale)

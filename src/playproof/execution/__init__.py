@@ -1,0 +1,1 @@
+"""Playing episodes: the runner of experiments, its scheduler and workers, replay, and a person's play."""

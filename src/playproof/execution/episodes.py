@@ -1,0 +1,58 @@
+"""From a plan and an episode's number to its stored form, in whichever process plays it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from playproof.core.episode import ConfiguredGame
+from playproof.core.errors import GameFault
+from playproof.execution.roles import players_for
+from playproof.models.client.cache import CachedModel, CallLog
+from playproof.models.client.calls import ModelClient
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
+from playproof.storage.records import EpisodeRow, episode_row
+
+
+class Episodes:
+    """The game is loaded, and the models are reached, only if an episode is played."""
+
+    def __init__(self, spec: RunSpec, client: Callable[[PlayerSpec], ModelClient], call_log: CallLog) -> None:
+        self.spec, self._client, self.call_log = spec, client, call_log
+        self._bound_to_repeat: dict[str, EpisodeRow] = {}  # by level
+
+    @cached_property
+    def configured(self) -> ConfiguredGame:
+        return self.spec.load_game()
+
+    @cached_property
+    def models(self) -> dict[str, CachedModel]:
+        spec = self.spec
+        return {
+            player.name: CachedModel(
+                self._client(player),
+                self.call_log,
+                spec.cache,
+                spec.needs(player),
+                spec.errors_lose and player == spec.player,
+            )
+            for player in spec.models()
+        }
+
+    async def episode(self, number: int) -> EpisodeRow:
+        spec = self.spec
+        setup = self.configured.setup(*spec.place(number))
+        if row := self._bound_to_repeat.get(setup.level):
+            return replace(row, number=number, tally=replace(row.tally, cache_hits=row.tally.requests))
+        try:
+            played = await self.configured.play(
+                setup, players_for(spec, self.configured.game, setup, self.models, number)
+            )
+        except GameFault as fault:
+            raise GameFault(f"{fault}. Finished episodes and paid answers are kept") from fault.__cause__
+        row = episode_row(number, played, spec.loss)
+        unseeded = self.configured.conditions.unseeded and not spec.origin  # a user may be wrong about that
+        if unseeded and played.outcome and spec.steady and not setup.left_to_chance():
+            self._bound_to_repeat[setup.level] = row
+        return row

@@ -1,0 +1,171 @@
+"""Rebuilding episodes from their stored answers, with no model."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from playproof.core.episode import ConfiguredGame, Playthrough, Unusable, Watcher, at_once
+from playproof.core.errors import BadInput
+from playproof.core.game import Turn
+from playproof.core.question import Answer, Question
+from playproof.execution.stepping import OpenEpisode
+from playproof.spec.run import RunSpec
+from playproof.storage.calls import stored_questions
+from playproof.storage.records import UNUSABLE, EpisodeRow, Run
+from playproof.storage.store import Store
+
+_HELD_BYTES = 4 << 20  # of an episode's questions, in a user's game
+_Asked = dict[tuple[int, str], tuple[Question, list[str] | None]]  # by turn and role, with the right options
+
+
+class DecisionRecord(Struct, frozen=True, kw_only=True):
+    run: str
+    episode: int
+    level: str
+    seed: int
+    turn: int
+    role: str
+    choice: str
+    decided_by: str
+    overruled: str | None
+    confidence: float | None
+    probabilities: dict[str, float] | None
+    cached: bool
+    latency_ms: float | None
+    model: str | None
+    right: list[str] | None
+    note: str | None  # from the harness, such as what called the planner
+    score: float | None  # of the episode
+    end: str
+    instructions: str | None
+    facts: dict[str, Any] | None
+    options: dict[str, Any] | None
+
+
+class _Recorded:
+    def __init__(self, row: EpisodeRow) -> None:
+        self._answers = {(decision.turn, decision.role): decision.answer for decision in row.decisions()}
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        answer = self._answers.get((number, question.role))
+        if answer is None or (question.options and answer.choice not in question.options):
+            raise Unusable("the record ends here")
+        return answer
+
+
+def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[EpisodeRow]:
+    """All that are stored, or the one that the user named."""
+    if number is None:
+        return store.episodes(run)
+    if not isinstance(number, int) or not 0 <= number < run.episodes:
+        raise BadInput(f"there is no episode {number!r}: they are numbered 0 to {run.episodes - 1}")
+    if rows := list(store.episodes(run, number)):
+        return rows
+    raise BadInput(f"episode {number} has not been played to its end: resume {run.ref} first")
+
+
+def played_again(
+    configured: ConfiguredGame, spec: RunSpec, row: EpisodeRow, watch: Watcher | None = None
+) -> Playthrough:
+    """The `plan`'s episode with the answers in its `row`, as far as they go."""
+    players = dict.fromkeys(configured.game.roles, _Recorded(row))
+    return at_once(configured.play(configured.setup(*spec.place(row.number)), players, watch))
+
+
+def rebuild(
+    configured: ConfiguredGame, run: Run, row: EpisodeRow, watch: Watcher | None = None
+) -> Playthrough | None:
+    """The episode played again, or None if it no longer asks, or ends, as it did."""
+    played = played_again(configured, run.spec, row, watch)
+    if played.outcome is None:
+        same_end = row.end == UNUSABLE
+    else:
+        # Not the win: earlier versions took one in Gymnasium from its reward_threshold.
+        same_end = (played.outcome.score, played.outcome.end) == (row.score, row.end)
+    return played if same_end and played.fingerprint == row.fingerprint else None
+
+
+def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[DecisionRecord]:
+    """Where the game can no longer rebuild a question, only those that a model was sent are known."""
+    try:
+        configured = run.spec.load_game()
+    except BadInput:
+        configured = None
+    for row in chosen_episodes(store, run, episode):
+        level, seed = run.spec.place(row.number)
+        rebuilt, notes = _questions(configured, run, row) if configured else (iter(()), {})
+        turn: _Asked = {}
+        for decision in row.decisions():
+            answer, place = decision.answer, (decision.turn, decision.role)
+            turn = turn if place in turn else next(rebuilt, {})
+            question, right = turn.get(place, (None, None))
+            if question is None and answer.request:
+                question = next(q for q in stored_questions(store, answer.request) if q.role == decision.role)
+            player = run.spec.others.get(decision.role, run.spec.player)
+            yield DecisionRecord(
+                run=run.ref,
+                episode=row.number,
+                level=level,
+                seed=seed,
+                turn=decision.turn,
+                role=decision.role,
+                choice=answer.choice,
+                decided_by=answer.by,
+                overruled=answer.overruled,
+                confidence=answer.confidence,
+                probabilities=answer.probabilities,
+                cached=answer.cached,
+                latency_ms=round(1000 * answer.latency, 3) if answer.latency and not answer.cached else None,
+                model=run.progress.versions.get(player.name) if answer.request else None,
+                right=right,
+                note=notes.get(decision.turn),
+                score=row.score,
+                end=row.end,
+                instructions=question.instructions if question else None,
+                facts=question.facts if question else None,
+                options=question.options if question else None,
+            )
+
+
+def _questions(
+    configured: ConfiguredGame, run: Run, row: EpisodeRow
+) -> tuple[Iterator[_Asked], dict[int, str]]:
+    """The questions, some turns at a time, and the harness's notes."""
+    found: _Asked = {}
+    held = 0
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        nonlocal held
+        if held <= _HELD_BYTES:
+            found.update(_asked(configured, number, turn, answers))
+            held += len(msgspec.json.encode(turn.questions)) if run.spec.origin else 0
+
+    if not (played := rebuild(configured, run, row, watch)):
+        return iter(()), {}
+    turns = iter([found]) if held <= _HELD_BYTES else _turn_by_turn(configured, run, row)
+    return turns, played.outcome.notes if played.outcome else {}
+
+
+def _turn_by_turn(configured: ConfiguredGame, run: Run, row: EpisodeRow) -> Iterator[_Asked]:
+    recorded, turns = _Recorded(row), list[_Asked]()
+    setup = configured.setup(*run.spec.place(row.number))
+    with closing(
+        OpenEpisode(configured, setup, lambda *turn: turns.append(_asked(configured, *turn)))
+    ) as episode:
+        while turns or episode.asking:
+            if turns:
+                yield from filter(None, [turns.pop(0)])
+            elif asking := episode.asking:
+                try:
+                    episode.answer(at_once(recorded.decide(asking.question, asking.turn, asking.number)))
+                except Unusable as end:
+                    episode.give_up(end)
+
+
+def _asked(configured: ConfiguredGame, number: int, turn: Turn, answers: Mapping[str, Answer]) -> _Asked:
+    return {
+        (number, q.role): (q, configured.right(turn, q) or None) for q in turn.questions if q.role in answers
+    }

@@ -1,0 +1,80 @@
+"""Who plays each role in one episode."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from playproof.core.episode import ConfiguredGame, Player, Playthrough, Watcher, at_once
+from playproof.core.game import Game, Role, Setup
+from playproof.models.client.cache import CachedModel
+from playproof.players.code import code_player
+from playproof.players.model import ModelPlayer
+from playproof.players.wrappers import Gated, Other, Rescued, Sampled, Shared
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
+
+
+class StopEpisode(Exception):
+    """Raised by a watcher that has seen what it needs of an episode."""
+
+
+def roles_of(player: PlayerSpec, spec: RunSpec, game: Game[Any]) -> list[str]:
+    return [role for role in game.roles if spec.others.get(role, spec.player) == player]
+
+
+def players_for(
+    spec: RunSpec, game: Game[Any], setup: Setup[Any], models: Mapping[str, CachedModel], priority: int
+) -> dict[str, Player]:
+    def model(player_spec: PlayerSpec, roles: Collection[str]) -> ModelPlayer:
+        return ModelPlayer(models[player_spec.name], roles, f"{setup.level}/{setup.seed}", priority)
+
+    seated = {
+        player_spec.name: model(player_spec, roles_of(player_spec, spec, game))
+        for player_spec in spec.models()
+    }
+    players = {}
+    for role in game.roles:
+        rng = setup.rng(f"player/{role}")
+        player_spec = spec.others.get(role, spec.player)
+        player: Player = (
+            seated[player_spec.name] if player_spec.config else code_player(player_spec.name, game, rng)
+        )
+        if role not in spec.others and spec.sample:
+            player = Sampled(player, rng)
+        if role not in spec.others and (second := spec.fallback):
+            fallback = model(second, [role]) if second.config else code_player(second.name, game, rng)
+            if spec.gate is not None:
+                player = Gated(player, spec.gate, fallback)
+            elif spec.handover is not None:
+                player = Shared(player, spec.handover, fallback, setup.rng(f"handover/{role}"))
+        if spec.on_invalid == "rule":
+            player = Rescued(player, code_player(_rescuer(game.roles[role]), game, rng))
+        elif spec.on_invalid == "random" and not game.roles[role].writes:
+            player = Rescued(player, code_player("random", game, rng))
+        players[role] = Other(player) if role in spec.others else player
+    return players
+
+
+def _rescuer(role: Role) -> str:
+    return role.default if role.writes and role.default else "rule"
+
+
+def play_by_code(
+    configured: ConfiguredGame,
+    player: str,
+    level: str,
+    seed: int,
+    watch: Watcher | None = None,
+    others: Mapping[str, PlayerSpec] | None = None,
+) -> Playthrough:
+    """One episode by plain code, which is not stored."""
+    setup = configured.setup(level, seed)
+    return at_once(configured.play(setup, code_players(configured.game, setup, player, others or {}), watch))
+
+
+def code_players(
+    game: Game[Any], setup: Setup[Any], player: str, others: Mapping[str, PlayerSpec], dice: str = "player"
+) -> dict[str, Player]:
+    """Plain code in every role. Of the `others`, models give way to the defaults."""
+    names = {name: role.default or player for name, role in game.roles.items()}
+    names |= {role: player_spec.name for role, player_spec in others.items() if not player_spec.config}
+    return {role: code_player(name, game, setup.rng(f"{dice}/{role}")) for role, name in names.items()}

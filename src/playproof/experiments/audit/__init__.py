@@ -1,0 +1,1 @@
+"""The audit: a player against simple code, or against a stored run."""

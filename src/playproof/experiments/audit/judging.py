@@ -1,0 +1,85 @@
+"""An audit's verdict: the player against every simple rung, in one comparison and one sentence."""
+
+from collections.abc import Mapping
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.analysis.compare import Comparison, Side, compare_runs
+from playproof.analysis.scores import Scores, paired, stored_scores
+from playproof.analysis.stats.intervals import Z95
+from playproof.analysis.stats.rivals import Decided, Rivalry, deciding_rival, plainly_ahead
+from playproof.analysis.stats.scale import usual_margin
+from playproof.analysis.stats.verdicts import critical_z, shared_by
+from playproof.experiments.audit.ladder import Audit
+from playproof.storage.records import Run
+from playproof.storage.store import Store
+
+
+class Judgement(Struct, frozen=True):
+    comparison: Comparison  # with the rung that gives the player the least credit
+    only_chance: bool  # no simple rung is shown to beat random
+
+
+def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
+    """The verdict on the episodes that are stored so far."""
+    player = Side(rungs[audit.player], audit.player)
+    if audit.against:
+        stored = Side(rungs[audit.baseline], audit.baseline, "the stored baseline")
+        return Judgement(compare_runs(store, player, stored, audit.margin, audit.most_rounds), False)
+
+    scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, "random", *audit.baselines)}
+    rivalries = {name: _rivalry(audit, scores, name) for name in audit.baselines}
+    above_chance = [name for name in audit.baselines if _beats_chance(scores, name, len(audit.baselines))]
+
+    def against(names: list[str]) -> Comparison:
+        decided = deciding_rival({name: rivalries[name] for name in names})
+        rival = Side(rungs[decided.rival], decided.rival, _about(decided, above_chance))
+        margin = rivalries[decided.rival].margin
+        return compare_runs(store, player, rival, margin, audit.most_rounds, decided.family)
+
+    found = against(audit.baselines)
+    if found.b == audit.player and found.difference:
+        itself = f"{audit.player} is itself one of the simple players, so it adds nothing to them."
+        others = [name for name in audit.baselines if not _same_scores(rivalries[name])]
+        found = replace(found, summary=f"{itself} {against(others).summary}" if others else itself)
+    return Judgement(found, not above_chance)
+
+
+def against_rung(store: Store, audit: Audit, rungs: Mapping[str, Run], name: str) -> Comparison:
+    """The player against one rung, such as a control."""
+    player, other = Side(rungs[audit.player], audit.player), Side(rungs[name], name)
+    return compare_runs(store, player, other, audit.margin, audit.most_rounds)
+
+
+def default_margin(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> float:
+    """The margin that the scores so far allow, on all the rungs."""
+    seen = [stored_scores(store, rung).table() for rung in rungs.values()]
+    return usual_margin(rungs[audit.player].spec.scores, seen)
+
+
+def _rivalry(audit: Audit, scores: Mapping[str, Scores], name: str) -> Rivalry:
+    both = paired(scores[audit.player], scores[name])
+    # A player is the same as itself under any margin. It waits until the others have had their episodes.
+    itself = name == audit.player and both.rounds == audit.most_rounds
+    z = critical_z(both.rounds, audit.most_rounds)
+    return Rivalry(both.ours, both.theirs, both.scale, z, inf if itself else audit.margin)
+
+
+def _beats_chance(scores: Mapping[str, Scores], name: str, family: int) -> bool:
+    both = paired(scores[name], scores["random"])
+    return plainly_ahead(both.ours - both.theirs, shared_by(family, Z95))
+
+
+def _same_scores(rivalry: Rivalry) -> bool:
+    return bool((rivalry.ours == rivalry.theirs).all())
+
+
+def _about(decided: Decided, above_chance: list[str]) -> str:
+    """The words that follow the rival's name in the verdict."""
+    if decided.verdict == "better" and not above_chance:
+        return "but only chance was beaten, since no simple player is shown to beat chance"
+    if decided.rival in above_chance:
+        return "a few lines of code"
+    return "which is chance" if decided.rival == "random" else "which is not shown to beat chance"

@@ -1,0 +1,30 @@
+"""What a user's game does not bring, and what that would add to an audit."""
+
+from playproof.players.decision_list import AUTO
+from playproof.spec.run import RunSpec
+
+_ADDS = {
+    "scores": "with no range, the audit plays a fixed number of episodes, and says same only with --margin. "
+    "With one, it stops as soon as it is sure.",
+    "rule": f"{AUTO} stands in for it. Your own few lines may be harder to beat.",
+    "solver": "it shows how much is left to win, and in --deep what each mistake costs.",
+    "groups": "they say how much the facts give away, and --deep drops each in turn.",
+    "levels": "with several, the audit says where the player gains, and whether that holds on others.",
+    "draw": "replays and reports then show the play.",
+}
+
+
+def missing_parts(spec: RunSpec) -> list[str]:
+    if not spec.origin:
+        return []
+    configured = spec.load_game()
+    game = configured.game
+    has = {
+        "scores": spec.scores,
+        "rule": game.rules.get("rule") is not game.rules.get(AUTO),
+        "solver": game.solver,
+        "groups": game.groups.keys() - configured.conditions.absent,
+        "levels": len(configured.conditions.levels) > 1,
+        "draw": game.draw,
+    }
+    return [f"{part}: {adds}" for part, adds in _ADDS.items() if not has[part]]

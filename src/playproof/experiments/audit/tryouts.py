@@ -1,0 +1,119 @@
+"""Trying simple players out before an audit, on seeds that it does not play. No model is called."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from math import ceil, inf
+from statistics import fmean
+from time import process_time
+
+import numpy as np
+
+from playproof.analysis.stats.rivals import plainly_ahead
+from playproof.core.errors import GameFault
+from playproof.core.game import Turn
+from playproof.core.question import Answer
+from playproof.execution.roles import StopEpisode, play_by_code
+from playproof.players.code import BY_POSITION
+from playproof.spec.run import RunSpec
+
+_RULES_SHARE = 0.2  # of an audit's usual episodes
+_SAMPLED_EPISODES, _SAMPLED_TURNS = 20, 500
+_RECURRING = 0.25  # the share of episodes that must offer an option, for it to be a constant
+_MOST_CONSTANTS = 1000
+_FEWEST_EPISODES, _MOST_EPISODES, _MOST_SECONDS = 8, 1024, 15  # of trying fixed choices out
+_MOST_KEPT, _MOST_KEPT_TURNS = 8, 2_000_000  # of fixed choices that play the whole audit
+_OUT = 4.0  # standard errors behind the leader
+
+
+class Tryout:
+    """Episodes of a plan's game, numbered from a seed that its run never reaches."""
+
+    def __init__(self, spec: RunSpec, rounds: int) -> None:
+        """`rounds` is the most that the audit may play."""
+        self._spec, self._configured, self._rounds = spec, spec.load_game(), rounds
+        self._scores: dict[str, list[float]] = {}
+        self._turns: Counter[str] = Counter()
+
+    def best_rule(self, names: Sequence[str]) -> str:
+        """The player with the highest mean score. Earlier names win ties."""
+        levels = len(self._spec.levels)
+        episodes = levels * max(2, ceil(_RULES_SHARE * self._configured.conditions.audit_episodes / levels))
+        best, top, ceiling = names[0], -inf, self._spec.scores[1] if self._spec.scores else inf
+        for name in names if len(names) > 1 else ():
+            if top < ceiling and (score := fmean(self._play(name, episodes))) > top:
+                best, top = name, score
+        return best
+
+    def fixed_choices(self) -> list[str]:
+        """Of the first option, the last and each constant, those that may be the best, the likeliest first.
+
+        One that the game cannot finish an episode with is left out.
+        """
+        alive, episodes = self._candidates(), 1
+        deadline = process_time() + _MOST_SECONDS
+        while alive:
+            alive = [name for name in alive if self._finishes(name, episodes)]
+            alive.sort(key=lambda name: -fmean(self._scores[name]))
+            if episodes >= max(_FEWEST_EPISODES, len(self._spec.levels)):
+                alive = [name for name in alive if not self._is_behind(name, alive[0])]
+                if len(alive) <= self._room(alive):
+                    break
+            if episodes >= _MOST_EPISODES or process_time() > deadline:
+                break
+            episodes *= 2
+        return alive[: self._room(alive)]
+
+    def _candidates(self) -> list[str]:
+        offered: Counter[str] = Counter()
+        ends: dict[str, set[str]] = {name: set() for name in BY_POSITION}
+        in_episode: dict[str, None] = {}
+
+        def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+            for question in turn.questions:
+                if question.role not in self._spec.others and len(question.options) > 1:
+                    in_episode.update(dict.fromkeys(actions := question.actions))
+                    for name, position in BY_POSITION.items():
+                        ends[name].add(actions[position])
+            if number == _SAMPLED_TURNS:
+                raise StopEpisode
+
+        levels = len(self._spec.levels)
+        for number in range(max(_SAMPLED_EPISODES, levels)):
+            with suppress(StopEpisode):
+                play_by_code(self._configured, "random", *self._place(number), watch, self._spec.others)
+            offered.update(list(in_episode))
+            in_episode.clear()
+        least = max(1, _RECURRING * _SAMPLED_EPISODES // levels)  # an option may belong to one level
+        constants = [name for name, count in offered.most_common(_MOST_CONSTANTS) if count >= least]
+        # A position that always holds one option is that constant.
+        positions = [name for name, held in ends.items() if len(held) != 1 or held.isdisjoint(constants)]
+        return [*positions, *(f"always:{name}" for name in constants)]
+
+    def _is_behind(self, name: str, leader: str) -> bool:
+        return plainly_ahead(np.array(self._scores[leader]) - self._scores[name], _OUT)
+
+    def _room(self, names: Sequence[str]) -> int:
+        """How many may play the whole audit: fewer where their episodes are very long."""
+        longest = max((self._turns[name] / len(self._scores[name]) for name in names), default=0)
+        turns = longest * self._rounds * len(self._spec.levels)
+        return max(1, min(_MOST_KEPT, int(_MOST_KEPT_TURNS / max(1, turns))))
+
+    def _finishes(self, name: str, episodes: int) -> bool:
+        try:
+            self._play(name, episodes)
+        except GameFault:  # it goes round in circles, which many games allow
+            return False
+        return True
+
+    def _play(self, name: str, episodes: int) -> list[float]:
+        scores = self._scores.setdefault(name, [])
+        for number in range(len(scores), episodes):
+            played = play_by_code(self._configured, name, *self._place(number), others=self._spec.others)
+            assert played.outcome
+            scores.append(played.outcome.score)
+            self._turns[name] += len(played.decisions)
+        return scores
+
+    def _place(self, number: int) -> tuple[str, int]:
+        return self._spec.place(self._rounds * len(self._spec.levels) + number)

@@ -1,0 +1,1 @@
+"""The client that asks a model: its cache, budget, pacing and retries."""

@@ -1,1 +1,0 @@
-"""Planning a run, playing it, storing it, and reading it back."""

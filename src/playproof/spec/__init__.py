@@ -1,0 +1,1 @@
+"""What to play: the options, and the specifications of a run and of a player."""

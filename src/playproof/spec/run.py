@@ -1,0 +1,252 @@
+"""All that decides a run's result, checked once and stored with it."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from playproof import games
+from playproof.core import settings
+from playproof.core.episode import ConfiguredGame
+from playproof.core.errors import BadInput, ChecksFailed, require_known
+from playproof.core.game import Game, Help, Origin
+from playproof.core.prompt import instructions
+from playproof.models.client.cache import CacheMode, Need
+from playproof.models.directory import refreshed
+from playproof.players.decision_list import AUTO, Line, as_rule
+from playproof.spec.options import OnInvalid, Options
+from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for
+
+EPISODES = 10  # for each level, unless the user says otherwise
+
+
+class RunSpec(Struct, frozen=True, kw_only=True):
+    """Episodes are numbered in rounds: one seed on every level, then the next seed."""
+
+    game: str
+    game_version: int
+    settings: dict[str, Any]
+    levels: list[str]
+    seed: int
+    drop: list[str]
+    prompt: str
+    prompt_file: str | None  # where it was read from, if it is not the game's own
+    player: PlayerSpec
+    others: dict[str, PlayerSpec]  # by role; `player` fills the rest
+    gate: float | None = None
+    fallback: PlayerSpec | None = None
+    on_invalid: OnInvalid | Literal["random"] | None = None
+    sample: bool = False
+    cache: CacheMode = "safe"
+    remarks: list[str] = []
+    help: Help | None = "seen"  # None where the game does not say
+    where: str = ""
+    inputs: str = ""
+    writing_roles: list[str] = []
+    found_rule: list[Line] | None = None  # what rule:auto is
+    errors_lose: bool = False  # an error in the player's own code is an unusable reply, and no reason to stop
+    handover: float | None = None  # the share of decisions that go to the fallback at random
+    scores: tuple[float, float] | None = (0.0, 1.0)
+    origin: Origin | None = None
+    withdrawn: str | None = None  # why its episodes are false, once a check has shown that
+
+    @property
+    def address(self) -> str:
+        """The game, as a command in this folder names it."""
+        address = (self.origin and self.origin.address) or self.game
+        return address.removeprefix(f"{Path.cwd()}/")
+
+    @property
+    def loss(self) -> float | None:
+        """The score of an episode that an unusable reply cuts short."""
+        return self.scores[0] if self.scores and self.on_invalid == "lose" else None
+
+    def place(self, number: int) -> tuple[str, int]:
+        """The level and seed of an episode."""
+        round_number, level = divmod(number, len(self.levels))
+        return self.levels[level], self.seed + round_number
+
+    def models(self) -> list[PlayerSpec]:
+        everyone = (self.player, self.fallback, *self.others.values())
+        return list({player.name: player for player in everyone if player and player.config}.values())
+
+    def refreshed(self) -> "RunSpec":
+        def now(player: PlayerSpec) -> PlayerSpec:
+            return PlayerSpec(player.name, refreshed(player.name, player.config)) if player.config else player
+
+        others = {role: now(player) for role, player in self.others.items()}
+        fallback = now(self.fallback) if self.fallback else None
+        return msgspec.structs.replace(self, player=now(self.player), fallback=fallback, others=others)
+
+    def needs(self, player: PlayerSpec) -> Need | None:
+        if player != self.player:
+            return None
+        return "--sample" if self.sample else None if self.gate is None else "--gate"
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether later episodes are sure to be played by the same players."""
+        return self.player != HUMAN and all(
+            player.config and player.config.cacheable for player in self.models()
+        )
+
+    @property
+    def steady(self) -> bool:
+        """Whether each model would be taken to repeat its answers."""
+        configs = [player.config for player in self.models() if player.config]
+        return all(config.deterministic and config.cacheable and self.cache != "off" for config in configs)
+
+    def require_sound(self) -> None:
+        if self.withdrawn:
+            raise ChecksFailed(self.withdrawn)
+
+    def load_game(self) -> ConfiguredGame:
+        self.require_sound()
+        game = games.find_again(self.game, self.origin)
+        if game.version != self.game_version:
+            raise BadInput(
+                f"this was played on version {self.game_version} of {self.game}, "
+                f"and version {game.version} is installed"
+            )
+        if self.found_rule is not None:
+            found = as_rule(self.found_rule)
+            game = dataclasses.replace(game, rules={"rule": found, **game.rules, AUTO: found})
+        configured = ConfiguredGame(
+            game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt
+        )
+        if configured.conditions.inputs != self.inputs:
+            raise BadInput("the files that the game reads have changed since this was played")
+        return configured
+
+
+def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
+    prompt = (
+        game.prompt
+        if options.instructions is None
+        else settings.read_text(options.instructions, "instructions")
+    )
+    configured = ConfiguredGame(
+        game, settings.parse(game.settings, options.set, "setting"), options.drop, prompt
+    )
+    used = {
+        k: v
+        for k, v in msgspec.to_builtins(configured.settings).items()
+        if k not in configured.conditions.unused
+    }
+    for name in sorted(configured.conditions.unused):
+        if getattr(configured.settings, name) != getattr(game.settings(), name):
+            raise BadInput(
+                f"setting {name} has no effect with these settings: see `playproof games {game.name}`"
+            )
+    levels = options.levels or configured.conditions.levels
+    require_known("level", levels, configured.conditions.levels)
+    others = _other_players(configured, options)
+    fallback = identify(options.fallback or "rule", game)
+    _require_sent(configured, prompt, others)
+    if options.fallback and options.gate is None:
+        raise BadInput("--fallback decides only below a gate: add --gate")
+    if options.gate is not None or options.on_invalid == "rule":
+        require_assistable(configured)
+    if options.on_invalid == "lose":
+        require_worst_score(configured)
+    return RunSpec(
+        game=game.name,
+        game_version=game.version,
+        settings=used,
+        levels=[level for level in configured.conditions.levels if level in levels],
+        seed=options.seed,
+        drop=sorted(options.drop),
+        prompt=prompt,
+        prompt_file=options.instructions,
+        player=player,
+        others=others,
+        gate=options.gate,
+        fallback=None if options.gate is None else fallback,
+        on_invalid=options.on_invalid,
+        sample=options.sample,
+        cache="off" if configured.conditions.timed else options.cache,
+        help=configured.help("route" if PlayerSpec("perfect") in others.values() else "seen")
+        if game.groups.keys() - configured.conditions.absent
+        else None,
+        where=configured.conditions.where,
+        inputs=configured.conditions.inputs,
+        writing_roles=[role for role in others if game.roles[role].writes],
+        remarks=list(game.remarks(configured.settings)),
+        scores=configured.conditions.scores,
+        origin=game.origin,
+    )
+
+
+def _other_players(configured: ConfiguredGame, options: Options) -> dict[str, PlayerSpec]:
+    game, named, idle = configured.game, dict(options.role), configured.conditions.idle_roles
+    require_known("role", named, game.roles)
+    if options.planner:
+        planner = next((name for name, role in game.roles.items() if role.writes), None)
+        if planner is None:
+            raise BadInput(f"{game.name} has no use for --planner")
+        if named.setdefault(planner, options.planner) != options.planner:
+            raise BadInput(f"--planner and --role {planner} name two players for one role")
+    if unused := idle.intersection(named):
+        role = min(unused)
+        raise BadInput(f"these settings leave nothing for the role {role} to do ({game.roles[role].about})")
+    named = {
+        name: role.default for name, role in game.roles.items() if role.default and name not in idle
+    } | named
+    if idle.union(named).issuperset(game.roles):
+        raise BadInput("--role has taken every role, which leaves none for --player")
+    return {role: identify_for(role, name, game) for role, name in named.items()}
+
+
+def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, PlayerSpec]) -> None:
+    edited, own = (instructions(configured.game, text, ()) for text in (prompt, configured.game.prompt))
+    by_code = (
+        name
+        for name, role in configured.game.roles.items()
+        if role.writes and not others.get(name, PlayerSpec("")).config
+    )
+    for role in sorted(configured.conditions.unprompted.union(by_code)):
+        if edited[role] != own[role]:
+            raise BadInput(
+                f"with these settings and players [{role}] is not sent, so editing it has no effect"
+            )
+
+
+def require_assistable(configured: ConfiguredGame) -> None:
+    if configured.conditions.unassisted:
+        raise BadInput("these settings score the player unassisted: leave out --gate and --on-invalid rule")
+
+
+def require_worst_score(configured: ConfiguredGame) -> None:
+    if not configured.conditions.scores:
+        raise BadInput("--on-invalid lose gives the worst score, and this game states no range of scores")
+
+
+def differences(a: RunSpec, b: RunSpec) -> list[str]:
+    """What was not the same for a as for b, in the user's terms."""
+
+    def terms(spec: RunSpec) -> dict[str, Any]:
+        return {
+            "player": spec.player.name,
+            **spec.settings,
+            "drop": ",".join(spec.drop) or None,
+            **{f"role {role}": player.name for role, player in spec.others.items()},
+            "gate": spec.gate,
+            "fallback": spec.fallback and spec.fallback.name,
+            "on-invalid": spec.on_invalid,
+            "sample": spec.sample,
+        }
+
+    ours, theirs = terms(a), terms(b)
+    changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+    found = [
+        f"{name} ({ours.get(name)} against {theirs.get(name)})".replace("None", "none") for name in changed
+    ]
+    codes = [spec.origin and spec.origin.code for spec in (a, b)]
+    whole = {
+        "the instructions": a.prompt != b.prompt,
+        "the levels' files": a.inputs != b.inputs,
+        "the game's code": all(codes) and codes[0] != codes[1],
+    }
+    return found + [name for name, differs in whole.items() if differs]

@@ -1,0 +1,66 @@
+"""Taking rows out of the store. The caller holds the transaction, and has checked that nothing needs them."""
+
+from collections.abc import Collection, Iterable
+
+from playproof.models.client.cache import source_of
+from playproof.storage.records import Run, Study
+from playproof.storage.schema import NO_RUN
+from playproof.storage.store import Store
+
+_CACHED = "used AND answers NOTNULL"
+
+
+def delete_study(store: Store, study: Study) -> None:
+    store.db.execute("DELETE FROM studies WHERE ref = ?", (study.ref,))
+
+
+def save_design(store: Store, study: Study, design: bytes) -> None:
+    store.db.execute("UPDATE studies SET design = ? WHERE ref = ?", (design.decode(), study.ref))
+
+
+def delete_run(store: Store, run: Run) -> int:
+    """Its paid answers stay in the cache. Returns how many episodes it had."""
+    db = store.db
+    for source in _sources([run], cacheable=True):
+        query = f"UPDATE calls SET run = {NO_RUN} WHERE run = ? AND source = ? AND {_CACHED}"
+        db.execute(query, (run.id, source))
+    db.execute("DELETE FROM calls WHERE run = ?", (run.id,))
+    db.execute("DELETE FROM versions WHERE run = ?", (run.id,))
+    db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+    return db.execute("DELETE FROM episodes WHERE run = ?", (run.id,)).rowcount
+
+
+def cached_sources(store: Store) -> set[bytes]:
+    """A program's answers are no part of the cache: they are kept only for resuming its run."""
+    called = {source for (source,) in store.db.execute(f"SELECT DISTINCT source FROM calls WHERE {_CACHED}")}
+    return called - _sources(store.runs(rungs=True), cacheable=False)
+
+
+def delete_answers(store: Store, sources: Collection[bytes]) -> int:
+    """A run keeps its record of what each call cost, and its episodes hold their own decisions."""
+    theirs = f"source IN ({', '.join('?' * len(sources))}) AND {_CACHED}"
+    statements = (
+        f"DELETE FROM calls WHERE run = {NO_RUN} AND {theirs}",
+        f"UPDATE calls SET used = 0, answers = x'' WHERE {theirs}",  # NULL would mean an unusable reply
+    )
+    return sum(store.db.execute(statement, list(sources)).rowcount for statement in statements)
+
+
+def answers_without_a_run(store: Store) -> int:
+    return int(store.db.execute(f"SELECT count(*) FROM calls WHERE run = {NO_RUN}").fetchone()[0])
+
+
+def delete_unused_questions(store: Store) -> None:
+    """A decision that came from the cache, or from another run's episode, has no call of its own."""
+    query = "SELECT digest FROM requests EXCEPT SELECT request FROM calls"
+    unused = {digest for (digest,) in store.db.execute(query)}
+    for run in store.runs(rungs=True):
+        for row in store.episodes(run) if unused and run.spec.models() else ():
+            unused.difference_update(decision.answer.request for decision in row.decisions())
+    for digest in unused:
+        store.db.execute("DELETE FROM requests WHERE digest = ?", (digest,))
+
+
+def _sources(runs: Iterable[Run], cacheable: bool) -> set[bytes]:
+    configs = (player.config for run in runs for player in run.spec.models())
+    return {source_of(config) for config in configs if config and config.cacheable == cacheable}

@@ -1,0 +1,145 @@
+"""What the store holds about a run, a study and an episode."""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.core.episode import Decision, Playthrough
+from playproof.core.game import Outcome
+from playproof.spec.run import RunSpec
+
+UNUSABLE = "unusable reply"
+
+_pack = msgspec.msgpack.Encoder().encode
+_unpack_decisions = msgspec.msgpack.Decoder(list[Decision]).decode
+
+
+class Headline(Struct, frozen=True):
+    """A result in brief, so that listing the store does not work out every result again."""
+
+    status: str = "stopped"
+    finished: int | None = None
+    score: float | None = None
+    verdict: str | None = None
+
+
+class RunProgress(Struct):
+    """How far a run has come."""
+
+    rounds: int  # planned so far; an audit adds more
+    versions: dict[str, str] = {}  # of each model, by player name
+    stopped: str | None = None  # why the last command ended early
+    retry_unusable: bool = False
+    warnings: list[str] = []
+    headline: Headline = Headline()
+
+
+class Run(Struct):
+    id: int
+    ref: str  # the id that users see
+    name: str | None
+    created: str
+    spec: RunSpec
+    progress: RunProgress
+    audit: bytes | None  # an audit is its player's run, with this record of the other rungs
+
+    @property
+    def episodes(self) -> int:
+        return self.progress.rounds * len(self.spec.levels)
+
+    @property
+    def most_rounds(self) -> int | None:
+        """The most rounds that an audit could have played, on which its intervals depend. None for a run."""
+        return msgspec.json.decode(self.audit, type=_Sequential).most_rounds if self.audit else None
+
+
+class _Sequential(Struct):
+    """The one field of an audit's record that the statistics need."""
+
+    most_rounds: int
+
+
+class Study(Struct, frozen=True):
+    """It never changes. Its progress is in its arms: plain runs, which other studies may share."""
+
+    ref: str
+    name: str | None
+    created: str
+    after_run: int  # the newest run's id when it was stored, which places it among the runs
+    arms: dict[str, str]  # each arm's run
+    design: bytes
+
+
+class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """What a result needs from an episode, without unpacking its decisions."""
+
+    decided: list[tuple[str, str, int]]  # role, who decided, how often
+    requests: int = 0
+    cache_hits: int = 0
+    counts: dict[str, int] = {}
+    parts: tuple[float, ...] = ()
+    measures: dict[str, float] = {}
+    seconds: float = 0.0
+    confidence: dict[str, tuple[float, int]] = {}  # by role: the sum over a model's answers, and their number
+    deploy_cost: float | None = (
+        None  # at list price with no cache; None if that was not known when it was stored
+    )
+
+
+class EpisodeRow(Struct, frozen=True):
+    number: int
+    score: float | None  # None when it is unfinished
+    won: bool
+    end: str
+    fingerprint: bytes
+    tally: Tally
+    packed: bytes
+
+    def decisions(self) -> list[Decision]:
+        return _unpack_decisions(zlib.decompress(self.packed))
+
+
+def episode_row(number: int, played: Playthrough, loss: float | None) -> EpisodeRow:
+    """`loss` is the score of an episode that an unusable reply cut short, if it gets one."""
+    outcome = played.outcome or Outcome(0.0, False, UNUSABLE)
+    decided = Counter([(decision.role, decision.answer.by) for decision in played.decisions])
+    requests = {(d.turn, d.answer.request): d.answer.cached for d in played.decisions if d.answer.request}
+    confidence: dict[str, tuple[float, int]] = {}
+    for decision in played.decisions if requests else ():
+        if decision.answer.request and decision.answer.confidence is not None:
+            total, count = confidence.get(decision.role, (0.0, 0))
+            confidence[decision.role] = (total + decision.answer.confidence, count + 1)
+    return EpisodeRow(
+        number,
+        outcome.score if played.outcome else loss,
+        outcome.won,
+        outcome.end,
+        played.fingerprint,
+        Tally(
+            [(role, by, times) for (role, by), times in decided.items()],
+            len(requests),
+            sum(requests.values()),
+            outcome.counts,
+            outcome.parts,
+            outcome.measures,
+            outcome.seconds,
+            confidence,
+        ),
+        zlib.compress(_pack(played.decisions), 1),
+    )
+
+
+def with_cache_hits(row: EpisodeRow, own: Collection[tuple[int, bytes]]) -> EpisodeRow:
+    """With every request marked as cached, but for its `own`, by turn and digest."""
+    decisions = [
+        replace(d, answer=replace(d.answer, cached=(d.turn, d.answer.request) not in own))
+        if d.answer.request
+        else d
+        for d in row.decisions()
+    ]
+    tally = replace(row.tally, cache_hits=row.tally.requests - len(own))
+    return replace(row, tally=tally, packed=zlib.compress(_pack(decisions), 1))

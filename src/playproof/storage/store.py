@@ -1,0 +1,280 @@
+"""Runs, their episodes and studies, in and out of the database."""
+
+import re
+import secrets
+import sqlite3
+from collections import deque
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from random import Random
+from typing import Any, Protocol, Self
+
+import msgspec
+from filelock import BaseFileLock
+from msgspec import Struct
+from msgspec.structs import replace
+
+from playproof.core.errors import BadInput, require_known, unknown
+from playproof.models.client.cache import source_of
+from playproof.spec.run import RunSpec
+from playproof.storage.database import Database, home
+from playproof.storage.locks import try_claim
+from playproof.storage.moving import followed
+from playproof.storage.records import EpisodeRow, Headline, Run, RunProgress, Study, Tally
+from playproof.storage.schema import FORMAT
+
+_RUN = "SELECT id, ref, name, created, plan, standing, audit FROM runs"
+_STUDY = "SELECT ref, name, created, after_run, arms, design FROM studies"
+_unpack_tally = msgspec.msgpack.Decoder(Tally).decode
+
+
+class Checks(Protocol):
+    """Whatever verifies episodes as they are stored. Either method raises if one is false."""
+
+    def added(self, run: Run, episodes: int) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+class _Place(Struct):
+    """Stored among a plan's fields."""
+
+    home: str | None = None  # where the store was
+
+
+class Store:
+    def __init__(self, create: bool = False) -> None:
+        self.db = Database(create)
+        self._home = str(self.db.home).encode(errors="replace").decode()  # JSON holds only UTF-8
+        self.checks: Checks | None = None
+        self._claims: list[BaseFileLock] = []
+        with self.db.closing_on_error():
+            if self.db.format() < FORMAT:
+                self.db.check_pages()
+                self.check_rows(self.runs(rungs=True))
+                self.db.upgrade()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        for claim in self._claims:
+            claim.release()
+        self.db.close(error)
+
+    def check_rows(self, runs: Iterable[Run]) -> None:
+        """Meet an episode that cannot be read before anything is written."""
+        for run in runs:
+            deque(self.episodes(run, decisions=False), maxlen=0)
+
+    def create(
+        self, spec: RunSpec, progress: RunProgress, name: str | None = None, parent: Run | None = None
+    ) -> Run:
+        ref, created = self._new(name)
+        try:
+            inserted = self.db.execute(
+                "INSERT INTO runs (ref, name, created, plan, standing, parent) VALUES (?, ?, ?, ?, ?, ?)",
+                (ref, name, created, self._stored(spec), _json(progress), parent and parent.id),
+            )
+        except sqlite3.IntegrityError:  # another command has just taken the name or the id
+            return self.create(spec, progress, name, parent)
+        return Run(inserted.lastrowid or 0, ref, name, created, spec, progress, None)
+
+    def create_study(self, arms: dict[str, str], design: bytes, name: str | None) -> Study:
+        """Call it in the transaction that stores its arms."""
+        ref, created = self._new(name)
+        (newest,) = self.db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'runs'").fetchone()
+        self.db.execute(
+            "INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (ref, name, created, newest, _json(arms), design.decode()),
+        )
+        return Study(ref, name, created, newest, arms, design)
+
+    def _new(self, name: str | None) -> tuple[str, str]:
+        """An id and the time. Runs and studies share their names and ids."""
+        if name is not None and (name == "last" or not re.fullmatch(r"\w[\w .:=+@-]{0,99}", name)):
+            raise BadInput(f"{name!r} cannot be a name: use letters, digits and _-.:=+@, and not 'last'")
+        if self._taken("name", name):
+            raise BadInput(f"the name {name!r} is taken: choose another, or resume that one")
+        # It begins with a letter, so that no spreadsheet takes it for a number such as 12345e67.
+        while self._taken("ref", ref := secrets.choice("abc") + secrets.token_hex(4)[1:]):
+            pass
+        return ref, datetime.now(UTC).isoformat(timespec="seconds")
+
+    def _taken(self, column: str, value: str | None) -> bool:
+        query = f"SELECT 1 FROM runs WHERE {column} = ?1 UNION SELECT 1 FROM studies WHERE {column} = ?1"
+        return self.db.execute(query, (value,)).fetchone() is not None
+
+    def save(self, run: Run) -> None:
+        saved = self.db.execute(
+            "UPDATE runs SET plan = ?, standing = ?, audit = ? WHERE id = ?",
+            (self._stored(run.spec), _json(run.progress), run.audit and run.audit.decode(), run.id),
+        )
+        if not saved.rowcount:
+            raise BadInput(f"another command has deleted {run.ref}")
+
+    def claim(self, run: Run) -> None:
+        """Until the store is closed."""
+        self.db.require_writable()
+        if not (lock := try_claim(run.ref)):
+            raise BadInput(f"another command is playing {run.ref} now")
+        self._claims.append(lock)
+        self._carry_over_replies(run)
+
+    def _carry_over_replies(self, run: Run) -> None:
+        """A local player's replies are filed under its path, which changes when the project is moved."""
+        family = self.db.execute("SELECT id, plan FROM runs WHERE id = ?1 OR parent = ?1", (run.id,))
+        for number, text in family.fetchall():
+            if (then := msgspec.json.decode(text, type=RunSpec)) != (now := self._spec(text)):
+                for old, new in zip(then.models(), now.models(), strict=True):
+                    assert old.config and new.config
+                    sources = (source_of(new.config), source_of(old.config))
+                    self.db.execute(
+                        "UPDATE calls SET source = ? WHERE source = ? AND run = ?", (*sources, number)
+                    )
+                self.db.execute("UPDATE runs SET plan = ? WHERE id = ?", (self._stored(now), number))
+
+    def withdraw(self, run: Run, why: str) -> None:
+        """From now on the `run` has no episodes to show, and cannot be played. Its paid answers stay."""
+        run.spec = replace(run.spec, withdrawn=why)
+        run.progress.stopped, run.progress.headline = why, Headline(finished=0)
+        self.save(run)
+
+    def find(self, ref: str) -> Run:
+        """By id, name or "last". An arm of a study is STUDY/ARM."""
+        if study := self.study(ref):
+            arms = ", ".join(f"'{ref}/{arm}'" for arm in study.arms)
+            raise BadInput(f"{ref} is a study, so name one of its arms: {arms}")
+        head, _, arm = ref.partition("/")
+        if arm and (study := self.study(head)):
+            require_known("arm", [arm], study.arms)
+            return self.find(study.arms[arm])
+        if ref == "last":
+            row = self.db.execute(f"{_RUN} WHERE parent IS NULL ORDER BY id DESC LIMIT 1").fetchone()
+        else:
+            row = self.db.execute(f"{_RUN} WHERE ref = ?1 OR name = ?1 ORDER BY ref != ?1", (ref,)).fetchone()
+        if row:
+            return self._run(row)
+        stored = [study.name or study.ref for study in self.studies()]
+        if not (stored := stored + [run.name or run.ref for run in self.runs()]):
+            raise BadInput(f"unknown run {ref!r}: nothing is stored in {home()} yet")
+        raise unknown("run", ref, ["last", *stored])
+
+    def study(self, ref: str) -> Study | None:
+        """The study that an id, a name or "last" stands for, if it stands for one."""
+        if not isinstance(ref, str) or not ref.isprintable():
+            raise BadInput(f"a run is an id, a name or 'last', not {ref!r:.60}")
+        if ref == "last":
+            newer = "after_run >= (SELECT max(id) FROM runs WHERE parent IS NULL)"
+            row = self.db.execute(f"{_STUDY} WHERE id = (SELECT max(id) FROM studies) AND {newer}").fetchone()
+        else:
+            row = self.db.execute(f"{_STUDY} WHERE ref = ?1 OR name = ?1", (ref,)).fetchone()
+        return _study(row) if row else None
+
+    def studies(self) -> list[Study]:
+        """Newest first."""
+        return [_study(row) for row in self.db.execute(f"{_STUDY} ORDER BY id DESC")]
+
+    def runs(self, rungs: bool = False) -> list[Run]:
+        """Newest first, by default without the rungs of audits."""
+        which = "" if rungs else "WHERE parent IS NULL"
+        return [self._run(row) for row in self.db.execute(f"{_RUN} {which} ORDER BY id DESC")]
+
+    def arms(self, study: Study) -> list[Run]:
+        return [self.find(ref) for ref in dict.fromkeys(study.arms.values())]
+
+    def rungs(self, audit: Run) -> list[Run]:
+        return [
+            self._run(row) for row in self.db.execute(f"{_RUN} WHERE parent = ? ORDER BY id", (audit.id,))
+        ]
+
+    def parent(self, run: Run) -> Run | None:
+        row = self.db.execute(
+            f"{_RUN} WHERE id = (SELECT parent FROM runs WHERE id = ?)", (run.id,)
+        ).fetchone()
+        return self._run(row) if row else None
+
+    def add_episodes(self, run: Run, rows: Iterable[EpisodeRow]) -> None:
+        rows = list(rows)
+        with self.db.transaction():
+            for row in rows:
+                tally = msgspec.msgpack.encode(row.tally)
+                self.db.execute(
+                    "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    (run.id, row.number, row.score, row.won, row.end, row.fingerprint, tally, row.packed),
+                )
+        if self.checks and rows:
+            self.checks.added(run, len(rows))
+
+    def telling(self, run: Run, most: int) -> list[int]:
+        """The numbers of at `most` so many of the `run`'s episodes, likeliest to show carried state.
+
+        They are the last, the best and the worst with those played next, the first, and then any.
+        """
+        query = "SELECT number, score FROM episodes WHERE run = ? AND score NOTNULL ORDER BY rowid"
+        if not (rows := self.db.execute(query, (run.id,)).fetchall()):
+            return []
+        places = range(len(rows))
+        best, worst = (pick(places, key=lambda at: rows[at][1]) for pick in (max, min))
+        last_best = max(reversed(places), key=lambda at: rows[at][1])
+        chosen = [places[-1], best + 1, last_best, best, worst + 1, worst, 0]
+        chosen += Random(len(rows)).sample(places, min(most, len(rows)))
+        return [rows[at][0] for at in dict.fromkeys(chosen) if at in places][:most]
+
+    def episodes(self, run: Run, number: int | None = None, decisions: bool = True) -> Iterator[EpisodeRow]:
+        """In order: all of them, or just the one."""
+        if run.spec.withdrawn:
+            return
+        first, last = (0, run.episodes - 1) if number is None else (number, number)
+        unless_skipped = "CAST(decisions AS BLOB)" if decisions else "NULL"
+        for found, score, won, end, fingerprint, tally, packed in self.db.execute(
+            f"SELECT number, score, won, ending, fingerprint, CAST(tally AS BLOB), {unless_skipped} "
+            "FROM episodes WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number",
+            (run.id, first, last),
+        ):
+            try:
+                unpacked = _unpack_tally(tally)
+            except (TypeError, ValueError) as error:
+                raise self.db.damaged(f"episode {found} of {run.ref} cannot be read") from error
+            yield EpisodeRow(found, score, bool(won), end, fingerprint, unpacked, packed or b"")
+
+    def played(self, run: Run) -> bytearray:
+        """For each planned episode, whether it has been stored."""
+        flags = bytearray(run.episodes)
+        query = "SELECT number FROM episodes WHERE run = ? AND number < ?"
+        for (number,) in self.db.execute(query, (run.id, run.episodes)):
+            flags[number] = 1
+        return flags
+
+    def unfinished(self, run: Run, rounds: int) -> int:
+        """How many episodes of the first so many rounds have no score."""
+        episodes = rounds * len(run.spec.levels)
+        query = "SELECT count(score) FROM episodes WHERE run = ? AND number < ?"
+        return episodes - int(self.db.execute(query, (run.id, episodes)).fetchone()[0])
+
+    def reopen_unfinished(self, run: Run, ask_again: bool) -> None:
+        with self.db.transaction():
+            self.db.execute("DELETE FROM episodes WHERE run = ? AND score IS NULL", (run.id,))
+            if ask_again:
+                self.db.execute("UPDATE calls SET used = 0 WHERE run = ? AND answers IS NULL", (run.id,))
+
+    def _stored(self, spec: RunSpec) -> str:
+        return _json(msgspec.to_builtins(spec) | {"home": self._home})
+
+    def _spec(self, text: str) -> RunSpec:
+        spec, then = (msgspec.json.decode(text, type=RunSpec), msgspec.json.decode(text, type=_Place).home)
+        return spec if then == self._home else followed(spec, then, self.db.home)
+
+    def _run(self, row: tuple[Any, ...]) -> Run:
+        number, ref, name, created, spec, progress, audit = row
+        stands = msgspec.json.decode(progress, type=RunProgress)
+        return Run(number, ref, name, created, self._spec(spec), stands, audit and audit.encode())
+
+
+def _json(record: object) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def _study(row: tuple[Any, ...]) -> Study:
+    ref, name, created, after_run, arms, design = row
+    return Study(ref, name, created, after_run, msgspec.json.decode(arms), design.encode())
