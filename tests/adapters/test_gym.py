@@ -107,7 +107,7 @@ def test_what_cannot_be_played_says_why(game, settings, said):
 
 
 NEED_NOTHING = [
-    game.name for game in map(games.find, games.names()) if not game.conditions(game.settings()).lacks
+    game.name for game in map(games.find, games.names()) if not game.conditions(game.settings()).limits.lacks
 ]
 
 

@@ -16,7 +16,9 @@ from playproof.core.question import Question
 from playproof.experiments.conformance import findings
 
 DINO = games.find("dino")
-NEED_NOTHING = [game for game in map(games.find, games.names()) if not game.conditions(game.settings()).lacks]
+NEED_NOTHING = [
+    game for game in map(games.find, games.names()) if not game.conditions(game.settings()).limits.lacks
+]
 SMALL_CAVERN = str(Path(__file__).parents[1] / "games/miner/small.cavern")
 MINER_OPTIONS = {"progress": "way_up", "moves": 6, "vertical": True, "map": "after", "order": "solver"}
 VARIANTS = [(game.name, {}) for game in NEED_NOTHING] + [

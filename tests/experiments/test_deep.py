@@ -12,7 +12,7 @@ from support.loopback import RIGHT, answer
 
 import playproof
 from playproof import BadInput, Question, games
-from playproof.core.game import Conditions, Game, Group, Outcome, Role, Turn
+from playproof.core.game import AuditDefaults, Conditions, Game, Group, Outcome, Role, Turn
 from playproof.players import decision_list
 
 DOORS, ROOMS = ["oak", "elm", "ash", "fir"], 8
@@ -40,7 +40,7 @@ MAZE = Game(
     about="Rooms with doors.",
     version=1,
     settings=NoSettings,
-    conditions=lambda settings: Conditions(tuple("abcdef"), audit_episodes=150),
+    conditions=lambda settings: Conditions(tuple("abcdef"), audit=AuditDefaults(episodes=150)),
     roles={"door": Role("which door", tuple(DOORS))},
     groups={
         **{name: Group("seen", name, (name,)) for name in ("sign", "tracks", "smell", "weather")},

@@ -14,7 +14,7 @@ from playproof.adapters.asking import ROLE, episode, name_of
 from playproof.adapters.blocking import inside_out
 from playproof.adapters.pictures import pictures
 from playproof.core.errors import BadInput, require_known
-from playproof.core.game import Conditions, Episode, Game, Group, Help, Role, Rule, Setup
+from playproof.core.game import Conditions, Episode, Game, Group, Help, PlayLimits, Role, Rule, Setup
 from playproof.core.user_files import declare_data, digest
 
 Play = Callable[..., Any]
@@ -85,7 +85,7 @@ def _made(
             tuple(by_name),
             inputs=digest(paths) if paths else "",
             unseeded=unseeded,
-            most_open=1 if one_at_a_time else 1000,
+            limits=PlayLimits(most_open=1) if one_at_a_time else PlayLimits(),
             scores=scores and (float(scores[0]), float(scores[1])),
         )
 

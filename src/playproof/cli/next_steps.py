@@ -60,14 +60,14 @@ def print_next_steps(result: AuditResult) -> None:
             steps[f"Find out where the score comes from, and which facts matter{price}"] = [
                 f"{same}{as_flags({'instructions': spec.prompt_file})} --deep"
             ]
-        if spec.player.config and not configured.conditions.unprompted:
+        if spec.player.config and not configured.conditions.help.unprompted:
             start = f"cp {shlex.quote(spec.prompt_file)}" if spec.prompt_file else f"{me} prompt {game} >"
             steps[f"Edit {prompt}, and learn whether the edit helped"] = [
                 f"{start} {prompt}",
                 f"{same} --instructions {prompt} --against {result.run}",
             ]
         if not options:
-            steps |= {why: [f"{same} {more}"] for why, more in configured.game.suggestions.items()}
+            steps |= {why: [f"{same} {more}"] for why, more in configured.game.staging.suggestions.items()}
     if not any(source.label == "REAL JEV" for source in result.ladder[result.player].provenance):
         steps["See what auditing Jev would cost (playing needs TYPESAFE_API_KEY)"] = [
             f"{audit} --player jev{options} --dry-run"

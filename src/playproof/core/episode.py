@@ -58,8 +58,8 @@ class ConfiguredGame:
         self.game = game
         self.settings = settings
         self.conditions = game.conditions(settings)
-        if self.conditions.lacks:
-            raise BadInput(self.conditions.lacks)
+        if self.conditions.limits.lacks:
+            raise BadInput(self.conditions.limits.lacks)
         self._speculative = {name: role.only_after for name, role in game.roles.items() if role.only_after}
         self._dropped = self.conditions.absent.union(drop)
         self._dropped_keys = frozenset(key for name in self._dropped for key in game.groups[name].keys)
@@ -70,11 +70,16 @@ class ConfiguredGame:
             game, game.prompt if prompt is None else prompt, self._dropped
         )
 
+    @property
+    def allows_fallback(self) -> bool:
+        """Whether the rule may answer in the player's place, as with --gate and --on-invalid rule."""
+        return not self.conditions.limits.unassisted
+
     def help(self, *besides: Help) -> Help:
         """The most that the harness gives away."""
         groups = ((name, group) for name, group in self.game.groups.items() if name not in self._dropped)
-        given = {self.conditions.gives.get(name, group.gives) for name, group in groups}
-        return max({*given, *besides, self.conditions.least_help}, key=get_args(Help).index)
+        given = {self.conditions.help.gives.get(name, group.gives) for name, group in groups}
+        return max({*given, *besides, self.conditions.help.least}, key=get_args(Help).index)
 
     def setup(self, level: str, seed: int) -> Setup[Any]:
         return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)

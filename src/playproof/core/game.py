@@ -1,22 +1,28 @@
-"""What a game declares, and what its harness yields and returns."""
+"""What a game declares, and what its harness yields and returns.
+
+A harness is a generator. It yields a `Turn`, receives the answers by role, and returns an `Outcome`:
+
+    def play(setup: Setup[Settings]) -> Episode:
+        secret = setup.rng().choice(["left", "right"])
+        question = setup.question("door", {"draught": secret}, {"left": "Go left", "right": "Go right"})
+        answers = yield Turn(secret, [question])
+        won = answers["door"].choice == secret
+        return Outcome(float(won), won)
+"""
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
+from playproof.core.staging import Picture as Picture
 from playproof.core.staging import Staging
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
 S = TypeVar("S", bound=Struct)
-Picture: TypeAlias = "NDArray[np.uint8]"
 Solver = Callable[[Any, Question], str]
 Help = Literal["seen", "derived", "memory", "lookahead", "route", "solution"]  # from least to most
 Rule = Callable[[Question, Random], str]
@@ -26,92 +32,204 @@ BLAME = {"harness": "the harness's failures", "player": "the player's failures"}
 
 
 class Remembering(Struct, frozen=True):
-    """A rule that keeps a memory, and so is made afresh for each episode."""
+    """A rule that keeps a memory. `make` is called for a fresh one in each episode."""
 
     make: Callable[[], Rule]
 
 
 class Turn(Struct, frozen=True):
-    """The questions to answer now, and the true state, which is for drawing and solving only."""
+    """What a harness yields: the questions to answer now, and the game's true state.
 
-    state: Any  # None when there is nothing new to draw
+    Attributes:
+        state: The true state, for drawing and solving only. None when there is nothing new to draw.
+        questions: At most one question for each role.
+        forget: Whether players that keep a memory are made afresh before they answer.
+        withheld: The options that filters took from the first question, each with the reason.
+        text: The questions as JSON, if the harness already has that. It saves encoding them.
+    """
+
+    state: Any
     questions: Sequence[Question]
-    forget: bool = False  # players that keep a memory are made afresh first
-    withheld: Mapping[str, str] | None = None  # options that filters took from the first question, and why
-    text: bytes | None = None  # the questions as JSON, where the harness has that at hand
+    forget: bool = False
+    withheld: Mapping[str, str] | None = None
+    text: bytes | None = None
 
 
 class Outcome(Struct, frozen=True):
+    """What a harness returns: how an episode ended.
+
+    Attributes:
+        score: The score of the player under test. Higher is better.
+        won: Whether that player won.
+        end: Why the episode ended, in a word or two.
+        state: The final state, for drawing.
+        counts: Events to add up over a run, by name.
+        parts: The scores of independent trials, if `score` is their mean.
+        measures: More figures from 0 to 1, with the same names in every episode.
+        notes: Remarks for a reader of the decisions, by turn.
+        seconds: How long this much play takes at the game's own speed, if that is known.
+        seats: The score of each seat, in a game of several players.
+    """
+
     score: float
     won: bool = False
-    end: str = "ended"  # why it ended, in a word or two
+    end: str = "ended"
     state: Any = None
-    counts: dict[str, int] = {}  # events worth adding up over a run
-    parts: tuple[float, ...] = ()  # when the score is the mean of independent trials, their scores
-    measures: dict[str, float] = {}  # more figures from 0 to 1, the same names in every episode
-    notes: dict[int, str] = {}  # by turn: what a reader of the decisions should know
-    seconds: float = 0.0  # that this much play takes at the game's own speed, where that is known
+    counts: dict[str, int] = {}
+    parts: tuple[float, ...] = ()
+    measures: dict[str, float] = {}
+    notes: dict[int, str] = {}
+    seconds: float = 0.0
+    seats: tuple[float, ...] = ()
 
 
 Episode = Generator[Turn, Mapping[str, Answer], Outcome]
 
 
 class Role(Struct, frozen=True):
+    """One kind of question that a game asks. Each role can have its own player.
+
+    Attributes:
+        about: What the role decides.
+        options: Every option that it can offer, if that is a fixed list.
+        default: The name of its player. None means the player under test.
+        only_after: A role and a choice. This role is asked ahead, and its answer is used only after that.
+        writes: Whether it is answered with text, by a chat model, a program or one of `Game.writers`.
+        advises: Whether its text is only shown to the player. Baselines then need no model for it.
+    """
+
     about: str
-    options: tuple[str, ...] = ()  # all that it can offer, where that is a fixed list
-    default: str | None = None  # who plays it; None means --player
-    only_after: tuple[str, str] | None = None  # speculative: used only when this role made this choice
-    writes: bool = False  # its questions are open: a chat model, a program or one of the `writers` answers
-    advises: bool = False  # what it writes is only shown to the player, so baselines have no use for a model
+    options: tuple[str, ...] = ()
+    default: str | None = None
+    only_after: tuple[str, str] | None = None
+    writes: bool = False
+    advises: bool = False
 
 
 class Group(Struct, frozen=True):
-    """Facts that are dropped together, or a filter on the options. `gives` says how much it gives away."""
+    """Facts that `--drop` leaves out together, or a filter on the options.
+
+    Attributes:
+        gives: How much the group gives away.
+        about: What it holds.
+        keys: Its keys in the facts, or in the options' facts. A filter has none.
+    """
 
     gives: Help
     about: str
-    keys: tuple[str, ...] = ()  # in the facts, or in the options' facts; a filter has none
+    keys: tuple[str, ...] = ()
 
 
 class Control(Struct, frozen=True):
-    """A change that an audit makes to the player under test, to see whether it learns."""
+    """A change that an audit makes to the player under test, to see whether it learns.
 
-    about: str  # in words that follow "it does better on"
+    Attributes:
+        about: The change, in words that follow "it does better on".
+        settings: The settings that it changes.
+        roles: The players that it replaces, by role.
+        still_learns: Whether this is a rival way to learn. Other controls take learning away.
+        caveat: What to say when the user's own code does not beat this control.
+    """
+
+    about: str
     settings: dict[str, Any] = {}
     roles: dict[str, str] = {}
-    still_learns: bool = False  # a rival way to learn, where the others take learning away
-    caveat: str = ""  # said when the player is the user's own code, and does not beat this control
+    still_learns: bool = False
+    caveat: str = ""
+
+
+class HarnessHelp(Struct, frozen=True, kw_only=True):
+    """How some settings change what the player is told.
+
+    Attributes:
+        gives: The groups that give away more or less than their `Group.gives` says.
+        least: What the settings give away even when every group is dropped.
+        unprompted: The roles whose instructions are not sent.
+    """
+
+    gives: dict[str, Help] = {}
+    least: Help = "seen"
+    unprompted: frozenset[str] = frozenset()
+
+
+class PlayLimits(Struct, frozen=True, kw_only=True):
+    """What the code that plays episodes must respect.
+
+    Attributes:
+        lacks: What the user has yet to supply, as an error message. Nothing is played while it is set.
+        most_open: The most episodes that may be in progress at once.
+        most_decisions: The most decisions in an episode, by role, if the rule's count is a poor forecast.
+        timed: Whether the harness reads each answer's latency, so that no cached answer may be used.
+        unassisted: Whether the rule is forbidden to answer in the player's place.
+    """
+
+    lacks: str = ""
+    most_open: int = 1000
+    most_decisions: dict[str, int] = {}
+    timed: bool = False
+    unassisted: bool = False
+
+
+class AuditDefaults(Struct, frozen=True, kw_only=True):
+    """What only an audit reads.
+
+    Attributes:
+        episodes: The most episodes that it plays, over all levels, unless the user says otherwise.
+        settings: The settings that it uses, unless the user has set them.
+        learners: Code players that learn. They are on the ladder, but are never the baseline.
+        controls: The changes that it tries on the player, by name, to see whether the player learns.
+    """
+
+    episodes: int = 200
+    settings: dict[str, Any] = {}
+    learners: tuple[str, ...] = ()
+    controls: dict[str, Control] = {}
 
 
 class Conditions(Struct, frozen=True):
-    """What follows from a game's settings."""
+    """What follows from a game's settings. Most games give `levels` and little else.
+
+    Attributes:
+        levels: The names of the levels.
+        absent: The groups that these settings leave out.
+        unused: The settings that have no effect, given the others.
+        idle_roles: The roles that are never asked.
+        scores: The worst and the best score, or None if they are not known.
+        unseeded: Whether the game is the same on every seed.
+        frames_per_second: The rate of real-time play, if each turn is one frame.
+        where: Which levels these are, in words that end a sentence.
+        inputs: A digest of the files that the levels come from.
+        help: How these settings change what the player is told.
+        limits: What the code that plays episodes must respect.
+        audit: What only an audit reads.
+    """
 
     levels: tuple[str, ...]
-    absent: frozenset[str] = frozenset()  # groups that these settings leave out
-    unused: frozenset[str] = frozenset()  # settings that have no effect, given the others
-    gives: dict[str, Help] = {}  # groups that give away more or less than usual
-    least_help: Help = "seen"  # what these settings give away, whatever is dropped
-    idle_roles: frozenset[str] = frozenset()  # that these settings take over
-    where: str = ""  # which levels these are, in words that end a sentence
-    inputs: str = ""  # a digest of the files that the levels come from
-    frames_per_second: int = 0  # where each turn is one frame, for a person in real time
-    timed: bool = False  # the harness reads each answer's latency
-    unseeded: bool = False  # the game is the same on every seed
-    most_open: int = 1000  # episodes at once
-    lacks: str = ""  # what the user has yet to supply, as an error
-    unassisted: bool = False  # no fallback may answer for the player
-    unprompted: frozenset[str] = frozenset()  # roles whose instructions are not sent
-    most_decisions: dict[str, int] = {}  # by role, in an episode, where the rule's own are no guide
-    learners: tuple[str, ...] = ()  # code that learns: on an audit's ladder, but never the baseline
-    controls: dict[str, Control] = {}
-    audit_episodes: int = 200  # the most that an audit plays, over all levels, unless the user says otherwise
-    audit_settings: dict[str, Any] = {}  # what an audit sets, unless the user has
-    scores: tuple[float, float] | None = (0, 1)  # the worst and the best; None where they are not known
+    absent: frozenset[str] = frozenset()
+    unused: frozenset[str] = frozenset()
+    idle_roles: frozenset[str] = frozenset()
+    scores: tuple[float, float] | None = (0, 1)
+    unseeded: bool = False
+    frames_per_second: int = 0
+    where: str = ""
+    inputs: str = ""
+    help: HarnessHelp = HarnessHelp()
+    limits: PlayLimits = PlayLimits()
+    audit: AuditDefaults = AuditDefaults()
 
 
 @dataclass(frozen=True)
 class Setup(Generic[S]):
-    """Everything that an episode depends on, apart from the answers."""
+    """Everything that an episode depends on, apart from the answers. A harness is called with one.
+
+    Attributes:
+        level: The level's name.
+        seed: The episode's seed. Use `rng` for random numbers.
+        settings: The game's settings.
+        instructions: The prompt's text for each role.
+        dropped: The names of the groups that are left out.
+        dropped_keys: The facts that belong to those groups.
+    """
 
     level: str
     seed: int
@@ -122,16 +240,23 @@ class Setup(Generic[S]):
     _streams: list[tuple[str, Random]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def rng(self, purpose: str = "game") -> Random:
+        """A random stream that depends on the level, the seed and `purpose` alone."""
         key = f"{self.level}/{self.seed}/{purpose}"
         self._streams.append((key, stream := Random(key)))
         return stream
 
     def left_to_chance(self) -> bool:
-        """Whether anyone has drawn a random number."""
+        """Whether a random number has been drawn from any stream that `rng` gave."""
         return any(stream.getstate() != Random(key).getstate() for key, stream in self._streams)
 
     def question(self, role: str, facts: dict[str, Any], options: dict[str, Any]) -> Question:
-        """The question for a role, with its instructions and without the dropped groups."""
+        """The question for `role`, with its instructions, and with dropped groups taken out.
+
+        Args:
+            role: Who is asked.
+            facts: What the player is told about the situation.
+            options: Each option's name, with its description or its own facts.
+        """
         if self.dropped_keys:
             facts = self._kept(facts)
             if any(map(isinstance, options.values(), repeat(dict))):
@@ -145,38 +270,66 @@ class Setup(Generic[S]):
 
 
 class Origin(Struct, frozen=True):
-    """Where a user's game is found again, and which state of its code this is."""
+    """Where a user's game is found again, and which version of its code this is.
 
-    address: str  # what `games.find` takes
-    code: str  # a digest
+    Attributes:
+        address: What `games.find` takes. It is empty if the game exists in this process alone.
+        code: A digest of the game's code.
+    """
+
+    address: str
+    code: str
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Game(Generic[S]):
+    """A game in full. Most games need only a function, which `playproof.game` turns into one of these.
+
+    Attributes:
+        name: The name that users call it by.
+        about: What it is, in a sentence.
+        version: A number to raise whenever the rules or the questions change.
+        settings: A frozen `msgspec.Struct` with a default for each field, which `--set` fills in.
+        conditions: Gives the levels, and whatever else follows from the settings.
+        roles: The kinds of question, by name.
+        groups: The groups of facts that can be dropped, by name.
+        prompt: The default instructions.
+        play: The harness, which plays one episode.
+        rules: The game's code players, by name: "rule" or "rule:NAME".
+        baselines: The simple players that a model has to beat. Earlier ones win ties.
+        writers: Code players for the roles that write, by name.
+        solver: Makes one episode's perfect player, which reads the true state.
+        right: Gives the right options for a state and a question, or none if that is slow to know.
+        draw: Gives the pictures since the last turn, up to a state.
+        pictures_per_second: How fast those pictures are shown.
+        remarks: Gives the sentences that are shown with each result, for some settings.
+        staging: How the game is presented to people.
+        origin: Where a user's game came from. It is filled in when the game is found.
+    """
+
     name: str
     about: str
-    version: int  # raised whenever rules or questions change
+    version: int
     settings: type[S]
     conditions: Callable[[S], Conditions]
     roles: Mapping[str, Role]
     groups: Mapping[str, Group]
     prompt: str
     play: Callable[[Setup[S]], Episode]
-    rules: Mapping[str, Rule | Remembering]  # by player name: "rule", "rule:NAME"
-    writers: Mapping[str, Rule] = field(default_factory=dict)  # by player name, for the roles that write
-    baselines: tuple[str, ...]  # the simple players that a model has to beat; earlier ones win ties
-    solver: Callable[[], Solver] | None = None  # makes an episode's perfect player, which reads the state
-    right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()  # where quick to know
-    progress: Callable[[Any], float] = lambda state: 0.0  # the score of an attempt that is given up here
-    draw: Callable[[Any], Iterable[Picture]] | None = (
-        None  # the pictures since the last turn, up to this state
-    )
+    rules: Mapping[str, Rule | Remembering]
+    baselines: tuple[str, ...]
+    writers: Mapping[str, Rule] = field(default_factory=dict)
+    solver: Callable[[], Solver] | None = None
+    right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()
+    draw: Callable[[Any], Iterable[Picture]] | None = None
     pictures_per_second: int = 20
-    remarks: Callable[[S], Sequence[str]] = lambda settings: ()  # shown with each result
-    suggestions: Mapping[str, str] = field(default_factory=dict)  # what to try next: why, and the options
+    remarks: Callable[[S], Sequence[str]] = lambda settings: ()
     staging: Staging = field(default_factory=Staging)
-    origin: Origin | None = None  # filled in when a game that does not ship with playproof is found
+    origin: Origin | None = None
 
     @property
     def best_player(self) -> str:
-        return "perfect" if self.solver else "rule" if "rule" in self.rules else "random"
+        """The name of the strongest player that comes with the game."""
+        if self.solver:
+            return "perfect"
+        return "rule" if "rule" in self.rules else "random"

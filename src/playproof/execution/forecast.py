@@ -22,7 +22,7 @@ _REHEARSALS, _OPENING = 3, 300
 
 def one_episode(spec: RunSpec, configured: ConfiguredGame, clients: Mapping[str, ModelClient]) -> Forecast:
     turns: list[tuple[Turn, Mapping[str, Answer]]] = []
-    bounds = configured.conditions.most_decisions
+    bounds = configured.conditions.limits.most_decisions
     for index in range(_REHEARSALS if clients else 0):
         level = spec.levels[index * len(spec.levels) // _REHEARSALS]
         opening = len(turns) + _OPENING

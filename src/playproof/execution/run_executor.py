@@ -43,10 +43,10 @@ class RunExecutor(Episodes):
 
     def room(self) -> int:
         """How many episodes may be open at once."""
-        if self.configured.conditions.timed:
+        if self.configured.conditions.limits.timed:
             return 1  # a latency must be the model's alone
         ceiling = max(answers.client.pacer.ceiling for answers in self.models.values())
-        return min(ceiling, self.configured.conditions.most_open)
+        return min(ceiling, self.configured.conditions.limits.most_open)
 
     def allowance(self) -> tuple[float, float]:
         """The calls and dollars to keep free for an open episode, so that it can be finished."""

@@ -25,10 +25,10 @@ def options_of(spec: RunSpec) -> dict[str, Any]:
         levels, timed = spec.levels, False
     else:
         conditions, game = configured.conditions, configured.game
-        usual, in_audits = game.settings(), conditions.audit_settings
+        usual, in_audits = game.settings(), conditions.audit.settings
         settings = {k: v for k, v in settings.items() if v != getattr(usual, k) or v != in_audits.get(k, v)}
         roles = {role: name for role, name in roles.items() if name != game.roles[role].default}
-        levels, timed = spec.levels * (tuple(spec.levels) != conditions.levels), conditions.timed
+        levels, timed = spec.levels * (tuple(spec.levels) != conditions.levels), conditions.limits.timed
     options = {
         "set": settings,
         "role": roles,

@@ -166,7 +166,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         fallback=None if options.gate is None else fallback,
         on_invalid=options.on_invalid,
         sample=options.sample,
-        cache="off" if configured.conditions.timed else options.cache,
+        cache="off" if configured.conditions.limits.timed else options.cache,
         help=configured.help("route" if PlayerSpec("perfect") in others.values() else "seen")
         if game.groups.keys() - configured.conditions.absent
         else None,
@@ -206,7 +206,7 @@ def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, Pla
         for name, role in configured.game.roles.items()
         if role.writes and not others.get(name, PlayerSpec("")).config
     )
-    for role in sorted(configured.conditions.unprompted.union(by_code)):
+    for role in sorted(configured.conditions.help.unprompted.union(by_code)):
         if edited[role] != own[role]:
             raise BadInput(
                 f"with these settings and players [{role}] is not sent, so editing it has no effect"
@@ -214,7 +214,7 @@ def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, Pla
 
 
 def require_assistable(configured: ConfiguredGame) -> None:
-    if configured.conditions.unassisted:
+    if not configured.allows_fallback:
         raise BadInput("these settings score the player unassisted: leave out --gate and --on-invalid rule")
 
 

@@ -88,6 +88,7 @@ class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
     deploy_cost: float | None = (
         None  # at list price with no cache; None if that was not known when it was stored
     )
+    seats: tuple[float, ...] = ()  # each seat's score, in a game of several players
 
 
 class EpisodeRow(Struct, frozen=True):
@@ -128,6 +129,7 @@ def episode_row(number: int, played: Playthrough, loss: float | None) -> Episode
             outcome.measures,
             outcome.seconds,
             confidence,
+            seats=outcome.seats,
         ),
         zlib.compress(_pack(played.decisions), 1),
     )

@@ -341,9 +341,9 @@ def test_what_is_no_rom_at_all():
 
 def test_what_is_lacking_is_said(monkeypatch):
     monkeypatch.setattr(settings, "find_spec", lambda name: name)
-    assert "--set rom=FILE" in settings.conditions(settings.Settings()).lacks
+    assert "--set rom=FILE" in settings.conditions(settings.Settings()).limits.lacks
     monkeypatch.setattr(settings, "find_spec", lambda name: None)
-    assert "pip install" in settings.conditions(settings.Settings()).lacks
+    assert "pip install" in settings.conditions(settings.Settings()).limits.lacks
 
 
 def test_listing_the_game_loads_no_emulator():

@@ -40,10 +40,15 @@ def adventure(
         baselines=("rule", "always:shortest", "always:preserve_health", "always:farm_experience"),
         draw=lambda scene: scene.footage or scene.world.pictures(),
         remarks=remarks,
-        suggestions={
-            "Show it the whole map, where a few signals would do": "--set context=full",
-            "Let it pick every step, with the shortest way as a hint": "--set routing=steps",
-        },
-        staging=Staging(to_watch=_WAYS, to_play=_WAYS[::-1], keep=keep, cards=cards.cards),
+        staging=Staging(
+            suggestions={
+                "Show it the whole map, where a few signals would do": "--set context=full",
+                "Let it pick every step, with the shortest way as a hint": "--set routing=steps",
+            },
+            to_watch=_WAYS,
+            to_play=_WAYS[::-1],
+            keep=keep,
+            cards=cards.cards,
+        ),
         **more,
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from playproof.agents.adventure.knowledge import read_notes
-from playproof.core.game import Conditions
+from playproof.core.game import Conditions, HarnessHelp, PlayLimits
 from playproof.core.settings import pin_files
 
 # About the most, for a player that uses up every step.
@@ -43,8 +43,10 @@ def conditions(settings: AdventureSettings, level: str, inputs: str = "") -> Con
         levels=(level,),
         absent=frozenset(absent | ({"context"} if settings.context == "minimal" else set())),
         idle_roles=frozenset({"policy" if by_steps else "direction"}),
-        most_decisions={role: ceil(share * settings.steps) for role, share in _DECISIONS_A_STEP.items()},
-        least_help="route",
+        limits=PlayLimits(
+            most_decisions={role: ceil(share * settings.steps) for role, share in _DECISIONS_A_STEP.items()}
+        ),
+        help=HarnessHelp(least="route"),
         inputs=inputs + sha256(notes.encode()).hexdigest()[:16] * bool(notes),
     )
 

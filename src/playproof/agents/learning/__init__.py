@@ -1,7 +1,8 @@
 """Self-learning for any game: neutral observations, a planner that writes rules, and restarts."""
 
 import dataclasses
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -30,8 +31,17 @@ _CONTROLS = {
 }
 
 
-def learnable(game: Game[S], goal: str, triggers: Triggers) -> Game[S]:
-    """The game, with `--set mode=learn`. Only the planner is told the goal."""
+def learnable(
+    game: Game[S], goal: str, triggers: Triggers, progress: Callable[[Any], float] = lambda state: 0.0
+) -> Game[S]:
+    """A copy of a game that also has `--set mode=learn`.
+
+    Args:
+        game: A game whose settings inherit from `LearningSettings`.
+        goal: What the player should achieve. Only the planner is told.
+        triggers: When the planner is called.
+        progress: Gives the score of an attempt that is given up in a state.
+    """
 
     def conditions(settings: S) -> Conditions:
         ruled = game.conditions(settings)
@@ -39,22 +49,26 @@ def learnable(game: Game[S], goal: str, triggers: Triggers) -> Game[S]:
             unused, idle = ruled.unused | {"attempts", "unseen"}, ruled.idle_roles | {PLANNER}
             return replace(ruled, unused=unused, idle_roles=idle)
         plays = settings.attempts + settings.unseen
-        most = {role: plays * decisions for role, decisions in ruled.most_decisions.items()}
+        most = {role: plays * decisions for role, decisions in ruled.limits.most_decisions.items()}
         return replace(
             ruled,
-            unprompted=frozenset(game.roles),
-            most_decisions=most | {PLANNER: settings.attempts - 1},
-            learners=("rule:follow",),
-            controls=_CONTROLS,
-            audit_settings={"unseen": _AUDITED_UNSEEN},
+            help=replace(ruled.help, unprompted=frozenset(game.roles)),
+            limits=replace(ruled.limits, most_decisions=most | {PLANNER: settings.attempts - 1}),
+            audit=replace(
+                ruled.audit,
+                learners=("rule:follow",),
+                controls=_CONTROLS,
+                settings={"unseen": _AUDITED_UNSEEN},
+            ),
         )
 
     def play(setup: Setup[S]) -> Episode:
         if setup.settings.mode == "ruled":
             return game.play(setup)
-        return Learning(game, setup, goal, triggers).play()
+        return Learning(game, setup, goal, triggers, progress).play()
 
     planner = Role("mode=learn: writes the rules after a failure", default="code", writes=True, advises=True)
+    suggestions = {**game.staging.suggestions, "Let it learn the rules by itself": "--set mode=learn"}
     return dataclasses.replace(
         game,
         conditions=conditions,
@@ -63,6 +77,5 @@ def learnable(game: Game[S], goal: str, triggers: Triggers) -> Game[S]:
         play=play,
         rules={**game.rules, "rule:follow": lessons.follow},
         writers=planners.WRITERS,
-        suggestions={**game.suggestions, "Let it learn the rules by itself": "--set mode=learn"},
-        staging=dataclasses.replace(game.staging, to_watch=_WAYS),
+        staging=dataclasses.replace(game.staging, to_watch=_WAYS, suggestions=suggestions),
     )

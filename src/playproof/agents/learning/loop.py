@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter, deque
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from statistics import fmean
 from typing import Annotated, Any, Literal
@@ -42,7 +42,15 @@ class Triggers(Struct, frozen=True):
 class Learning:
     """One episode. Whatever is learned lives here, and so ends with it."""
 
-    def __init__(self, game: Game[Any], setup: Setup[Any], goal: str, triggers: Triggers) -> None:
+    def __init__(
+        self,
+        game: Game[Any],
+        setup: Setup[Any],
+        goal: str,
+        triggers: Triggers,
+        progress: Callable[[Any], float],
+    ) -> None:
+        self._progress = progress
         self._game, self._setup, self._goal, self._triggers = game, setup, goal, triggers
         self._rules = ""
         self._transcript: deque[dict[str, Any]] = deque(maxlen=TURNS_SHOWN)
@@ -98,7 +106,7 @@ class Learning:
                 answers = yield from self._ask(replace(turn, questions=[asked, *others]))
                 if self._calls_for_a_plan(answers[first.role]):
                     self._undecided = {"state": first.facts, "options": list(first.options)}
-                    return Outcome(self._game.progress(turn.state), False, INSUFFICIENT)
+                    return Outcome(self._progress(turn.state), False, INSUFFICIENT)
                 answers = {**answers, first.role: self._real_action(answers[first.role], first)}
 
     def _neutral(self, question: Question) -> Question:

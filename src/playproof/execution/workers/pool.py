@@ -30,7 +30,7 @@ class WorkerPool:
             return not configs
         return [config.protocol for config in configs] == [
             "embedding"
-        ] and not spec.load_game().conditions.timed
+        ] and not spec.load_game().conditions.limits.timed
 
     def connect(self) -> None:
         if self._limits.scheduler and not self._pool:

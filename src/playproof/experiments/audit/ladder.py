@@ -69,7 +69,7 @@ def audit_of(run: Run) -> Audit:
 
 
 def with_audit_settings(game: Game[Any], options: AuditOptions) -> AuditOptions:
-    extra = game.conditions(settings.parse(game.settings, options.set, "setting")).audit_settings
+    extra = game.conditions(settings.parse(game.settings, options.set, "setting")).audit.settings
     if options.against:  # so that they do not show as a change
         with Store() as store:
             stored = store.find(options.against).spec.settings
@@ -84,12 +84,12 @@ def plan_ladder(store: Store, spec: RunSpec, options: AuditOptions) -> Ladder:
     earlier = store.find(options.against) if options.against else None
     if earlier:
         spec = _on_the_same_episodes(spec, earlier, options)
-    most_rounds = options.episodes or ceil(configured.conditions.audit_episodes / len(spec.levels))
+    most_rounds = options.episodes or ceil(configured.conditions.audit.episodes / len(spec.levels))
 
     names = [
         "random",
         *_simple(configured),
-        *configured.conditions.learners,
+        *configured.conditions.audit.learners,
         *["perfect"] * bool(configured.game.solver),
     ]
     if spec.player.config and spec.player.config.protocol == "embedding":
@@ -106,7 +106,9 @@ def plan_ladder(store: Store, spec: RunSpec, options: AuditOptions) -> Ladder:
         audit.margin, audit.margin_from_scores = 0.0, True
 
     if earlier is None:
-        varied = {name: _under(spec, control) for name, control in configured.conditions.controls.items()}
+        varied = {
+            name: _under(spec, control) for name, control in configured.conditions.audit.controls.items()
+        }
         varied = {name: other for name, other in varied.items() if other != spec}
         tryout, simple = Tryout(spec, most_rounds), [*_simple(configured), "random"]
         audit.baseline = tryout.best_rule(_simple(configured) or simple)
@@ -115,7 +117,7 @@ def plan_ladder(store: Store, spec: RunSpec, options: AuditOptions) -> Ladder:
         audit.simple = [name for name in (*simple, *audit.fixed_choices) if name != audit.baseline]
         specs |= {name: replace(bare, player=PlayerSpec(name)) for name in audit.fixed_choices}
         _add_player(audit, specs, spec)
-        audit.controls = {name: configured.conditions.controls[name] for name in varied}
+        audit.controls = {name: configured.conditions.audit.controls[name] for name in varied}
         if options.deep:
             rule = next(name for name in (audit.baseline, *names) if name.startswith("rule"))
             audit.deep = DeepRecord(rule, droppable(configured))

@@ -38,7 +38,7 @@ class Tryout:
     def best_rule(self, names: Sequence[str]) -> str:
         """The player with the highest mean score. Earlier names win ties."""
         levels = len(self._spec.levels)
-        episodes = levels * max(2, ceil(_RULES_SHARE * self._configured.conditions.audit_episodes / levels))
+        episodes = levels * max(2, ceil(_RULES_SHARE * self._configured.conditions.audit.episodes / levels))
         best, top, ceiling = names[0], -inf, self._spec.scores[1] if self._spec.scores else inf
         for name in names if len(names) > 1 else ():
             if top < ceiling and (score := fmean(self._play(name, episodes))) > top:

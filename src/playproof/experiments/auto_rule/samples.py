@@ -74,7 +74,7 @@ def of_chance(spec: RunSpec, in_time: Callable[[], bool]) -> list[Example]:
 
 def _met_by(player: str, spec: RunSpec) -> list[Example]:
     configured, examples = spec.load_game(), list[Example]()
-    for number in range(max(len(spec.levels), configured.conditions.audit_episodes // 5)):
+    for number in range(max(len(spec.levels), configured.conditions.audit.episodes // 5)):
         if number < len(spec.levels) or (len(examples) < _EXAMPLES / 2 and _held(examples) < _SAMPLE_BYTES):
             examples += _episode(configured, spec, player, number)[0]
     return examples[:: ceil(len(examples) / _EXAMPLES) or 1]

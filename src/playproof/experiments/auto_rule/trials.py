@@ -26,7 +26,7 @@ _CLEAR_LEAD = 2.3  # standard errors: it is the best of many, so a smaller lead 
 class Trials:
     def __init__(self, spec: RunSpec) -> None:
         self._spec, self._configured = spec, spec.load_game()
-        self._size = self._configured.conditions.audit_episodes
+        self._size = self._configured.conditions.audit.episodes
         self._episodes_left, self._turns_left = float(_AUDITS * self._size), _TURNS
         self._deadline = process_time() + _SECONDS if spec.origin else inf
         self._question_bytes = 0.0

@@ -68,7 +68,7 @@ def require_apart(configured: ConfiguredGame, level: str, turns: int) -> None:
         if number < 2:
             trace(configured, "random", configured.conditions.levels[-1], len(SEEDS), 3)
 
-    for seed in SEEDS[:2] if configured.conditions.most_open > 1 else ():
+    for seed in SEEDS[:2] if configured.conditions.limits.most_open > 1 else ():
         if trace(configured, "random", level, seed, turns) != trace(
             configured, "random", level, seed, turns, another
         ):

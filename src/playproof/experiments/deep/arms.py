@@ -26,7 +26,8 @@ def droppable(configured: ConfiguredGame) -> dict[str, tuple[Help, bool]]:
     dropped = configured.setup("", 0).dropped
     groups = ((name, group) for name, group in configured.game.groups.items() if name not in dropped)
     return {
-        name: (configured.conditions.gives.get(name, group.gives), not group.keys) for name, group in groups
+        name: (configured.conditions.help.gives.get(name, group.gives), not group.keys)
+        for name, group in groups
     }
 
 

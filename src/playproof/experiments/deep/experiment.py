@@ -76,7 +76,7 @@ class DeepAudit:
         probed.gives_probabilities = bool(spec.player.config and answers) and all(
             a.probabilities for a in answers
         )
-        can_gate = spec.gate is None and not record.configured.conditions.unassisted
+        can_gate = spec.gate is None and record.configured.allows_fallback
         probed.gates = (
             confidence.gates_to_try(record)
             if can_gate and all(a.confidence is not None for a in answers)

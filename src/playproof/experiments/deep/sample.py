@@ -52,7 +52,7 @@ class DecisionSample:
     def affordable(self, plays: int) -> int:
         """So many plays of an episode, or fewer where episodes are long."""
         by_length = _MOST_TURNS * len(self.rows) // max(1, self.turns)
-        return min(plays, by_length, plays * self.configured.conditions.audit_episodes // 200)
+        return min(plays, by_length, plays * self.configured.conditions.audit.episodes // 200)
 
     def own_decisions(self, episode: int) -> list[int]:
         return _own(self.rows[episode])

@@ -127,9 +127,9 @@ class _Planner:
         cache: CacheMode = given.get("cache", own.cache)
         if spec.models():  # plain code has no use for these, and without them its runs are shared more widely
             on_invalid = given.get("on_invalid", own.on_invalid)
-            if on_invalid == "rule" and conditions.unassisted:
+            if on_invalid == "rule" and not spec.load_game().allows_fallback:
                 on_invalid, self._unassisted = own.on_invalid, True
-            spec = replace(spec, on_invalid=on_invalid, cache="off" if conditions.timed else cache)
+            spec = replace(spec, on_invalid=on_invalid, cache="off" if conditions.limits.timed else cache)
         afresh = cache == "off" and bool(spec.models())
         return Planned(spec, options.episodes or EPISODES, spec.repeatable and not afresh)
 

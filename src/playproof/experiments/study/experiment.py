@@ -76,7 +76,7 @@ def resume_study(session: Session, store: Store, study: Study, on_invalid: OnInv
 
 
 def _for(run: Run, on_invalid: OnInvalid | None) -> OnInvalid | None:
-    return None if on_invalid == "rule" and run.spec.load_game().conditions.unassisted else on_invalid
+    return None if on_invalid == "rule" and not run.spec.load_game().allows_fallback else on_invalid
 
 
 def _best_start(store: Store, stored: Sequence[Run], wanted: Planned) -> Run | None:

@@ -26,8 +26,8 @@ GAME = Game(
     right=solver.right,
     draw=lambda sitting: [draw.picture(sitting.observation())],
     pictures_per_second=6,
-    suggestions={"Take new tests, which a secret --seed keeps from being tuned to": "--set hidden=each"},
     staging=Staging(
+        suggestions={"Take new tests, which a secret --seed keeps from being tuned to": "--set hidden=each"},
         keys={button: "use" if button == "action" else button for button in BUTTONS},
         to_play=(
             Way(

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playproof.core.game import Conditions, Control
+from playproof.core.game import AuditDefaults, Conditions, Control, PlayLimits
 
 
 class Settings(Struct, frozen=True):
@@ -29,10 +29,12 @@ def conditions(settings: Settings) -> Conditions:
     return Conditions(
         levels=("test",),
         where=where.get(settings.hidden, "on a hidden set"),
-        most_decisions={"action": _MOVES_WITH_NO_WIN},
-        controls={"memory wiped": _WIPED},
+        limits=PlayLimits(most_decisions={"action": _MOVES_WITH_NO_WIN}),
         unseeded=one_set,
         # A new set takes seconds to make and to learn. On one set, a player with no dice plays only once.
-        learners=("rule:learner",) * one_set,
-        audit_episodes=80 if one_set else 20,
+        audit=AuditDefaults(
+            learners=("rule:learner",) if one_set else (),
+            episodes=80 if one_set else 20,
+            controls={"memory wiped": _WIPED},
+        ),
     )

@@ -21,11 +21,11 @@ GAME = Game(
     draw=draw.pictures,
     pictures_per_second=draw.PICTURES_PER_SECOND,
     remarks=solver.time_to_answer,
-    suggestions={
-        "Take away the harness's help, and give it raw pixels": "--set state=raw",
-        "Play in real time, where a slow answer is a late one": "--set mode=realtime",
-    },
     staging=Staging(
+        suggestions={
+            "Take away the harness's help, and give it raw pixels": "--set state=raw",
+            "Play in real time, where a slow answer is a late one": "--set mode=realtime",
+        },
         keys={"up": "jump", "action": "jump", "down": "duck", "right": "keep_running", "": "keep_running"},
         to_watch=(
             Way(

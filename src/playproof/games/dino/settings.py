@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playproof.core.game import Conditions
+from playproof.core.game import Conditions, PlayLimits
 from playproof.games.dino.physics import FRAMES_PER_SECOND
 
 
@@ -45,6 +45,8 @@ def conditions(settings: Settings) -> Conditions:
         idle_roles=frozenset({"next_obstacle"} if settings.mode != "chosen" else ()),
         frames_per_second=FRAMES_PER_SECOND * (settings.mode == "keys"),
         unseeded=settings.mode == "chosen",
-        timed=settings.mode == "realtime" and settings.delay == "measured",
-        unassisted=settings.mode == "challenge",
+        limits=PlayLimits(
+            timed=settings.mode == "realtime" and settings.delay == "measured",
+            unassisted=settings.mode == "challenge",
+        ),
     )

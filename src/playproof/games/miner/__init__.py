@@ -43,11 +43,11 @@ GAME = Game(
     baselines=("rule", "rule:memory"),
     solver=_solver,
     draw=_draw,
-    suggestions={
-        "Give it less help: a guess at the way up, in place of the route": "--set progress=way_up",
-        "Try caverns that no harness was tuned to": "--set generate=1",
-    },
     staging=Staging(
+        suggestions={
+            "Give it less help: a guess at the way up, in place of the route": "--set progress=way_up",
+            "Try caverns that no harness was tuned to": "--set generate=1",
+        },
         keys={
             "": "wait",
             "down": "wait",

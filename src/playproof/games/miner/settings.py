@@ -5,7 +5,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, require_known
-from playproof.core.game import Conditions, Help
+from playproof.core.game import Conditions, HarnessHelp, Help
 from playproof.core.settings import pin_files
 from playproof.games.miner.prompt import GROUPS
 
@@ -67,8 +67,10 @@ def conditions(settings: Settings) -> Conditions:
     by_moves = Conditions(
         levels=source.levels,
         absent=frozenset(group for group, left_out in absent.items() if left_out),
-        gives={"progress": progress[settings.progress]},
-        least_help="route" if settings.order and not planned else "seen",
+        help=HarnessHelp(
+            gives={"progress": progress[settings.progress]},
+            least="route" if settings.order and not planned else "seen",
+        ),
         idle_roles=frozenset(role for role, is_idle in idle.items() if is_idle),
         where=source.where,
         inputs=source.digest,

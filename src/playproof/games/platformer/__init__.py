@@ -20,11 +20,14 @@ GAME = learnable(
         baselines=("rule", "always:run", "always:jump"),
         solver=lambda: solver.best,
         right=solver.right,
-        progress=lambda state: state.score,
         draw=draw.pictures,
-        suggestions={"Take away the hint": "--set text=unguided"},
-        staging=Staging(keys={"right": "run", "action": "jump", "up": "jump"}, keep=unchanging),
+        staging=Staging(
+            suggestions={"Take away the hint": "--set text=unguided"},
+            keys={"right": "run", "action": "jump", "up": "jump"},
+            keep=unchanging,
+        ),
     ),
+    progress=lambda state: state.score,
     goal="Reach the flag.",
     triggers=Triggers(
         insufficient=0.99,

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from playproof.agents.learning import LearningSettings
-from playproof.core.game import Conditions
+from playproof.core.game import Conditions, PlayLimits
 from playproof.games.platformer.levels import LEVELS, LONGEST
 
 
@@ -17,4 +17,4 @@ class Settings(LearningSettings, frozen=True):
 def conditions(settings: Settings) -> Conditions:
     absent = {"hint"} if settings.text != "guided" or settings.mode == "learn" else set()
     absent |= {"legend"} if settings.text in ("guided", "unguided") else set()
-    return Conditions(LEVELS, frozenset(absent), most_decisions={"action": LONGEST})
+    return Conditions(LEVELS, frozenset(absent), limits=PlayLimits(most_decisions={"action": LONGEST}))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure import settings as adventure
 from playproof.core.errors import needs_extra
-from playproof.core.game import Conditions
+from playproof.core.game import AuditDefaults, Conditions
 from playproof.core.settings import pin_files
 from playproof.games.pokemon.rom_file import RED_SHA1, read_rom
 
@@ -27,9 +27,11 @@ class Settings(adventure.AdventureSettings, frozen=True, kw_only=True):
 def conditions(settings: Settings) -> Conditions:
     if settings.rom is not None:
         read_rom(settings.rom)
-    return replace(
-        adventure.conditions(settings, "red", RED_SHA1[:16]),
-        lacks=_NO_EMULATOR if find_spec("pyboy") is None else _NO_ROM if settings.rom is None else "",
-        most_open=1,
-        audit_episodes=10,
-    )
+    lacks = ""
+    if find_spec("pyboy") is None:
+        lacks = _NO_EMULATOR
+    elif settings.rom is None:
+        lacks = _NO_ROM
+    usual = adventure.conditions(settings, "red", RED_SHA1[:16])
+    limits = replace(usual.limits, lacks=lacks, most_open=1)
+    return replace(usual, limits=limits, audit=AuditDefaults(episodes=10))

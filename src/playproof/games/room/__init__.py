@@ -19,18 +19,21 @@ _RULED = Game(
     baselines=("rule", "always:forward"),
     solver=lambda: solver.best,
     right=solver.right,
-    progress=solver.progress,
     draw=draw.pictures,
     pictures_per_second=draw.PICTURES_PER_SECOND,
-    suggestions={
-        "Take away the memory that the harness keeps for it": "--drop known",
-        "Show it a map of what it has seen": "--set view=map",
-    },
-    staging=Staging(keys={"up": "forward", "left": "left", "right": "right"}, keep=unchanging),
+    staging=Staging(
+        suggestions={
+            "Take away the memory that the harness keeps for it": "--drop known",
+            "Show it a map of what it has seen": "--set view=map",
+        },
+        keys={"up": "forward", "left": "left", "right": "right"},
+        keep=unchanging,
+    ),
 )
 
 GAME = learnable(
     _RULED,
+    progress=solver.progress,
     goal="Find the key, unlock the door and reach the exit.",
     # Nothing fails here until the steps run out, so a player that wanders must be able to ask early.
     triggers=Triggers(insufficient=0, ends={"out of steps": "ran out of steps"}),

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from playproof.agents.learning import LearningSettings
-from playproof.core.game import Conditions
+from playproof.core.game import Conditions, PlayLimits
 from playproof.games.room.levels import LEVELS
 from playproof.games.room.rules import MOST_STEPS
 
@@ -23,5 +23,7 @@ _ABSENT = {
 
 def conditions(settings: Settings) -> Conditions:
     return Conditions(
-        levels=tuple(LEVELS), absent=_ABSENT[settings.view], most_decisions={"move": MOST_STEPS}
+        levels=tuple(LEVELS),
+        absent=_ABSENT[settings.view],
+        limits=PlayLimits(most_decisions={"move": MOST_STEPS}),
     )

@@ -16,7 +16,7 @@ _locks: defaultdict[str, RLock] = defaultdict(RLock)
 
 
 def plays_alone(configured: ConfiguredGame) -> bool:
-    return configured.game.origin is not None and configured.conditions.most_open == 1
+    return configured.game.origin is not None and configured.conditions.limits.most_open == 1
 
 
 @contextmanager

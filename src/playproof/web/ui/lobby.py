@@ -64,8 +64,8 @@ def form(offer: Catalog, name: str, query: MultiMapping[str], to_play: bool) -> 
     typed = {key.removeprefix("set."): value for key, value in query.items() if key.startswith("set.")}
     values = ways[index].settings | typed
     conditions = offer.conditions(game, values)
-    if conditions.lacks:
-        raise BadInput(f"{conditions.lacks}, when you start `playproof ui`")
+    if conditions.limits.lacks:
+        raise BadInput(f"{conditions.limits.lacks}, when you start `playproof ui`")
     choice = Choice(
         game=name,
         level=level if (level := query.get("level", "")) in conditions.levels else conditions.levels[0],

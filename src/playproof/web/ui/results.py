@@ -95,7 +95,7 @@ def comparison(request: web.Request, site: Site) -> web.Response:
 @blocking
 def example(request: web.Request, site: Site) -> web.Response:
     """Word matching needs no download, no key and no budget."""
-    ready = [game for game in site.offer.games.values() if not site.offer.conditions(game, {}).lacks]
+    ready = [game for game in site.offer.games.values() if not site.offer.conditions(game, {}).limits.lacks]
     if not ready:
         raise BadInput("none of this server's games is ready to be played")
     game = max(ready, key=lambda game: game.staging.example)

@@ -116,7 +116,7 @@ def branch(reel: EpisodeView, change: Change, offer: Catalog) -> LiveEpisode:
 
 
 def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
-    return role not in configured.conditions.unprompted and role in configured.setup("", 0).instructions
+    return role not in configured.conditions.help.unprompted and role in configured.setup("", 0).instructions
 
 
 def edited_prompt(reel: EpisodeView, change: Change) -> str:
