@@ -1,13 +1,12 @@
 """Every answer is checked here before it is used."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 from playproof.core.question import Answer, Question, confidence_of, top_answer
-from playproof.models.base import Reply, Usage
-from playproof.models.keys import excerpt, without_keys
+from playproof.models.keys import without_keys
 
 _ROUNDING = 0.005 + 1e-9  # servers round each probability to two decimals
 LONGEST_TEXT = 8000  # characters; what is written is sent again with later questions
@@ -15,24 +14,6 @@ LONGEST_TEXT = 8000  # characters; what is written is sent again with later ques
 
 class BadAnswer(Exception):
     pass
-
-
-def reply(
-    questions: Sequence[Question],
-    read: Callable[[Question], Answer],
-    said: object,
-    version: object,
-    usage: Usage = Usage(),  # noqa: B008
-) -> Reply:
-    """`read` picks a question's answer out of what was `said`. One bad answer spoils the reply."""
-    version = version if isinstance(version, str) and version else None
-    try:
-        return Reply(version, {question.role: read(question) for question in questions}, usage)
-    except RecursionError:
-        return Reply(version, {}, usage, "it is nested too deeply")
-    except BadAnswer as error:
-        text = said if isinstance(said, str | bytes) else repr(said)
-        return Reply(version, {}, usage, f"{excerpt(str(error))}. The reply: {excerpt(text)}")
 
 
 def checked(question: Question, choice: Any, probabilities: Any = None, confidence: Any = None) -> Answer:

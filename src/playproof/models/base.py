@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
+from playproof.models.answers import BadAnswer
 from playproof.models.config import ModelConfig
 from playproof.models.context import Window, require_fit
+from playproof.models.keys import Redactor, excerpt
 
 MOST_REPLY_BYTES = 8 << 20
 
@@ -48,6 +51,7 @@ class Reply(Struct, frozen=True):
     usage: Usage = Usage()
     problem: str | None = None  # why it is unusable, and what it said
     fatal: bool = False  # the problem is not the model's own, so play stops once the call is recorded
+    text: str | None = None  # what the model replied, without secrets and cut to LONGEST_STORED_REPLY
 
 
 class Model:
@@ -84,6 +88,40 @@ class Model:
 
     async def close(self) -> None:
         pass
+
+    def make_reply(
+        self,
+        questions: Sequence[Question],
+        read: Callable[[Question], Answer],
+        raw: str | bytes,
+        usage: Usage = Usage(),  # noqa: B008
+        version: str | None = None,
+        quoted: object = None,
+    ) -> Reply:
+        """The Reply for what came back from the model. One bad answer makes all of it unusable.
+
+        Args:
+            questions: What was asked.
+            read: Picks one question's answer out of what came back, or raises BadAnswer.
+            raw: What came back, to be stored.
+            usage: What it is billed for.
+            version: The model that answered, if known.
+            quoted: The part to quote if it is unusable. By default, the start of `raw`.
+        """
+        raw = raw.decode(errors="replace") if isinstance(raw, bytes) else raw
+        text = self._redactor.for_storing(raw)
+        try:
+            return Reply(version, {question.role: read(question) for question in questions}, usage, text=text)
+        except RecursionError:
+            problem = "it is nested too deeply"
+        except BadAnswer as error:
+            problem = f"{excerpt(str(error))}. The reply: {excerpt(str(quoted or raw))}"
+        return Reply(version, {}, usage, problem, text=text)
+
+    @cached_property
+    def _redactor(self) -> Redactor:
+        """Built at the first reply, when `prepare` has read the key."""
+        return Redactor()
 
 
 async def read_capped(read: Callable[[int], Awaitable[bytes]]) -> bytes:

@@ -11,6 +11,7 @@ from playproof.core.errors import BadInput
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _SHORTEST_SECRET = 6  # shorter values are placeholders, and would match ordinary text
 _EXCERPT = 300
+LONGEST_STORED_REPLY = 16_000  # characters
 _LOGIN = re.compile(r"(?<=://)[^\s/\"']+@|(?<![\w.%~-])[\w.%~-]+:[^\s/\"'@]+@(?=[\w.-]+:\d)")
 _IN_QUERY = re.compile(
     r"([?&][\w-]{0,40}(?:key|token|secret|password|sig|signature)=)[^\s&\"']+", re.IGNORECASE
@@ -78,22 +79,46 @@ def _secrets() -> set[str]:
     return secrets | _in_use
 
 
+class Redactor:
+    """Removes secrets from text. It reads the environment once, which is too slow to do for every reply."""
+
+    def __init__(self) -> None:
+        self._spellings = dict.fromkeys(
+            spelling
+            for key in sorted(_secrets(), key=len, reverse=True)
+            if len(key) >= _SHORTEST_SECRET
+            for spelling in (key, key.replace("/", "\\/"), quote(key, safe=""), json.dumps(key)[1:-1])
+        )
+
+    def without_keys(self, text: str) -> str:
+        for spelling in self._spellings:
+            text = text.replace(spelling, "[key]")
+        return text
+
+    def for_storing(self, reply: str) -> str:
+        """A reply without keys or logins. A long one loses its middle: either end may hold the answer."""
+        text = self.without_keys(reply)
+        if len(text) > LONGEST_STORED_REPLY:
+            half, cut = LONGEST_STORED_REPLY // 2, len(text) - LONGEST_STORED_REPLY
+            note = f"[{cut:,} characters cut here: only {LONGEST_STORED_REPLY:,} of a reply are stored]"
+            text = f"{text[:half]}\n{note}\n{text[-half:]}"
+        return _without_logins(text)
+
+
 def without_keys(text: str) -> str:
-    for secret in sorted(_secrets(), key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET:
-            for spelling in (
-                secret,
-                secret.replace("/", "\\/"),
-                quote(secret, safe=""),
-                json.dumps(secret)[1:-1],
-            ):
-                text = text.replace(spelling, "[key]")
-    return text
+    """The text with "[key]" in place of every secret that the environment now holds."""
+    return Redactor().without_keys(text)
 
 
 def excerpt(said: str | bytes) -> str:
-    """One short line of what a server or program said. Some echo the key back."""
+    """One short line of what a server or program said, without the key that some of them echo."""
     text = said.decode(errors="replace") if isinstance(said, bytes) else said
-    line = " ".join(without_keys(text).split())[: 10 * _EXCERPT].encode(errors="replace").decode()
-    line = _IN_QUERY.sub(r"\1[key]", _LOGIN.sub("", line))
+    line = _without_logins(" ".join(without_keys(text).split())[: 10 * _EXCERPT])
     return line if len(line) <= _EXCERPT else line[:_EXCERPT] + "..."
+
+
+def _without_logins(text: str) -> str:
+    """Valid Unicode in which no address has a user, a password or a key in its query."""
+    if "@" in text or "=" in text:  # the patterns are slow, and few replies have either
+        text = _IN_QUERY.sub(r"\1[key]", _LOGIN.sub("", text))
+    return text.encode(errors="replace").decode()

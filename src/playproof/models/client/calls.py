@@ -200,6 +200,7 @@ def _call(reply: Reply, charge: Charge, latency: float) -> Call:
         latency,
         reply.fatal,
         charge.counted,
+        reply.text,
     )
 
 

@@ -11,7 +11,7 @@ import msgspec
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.core.question import Answer, Question
-from playproof.models.answers import BadAnswer, checked, part, reply, table, written
+from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Model, Reply, Usage
 from playproof.models.keys import excerpt
 from playproof.models.protocols.process import require_program, run_program
@@ -64,13 +64,9 @@ class Client(Model):
                 raise BadAnswer("it was cut off")
             return written(result.get("result"))
 
-        return reply(
-            questions,
-            answer,
-            result.get("structured_output") or result.get("result") or result,
-            version,
-            Usage(read, count(used.get("output_tokens")), dollars(result.get("total_cost_usd"))),
-        )
+        usage = Usage(read, count(used.get("output_tokens")), dollars(result.get("total_cost_usd")))
+        quoted = result.get("structured_output") or result.get("result")
+        return self.make_reply(questions, answer, msgspec.json.encode(result), usage, version or None, quoted)
 
 
 def _fields(questions: Sequence[Question]) -> dict[str, str]:

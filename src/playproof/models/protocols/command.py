@@ -9,7 +9,7 @@ import msgspec
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.core.question import Question
-from playproof.models.answers import free_form, reply
+from playproof.models.answers import free_form
 from playproof.models.base import Fault, Model, Reply
 from playproof.models.keys import excerpt, require_no_secret
 from playproof.models.protocols.process import require_program, run_program
@@ -34,4 +34,4 @@ class Client(Model):
         if questions[0].options and text not in questions[0].options:
             with suppress(BadInput):
                 value = decode_json(text)
-        return reply(questions, lambda question: free_form(question, value or None), said, None)
+        return self.make_reply(questions, lambda question: free_form(question, value or None), said)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import file_digest
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
@@ -61,8 +62,11 @@ class Client(Model):
         def best_matches(phrases: tuple[str, ...], others: tuple[str, ...]) -> tuple[float, ...]:
             return tuple((vectors(phrases) @ vectors(others).T).max(axis=1).tolist())
 
-        answers = {question.role: top_answer(match(question, best_matches)) for question in questions}
-        return Reply(self.version, answers, Usage(sum(read.values())))
+        shares = {question.role: match(question, best_matches) for question in questions}
+        raw, usage = msgspec.json.encode(shares), Usage(sum(read.values()))
+        return self.make_reply(
+            questions, lambda asked: top_answer(shares[asked.role]), raw, usage, self.version
+        )
 
     def _embed_anew(self, phrase: str) -> tuple[NDArray[np.float32], int]:
         """The mean token vector at length 1, and the token count. Long text is read whole, in windows."""

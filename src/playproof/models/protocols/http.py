@@ -106,7 +106,7 @@ class HttpModel(Model):
                     max(0, loaded - reply.usage.output_tokens)
                 )  # to make room for the reply
         if problem:
-            return Reply(version, {}, reply.usage, problem, fatal=True)
+            return replace(reply, version=version, answers={}, problem=problem, fatal=True)
         return replace(reply, version=version)
 
     async def _look_up(self, path: str) -> Any:

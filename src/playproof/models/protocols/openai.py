@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from playproof.core.question import Answer, Question
-from playproof.models.answers import BadAnswer, checked, part, reply, table, written
+from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Reply, Usage
 from playproof.models.config import ModelConfig
 from playproof.models.keys import excerpt
@@ -58,6 +58,7 @@ class Client(HttpModel):
         # Some servers call every ending "stop".
         cut_off = bool(endings & _AT_THE_LIMIT) or count(part(body, "usage", "completion_tokens")) == allowed
         content = _content(table(first, "message"), names, "response_format" in request)
+        logprobs = part(first, "logprobs", "content")
 
         def read(question: Question) -> Answer:
             if cut_off:
@@ -67,12 +68,12 @@ class Client(HttpModel):
                 raise BadAnswer("a content filter cut it off")
             if not names:
                 return written(content)
-            return _chosen(
-                question, names, content, part(first, "logprobs", "content"), "temperature" in request
-            )
+            return _chosen(question, names, content, logprobs, greedy="temperature" in request)
 
         usage = self._usage(body, request, allowed, cut_off)
-        return await self.vetted(body, reply(questions, read, content or said, None, usage))
+        first.pop("logprobs", None)  # kilobytes of them, and the answer keeps the options' probabilities
+        reply = self.make_reply(questions, read, msgspec.json.encode(body), usage, quoted=content)
+        return await self.vetted(body, reply)
 
     def _usage(self, body: Any, request: Request, allowed: int, cut_off: bool) -> Usage:
         def shown() -> int:

@@ -15,7 +15,7 @@ from playproof.core.errors import BadInput, unknown
 from playproof.core.question import Question
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
-from playproof.models.answers import free_form, reply
+from playproof.models.answers import free_form
 from playproof.models.base import MEMORY, Fault, Model, Reply
 from playproof.models.config import ModelConfig
 from playproof.models.keys import excerpt
@@ -66,7 +66,16 @@ class Client(Model):
                 value = await value
         except (Exception, SystemExit) as error:
             raise Fault("refused", excerpt(located(error))) from None
-        return reply(questions, lambda question: free_form(question, value), value, self.version)
+        return self.make_reply(
+            questions, lambda question: free_form(question, value), _as_text(value), version=self.version
+        )
+
+
+def _as_text(value: object) -> str:
+    try:
+        return value if isinstance(value, str) else repr(value)
+    except Exception as error:  # from the user's own __repr__, or from very deep nesting
+        return f"[a {type(value).__name__} that cannot be shown: {type(error).__name__}]"
 
 
 def _in_thread(function: Function, question: Question) -> Awaitable[Any]:

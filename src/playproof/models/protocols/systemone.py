@@ -7,7 +7,7 @@ import msgspec
 
 from playproof.core.question import Answer, BareState, Question
 from playproof.core.wire import as_text
-from playproof.models.answers import BadAnswer, checked, reply, table
+from playproof.models.answers import BadAnswer, checked, table
 from playproof.models.base import Reply
 from playproof.models.protocols.http import HttpModel
 from playproof.models.protocols.usage import billed
@@ -37,7 +37,7 @@ class Client(HttpModel):
             lambda: most_tokens(msgspec.json.encode(request)),
             lambda: most_tokens(said) if self.config.output_price else 0,  # some rightly count none
         )
-        return await self.vetted(body, reply(questions, read, said, None, usage))
+        return await self.vetted(body, self.make_reply(questions, read, said, usage))
 
 
 def _choice(question: Question) -> dict[str, Any]:
