@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check -c constraints.txt
 
-.PHONY: audit ui test lint bench
+.PHONY: audit ui test lint stub bench
 
 audit: .venv/.base
 	@$(BIN)/playproof audit miner
@@ -22,6 +22,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Editors read the Python functions' options from src/playproof/__init__.pyi.
+stub: .venv/.dev
+	$(BIN)/python tests/support/stub.py
 
 bench: .venv/.dev .venv/peers/.installed
 	@$(BIN)/python -m compileall -q src

@@ -1,69 +1,40 @@
-"""Let any model play games, and learn whether it adds anything over a few lines of code."""
+"""Let any model play games, and learn whether it adds anything over a few lines of code.
+
+Start with `playproof.audit(GAME, PLAYER)`. Editors read __init__.pyi, which `make stub` writes.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from playproof.adapters.function import game
-    from playproof.adapters.gym import gym_game
-    from playproof.api import (
-        audit,
-        compare,
-        decisions,
-        delete,
-        replay,
-        resume,
-        run,
-        show,
-        solve,
-        stored,
-        study,
-    )
-    from playproof.api.checking import check
-    from playproof.core.errors import BadInput
-    from playproof.core.game import Group, Outcome
-    from playproof.core.question import Question
-    from playproof.report.html.page import write_report
-
-__all__ = [
-    "BadInput",
-    "Group",
-    "Outcome",
-    "Question",
-    "audit",
-    "check",
-    "compare",
-    "decisions",
-    "delete",
-    "game",
-    "gym_game",
-    "replay",
-    "resume",
-    "run",
-    "show",
-    "solve",
-    "stored",
-    "study",
-    "write_report",
-]
-
-_ELSEWHERE = {
+_MODULES = {
     "BadInput": "core.errors",
     "Group": "core.game",
     "Outcome": "core.game",
     "Question": "core.question",
+    "audit": "api.playing",
     "check": "api.checking",
+    "compare": "api.comparing",
+    "decisions": "api.reading",
+    "delete": "api.deleting",
     "game": "adapters.function",
     "gym_game": "adapters.gym",
+    "replay": "api.reading",
+    "resume": "api.playing",
+    "run": "api.playing",
+    "show": "api.reading",
+    "solve": "api.playing",
+    "stored": "api.reading",
+    "study": "api.playing",
     "write_report": "report.html.page",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    """Names load when they are first used, so that the command line starts quickly."""
-    if name not in __all__:
+    """A public name, loaded when it is first used so that the command line starts quickly."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ELSEWHERE.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,15 +1,26 @@
-"""Checking a game."""
+"""The function that checks a game."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from playproof import games
+from playproof.api.signatures import with_options
 from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.experiments.conformance import findings
 
 
-def check(game: games.GameLike, set: Mapping[str, Any] | None = None) -> list[str]:
-    """What would make this game's results false, each with how to fix it."""
+@with_options
+def check(game: games.GameLike, set: dict[str, Any] | None = None) -> list[str]:
+    """Find what would make a game's results false.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "gym:ENV_ID", or what `playproof.game` made.
+
+    Returns:
+        Each fault, with how to fix it. The list is empty for a sound game.
+
+    Example:
+        assert playproof.check("dino") == []
+    """
     found = games.find(game)
     return findings(ConfiguredGame(found, settings.parse(found.settings, set or {}, "setting")))

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, Literal, overload
+from typing import Any
 
 from playproof import games
 from playproof.analysis.run_result import RunResult
 from playproof.api.naming import RunLike, ref_of
-from playproof.core.errors import BadInput, require_known
+from playproof.api.signatures import with_options
+from playproof.core.errors import BadInput
 from playproof.execution.session import Progress, Session
 from playproof.experiments.audit.experiment import resume_audit, start_audit
 from playproof.experiments.audit.ladder import with_audit_settings
@@ -24,7 +25,7 @@ from playproof.games import GameLike
 from playproof.models.client.forecast import Forecast
 from playproof.models.config import ModelConfig
 from playproof.models.protocols.python import Function
-from playproof.spec.options import AuditOptions, Limits, Options, ResumeOptions, parse_options
+from playproof.spec.options import AuditOptions, Options, ResumeOptions, parse_options
 from playproof.spec.player import HUMAN, PlayerSpec, identify
 from playproof.spec.run import RunSpec, make_spec, require_worst_score
 from playproof.storage.records import Run
@@ -33,53 +34,84 @@ from playproof.storage.store import Store
 PlayerLike = str | Function
 
 
-@overload
-def run(game: GameLike, player: PlayerLike, *, dry_run: Literal[True], **options: Any) -> Forecast: ...
-@overload
-def run(game: GameLike, player: PlayerLike, **options: Any) -> RunResult: ...
+@with_options
 def run(
     game: GameLike, player: PlayerLike, *, progress: Progress | None = None, **options: Any
 ) -> RunResult | Forecast:
-    """Play episodes and store them. `player` is a name, or a function of a question."""
+    """Play episodes and store them.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "gym:ENV_ID", or what `playproof.game` made.
+        player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
+            `Question` and returns the name of an option, or a probability for each.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+
+    Returns:
+        The score, with its interval, and what the run cost. With `dry_run`, only the estimate.
+
+    Example:
+        result = playproof.run("dino", "rule", episodes=20, set={"obstacles": 10})
+        print(result.score.mean)
+    """
     parsed = parse_options(Options, options)
     return start_run(*_set_up(game, player, parsed, progress), parsed)
 
 
-@overload
-def audit(
-    game: GameLike, player: PlayerLike = "local", *, dry_run: Literal[True], **options: Any
-) -> Forecast: ...
-@overload
-def audit(game: GameLike, player: PlayerLike = "local", **options: Any) -> AuditResult: ...
+@with_options
 def audit(
     game: GameLike, player: PlayerLike = "local", *, progress: Progress | None = None, **options: Any
 ) -> AuditResult | Forecast:
-    """Does the player add anything over simple code, or over the stored run `against`?"""
+    """Find out whether a player adds anything over simple code, or over a stored run.
+
+    The player and the game's baselines play the same episodes, until the verdict is clear.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "gym:ENV_ID", or what `playproof.game` made.
+        player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
+            `Question` and returns the name of an option, or a probability for each.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+
+    Returns:
+        The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
+        result in `ladder`. With `dry_run`, only the estimate.
+
+    Example:
+        result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
+        print(result.verdict, result.summary)
+    """
     options["against"] = ref_of(options.get("against", "")) or None
     parsed = with_audit_settings(games.find(game), parse_options(AuditOptions, options))
     return start_audit(*_set_up(game, player, parsed, progress), parsed)
 
 
-@overload
+@with_options
 def study(
-    name: str | os.PathLike[str], /, player: PlayerLike = "local", *, dry_run: Literal[True], **options: Any
-) -> Forecast: ...
-@overload
-def study(name: str | os.PathLike[str], /, player: PlayerLike = "local", **options: Any) -> StudyResult: ...
-def study(
-    name: str | os.PathLike[str],
+    study: str | os.PathLike[str],
     /,
     player: PlayerLike = "local",
     *,
     progress: Progress | None = None,
     **options: Any,
 ) -> StudyResult | Forecast:
-    """Play a study's arms, and compare them. It is one that ships, or a TOML file."""
-    require_known("option", options, [*SHAPING, *Limits.__struct_fields__, "name", "dry_run"])
+    """Play the arms of a study, and compare them.
+
+    Args:
+        study: The name of one that ships, which `playproof study` lists, or a TOML file.
+        player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
+            `Question` and returns the name of an option, or a probability for each.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+
+    Returns:
+        Each arm's result in `arms`, and the `comparisons`. With `dry_run`, only the estimate.
+
+    Example:
+        estimate = playproof.study("dino", "overlap", episodes=2, dry_run=True)
+        print(estimate.episodes)
+    """
     parsed = parse_options(Options, options)
     given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
     player_spec, functions = _named(player)
-    design, planned = plan_study(os.fspath(name), player_spec, given)
+    design, planned = plan_study(os.fspath(study), player_spec, given)
     return start_study(Session(parsed, progress, functions), design, planned, parsed)
 
 
@@ -88,10 +120,23 @@ def studies() -> dict[str, str]:
     return {name: read_study(name).title for name in shipped()}
 
 
+@with_options
 def resume(
     run: RunLike, player: Function | None = None, *, progress: Progress | None = None, **options: Any
 ) -> RunResult | AuditResult | StudyResult:
-    """Finish a run, an audit or a study. One whose player was a function needs that `player` again."""
+    """Finish a run, an audit or a study that stopped.
+
+    Args:
+        run: A result, its id, its name or "last".
+        player: The function that played it, if its player was passed in as one.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+
+    Returns:
+        The result, as if it had never stopped.
+
+    Example:
+        result = playproof.resume("last", max_cost=2)
+    """
     run, parsed = ref_of(run), parse_options(ResumeOptions, options)
 
     def session(runs: Iterable[Run]) -> Session:
@@ -125,8 +170,20 @@ def resume(
         )
 
 
+@with_options
 def solve(game: GameLike, *, progress: Progress | None = None, **options: Any) -> Solved:
-    """Let the solver play each level, on one seed unless `episodes` says more. Nothing is stored."""
+    """Let the game's solver play each level, to learn what can be scored. Nothing is stored.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "gym:ENV_ID", or what `playproof.game` made.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+
+    Returns:
+        For each of its `levels`, whether it was solved, the moves and the score.
+
+    Example:
+        print(playproof.solve("dino", set={"obstacles": 10}).levels)
+    """
     parsed = parse_options(Options, options)
     return solve_levels(
         make_spec(games.find(game), PlayerSpec("perfect"), parsed), parsed.episodes or 1, progress

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from playproof.cli.options import EPISODES, LIMITS, AsJson, GameName, PlayerName, taking
+from playproof.cli.options import AsJson, Command, GameName, PlayerName
 from playproof.cli.streams import keep_stdout_for_json, results
 
 
@@ -48,7 +48,6 @@ def arcade(
     converse(hidden, sys.stdin.buffer, json_line)
 
 
-@taking("set")
 def check(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     """Find what would make a game's results false, and how to fix it."""
     from playproof.api.checking import check
@@ -60,7 +59,6 @@ def check(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     raise Exit(1 if problems else 0)
 
 
-@taking("levels", "episodes", "seed", "set", "drop")
 def solve(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     """Search each level: can it be finished, and in how many moves?"""
     from playproof import api
@@ -72,7 +70,6 @@ def solve(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     emit(result, as_json, print_solved)
 
 
-@taking(*EPISODES)
 def questions(game: GameName, as_json: AsJson = False, **options: Any) -> None:
     """Sample questions as JSON Lines, with the right options."""
     from playproof.cli.output import json_line
@@ -91,7 +88,6 @@ def questions(game: GameName, as_json: AsJson = False, **options: Any) -> None:
         json_line(value)
 
 
-@taking(*LIMITS)
 def ask(
     file: Annotated[
         str,
@@ -146,4 +142,4 @@ def ask(
     raise Exit(3 if totals.stopped or totals.unusable else 2 if totals.bad_lines else 0)
 
 
-COMMANDS = (games, prompt, questions, ask, check, solve, arcade)
+COMMANDS: tuple[Command, ...] = (games, prompt, questions, ask, check, solve, arcade)

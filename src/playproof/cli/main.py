@@ -1,24 +1,46 @@
+"""The `playproof` command: its subcommands, and the exit status of each kind of error."""
+
 import atexit
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from playproof.cli import asking, playing, reading, serving, streams
+from playproof.cli.options import Command, with_flags
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, ChecksFailed, Stop
 
+_COMMANDS: dict[str, Command] = {
+    command.__name__: command for module in (playing, reading, asking, serving) for command in module.COMMANDS
+}
+
+
+class _LazyCommands(TyperGroup):
+    """A group that builds the flags of the chosen command alone, so that playproof starts quickly."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[Any, Any, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in _COMMANDS:
+            chosen = typer.Typer(add_completion=False, rich_markup_mode=None)
+            chosen.command()(with_flags(_COMMANDS[name]))
+            command = typer.main.get_command(chosen)
+        return name, command, rest
+
+
 app = typer.Typer(
+    cls=_LazyCommands,
     no_args_is_help=True,
     rich_markup_mode=None,  # plain help starts in half the time
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
-for command in (*playing.COMMANDS, *reading.COMMANDS, *asking.COMMANDS, *serving.COMMANDS):
-    app.command()(command)
+for _name, _command in _COMMANDS.items():
+    app.command(_name, help=_command.__doc__)(lambda: None)  # only for the list of commands
 
 
 def _print_version(wanted: bool) -> None:

@@ -35,7 +35,7 @@ def print_next_steps(result: AuditResult) -> None:
         return
     game = shlex.quote(spec.address)
     audit = f"{me} audit {game}"
-    options = as_flags(options_of(spec))
+    options = as_flags(options_of(spec) | {"instructions": None})
     same = audit + as_flags({"player": spec.player.name}) * (spec.player.name != "local") + options
     steps = {
         "Go through its first episode": [

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from playproof.cli.options import LIMITS, PLAY, WORKERS, AsJson, GameName, PlayerName, RunName, taking
+from playproof.cli.options import AsJson, Command, GameName, PlayerName, RunName
 
 
-@taking(*PLAY)
 def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: Any) -> None:
     """Play episodes and store them."""
     from playproof import api
@@ -18,7 +17,6 @@ def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: 
     _play(lambda progress: api.run(game, player, progress=progress, **options), as_json)
 
 
-@taking("deep", "against", "margin", *PLAY)
 def audit(
     game: GameName,
     player: PlayerName = "local",
@@ -46,19 +44,6 @@ def audit(
         raise Exit(1)
 
 
-@taking(
-    "planner",
-    "levels",
-    "episodes",
-    "seed",
-    "set",
-    "on_invalid",
-    *LIMITS,
-    *WORKERS,
-    "dry_run",
-    "cache",
-    "name",
-)
 def study(
     which: Annotated[
         str | None, Argument(metavar="[NAME|FILE.toml]", help="Without one, those that ship are listed.")
@@ -78,7 +63,6 @@ def study(
         _play(lambda progress: api.study(which, player, progress=progress, **options), as_json)
 
 
-@taking("on_invalid", *LIMITS, *WORKERS)
 def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
     """Finish a run, an audit or a study that stopped."""
     from playproof import api
@@ -130,4 +114,4 @@ def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
     return result
 
 
-COMMANDS = (audit, run, study, resume)
+COMMANDS: tuple[Command, ...] = (audit, run, study, resume)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from playproof.cli.deleting import delete
-from playproof.cli.options import AsJson, EpisodeNumber, RunName, taking
+from playproof.cli.options import AsJson, Command, EpisodeNumber, RunName
 from playproof.cli.playing import print_result
 
 
@@ -37,7 +37,6 @@ def show(
         emit(made, as_json, print_decisions)
 
 
-@taking("margin", "players", "column", "range", "unpaired", "decimal", "encoding")
 def compare(
     a: Annotated[
         str,
@@ -54,12 +53,9 @@ def compare(
     """Compare two stored results, or two players in a file of your own results."""
     from playproof import api
     from playproof.cli.output import emit
-    from playproof.report.results import print_comparison, print_file_comparison
+    from playproof.report.results import print_comparison
 
-    if b is None:
-        emit(api.compare(a, **options), as_json, print_file_comparison)
-    else:
-        emit(api.compare(a, b, **options), as_json, print_comparison)
+    emit(api.compare(a, b, **options), as_json, print_comparison)
 
 
 def replay(
@@ -107,4 +103,4 @@ def export(
     emit({"file": str(to), "decisions": count}, as_json, lambda _: say(f"Wrote {count:,} decisions to {to}."))
 
 
-COMMANDS = (runs, show, compare, replay, export, delete)
+COMMANDS: tuple[Command, ...] = (runs, show, compare, replay, export, delete)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from playproof.cli.options import LIMITS, AsJson, PlayerName, taking
+from playproof.cli.options import AsJson, Command, PlayerName
 from playproof.cli.streams import keep_stdout_for_json, results
 
 Host = Annotated[
@@ -13,7 +13,6 @@ Host = Annotated[
 Port = Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 picks a free one.")]
 
 
-@taking(*LIMITS)
 def serve(
     player: PlayerName, host: Host = "127.0.0.1", port: Port = 8765, as_json: AsJson = False, **options: Any
 ) -> None:
@@ -48,7 +47,6 @@ def serve(
     message(f"Stopped. Model calls: {session.budget.calls:,}." + f" Cost: {dollars(spent)}." * bool(spent))
 
 
-@taking("set", *LIMITS)
 def ui(
     games: Annotated[
         list[str] | None, Argument(metavar="GAME", help="The games to offer (default: all installed).")
@@ -98,4 +96,4 @@ def ui(
     message(f"Stopped. Spent: {purse.spent()}.")
 
 
-COMMANDS = (serve, ui)
+COMMANDS: tuple[Command, ...] = (serve, ui)

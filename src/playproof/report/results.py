@@ -78,6 +78,9 @@ def print_audit(result: AuditResult) -> None:
 
 
 def print_comparison(result: Comparison) -> None:
+    if isinstance(result, FileComparison):
+        _print_file_comparison(result)
+        return
     say(f"{result.a} minus {result.b}, on {counted(result.episodes, 'shared episode')}", "bold")
     say()
     details = difference_rows(
@@ -87,7 +90,7 @@ def print_comparison(result: Comparison) -> None:
     _verdict(result)
 
 
-def print_file_comparison(result: FileComparison) -> None:
+def _print_file_comparison(result: FileComparison) -> None:
     how = f"{counted(result.episodes, 'shared episode')}" if result.paired else "unpaired episodes"
     say(f"{result.a} minus {result.b}, on {how} of {counted(result.levels, 'level')}", "bold")
     say()

@@ -1,62 +1,71 @@
-"""A plan as the options, and the command, that make it again."""
+"""The options, and the command, that make a run again."""
 
 import shlex
+from collections.abc import Mapping
 from typing import Any
 
 from playproof.core.errors import BadInput
-from playproof.spec.run import RunSpec
+from playproof.spec.options import declared, flag
+from playproof.spec.run import RunSpec, stored_options
 
 
-def command(verb: str, spec: RunSpec, more: dict[str, Any]) -> str:
-    """The command `verb` that plays `plan` with `more` options, or the Python if its player is a function."""
-    options = options_of(spec) | {"instructions": spec.prompt_file} | more
+def command(verb: str, spec: RunSpec, more: Mapping[str, Any], program: str = "playproof") -> str:
+    """The command that plays a run again, or the Python call if its player is a function.
+
+    Args:
+        verb: `run` or `audit`.
+        spec: The run to repeat.
+        more: Options to add or to replace. None leaves one out.
+        program: How the user's shell calls playproof.
+    """
+    options = {**options_of(spec), **more}
     if spec.player.name.startswith("function:"):
         keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
         return f"playproof.{verb}({spec.address!r}, {spec.player.name.removeprefix('function:')}{keywords})"
-    return f"playproof {verb} {shlex.quote(spec.address)}{as_flags({'player': spec.player.name} | options)}"
+    return f"{program} {verb} {shlex.quote(spec.address)}{as_flags({'player': spec.player.name} | options)}"
 
 
 def options_of(spec: RunSpec) -> dict[str, Any]:
-    """The options that made this plan, apart from its player and instructions. Defaults are left out."""
-    settings, roles = spec.settings, {role: player.name for role, player in spec.others.items()}
+    """The options that made a run, apart from its player and those that were left at their defaults."""
+    options = stored_options(spec)
     try:
         configured = spec.load_game()
     except BadInput:  # the game has changed or gone, and its defaults with it
-        levels, timed = spec.levels, False
+        pass
     else:
         conditions, game = configured.conditions, configured.game
         usual, in_audits = game.settings(), conditions.audit.settings
-        settings = {k: v for k, v in settings.items() if v != getattr(usual, k) or v != in_audits.get(k, v)}
-        roles = {role: name for role, name in roles.items() if name != game.roles[role].default}
-        levels, timed = spec.levels * (tuple(spec.levels) != conditions.levels), conditions.limits.timed
-    options = {
-        "set": settings,
-        "role": roles,
-        "levels": levels,
-        "drop": spec.drop,
-        "seed": spec.seed,
-        "on_invalid": spec.on_invalid,
-        "sample": spec.sample,
-        "cache": None if timed or spec.cache == "safe" else spec.cache,
-    }
-    gate = {"gate": spec.gate, "fallback": spec.fallback.name} if spec.fallback else {}
-    return {name: value for name, value in options.items() if value} | gate
+        options["set"] = {
+            key: value
+            for key, value in spec.settings.items()
+            if value != getattr(usual, key) or value != in_audits.get(key, value)
+        }
+        options["role"] = {
+            role: name for role, name in options["role"].items() if name != game.roles[role].default
+        }
+        if tuple(spec.levels) == conditions.levels:
+            del options["levels"]
+        if conditions.limits.timed:  # the game itself turned the cache off
+            del options["cache"]
+    return {name: value for name, value in options.items() if value != declared()[name].default}
 
 
-def as_flags(options: dict[str, Any]) -> str:
-    """As they are typed, each after a space."""
+def as_flags(options: Mapping[str, Any]) -> str:
+    """Options as they are typed in a shell, each after a space. None and False are left out."""
     words: list[str] = []
     for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if isinstance(value, dict):
-            words += [word for pair in value.items() for word in (flag, setting(*pair))]
-        elif isinstance(value, bool | None):
-            words += [flag] * bool(value)
-        else:
-            words += [flag, ",".join(value) if isinstance(value, list) else str(value)]
+        if value is True:
+            words.append(flag(name))
+        elif isinstance(value, dict):
+            words += [word for pair in value.items() for word in (flag(name), setting(*pair))]
+        elif isinstance(value, list):
+            items = [",".join(value)] if declared()[name].option.commas else value
+            words += [word for item in items for word in (flag(name), item)]
+        elif value is not None and value is not False:
+            words += [flag(name), str(value)]
     return "".join(f" {shlex.quote(word)}" for word in words)
 
 
 def setting(key: str, value: object) -> str:
-    """As it is typed after --set."""
+    """A game's setting as it is typed after --set."""
     return f"{key}={str(value).lower() if isinstance(value, bool | None) else value}"

@@ -16,7 +16,7 @@ from playproof.core.prompt import instructions
 from playproof.models.client.cache import CacheMode, Need
 from playproof.models.directory import refreshed
 from playproof.players.decision_list import AUTO, Line, as_rule
-from playproof.spec.options import OnInvalid, Options
+from playproof.spec.options import OnInvalid, Options, declared
 from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for
 
 EPISODES = 10  # for each level, unless the user says otherwise
@@ -223,20 +223,32 @@ def require_worst_score(configured: ConfiguredGame) -> None:
         raise BadInput("--on-invalid lose gives the worst score, and this game states no range of scores")
 
 
+def stored_options(spec: RunSpec) -> dict[str, Any]:
+    """The value of every option that a run keeps, with each player as its name."""
+
+    def as_given(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: as_given(each) for key, each in value.items()}
+        return value.name if isinstance(value, PlayerSpec) else value
+
+    fields = {name: each.option.stored_as for name, each in declared().items()}
+    return {name: as_given(getattr(spec, field)) for name, field in fields.items() if field}
+
+
 def differences(a: RunSpec, b: RunSpec) -> list[str]:
-    """What was not the same for a as for b, in the user's terms."""
+    """What was not the same for run a as for run b, in the user's terms."""
 
     def terms(spec: RunSpec) -> dict[str, Any]:
-        return {
-            "player": spec.player.name,
-            **spec.settings,
-            "drop": ",".join(spec.drop) or None,
-            **{f"role {role}": player.name for role, player in spec.others.items()},
-            "gate": spec.gate,
-            "fallback": spec.fallback and spec.fallback.name,
-            "on-invalid": spec.on_invalid,
-            "sample": spec.sample,
-        }
+        found: dict[str, Any] = {"player": spec.player.name}
+        for name, value in stored_options(spec).items():
+            if not declared()[name].option.compared:
+                continue
+            if isinstance(value, dict):
+                prefix = "" if name == "set" else f"{name} "
+                found |= {prefix + key: each for key, each in value.items()}
+            else:
+                found[name.replace("_", "-")] = ",".join(value) or None if isinstance(value, list) else value
+        return found
 
     ours, theirs = terms(a), terms(b)
     changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]

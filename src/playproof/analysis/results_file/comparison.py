@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from playproof.analysis.compare import Comparison
 from playproof.analysis.results_file.episodes import Episodes, episodes_in
-from playproof.analysis.results_file.options import FileOptions
 from playproof.analysis.results_file.rows import Sheet
 from playproof.analysis.sentence import claim, limits
 from playproof.analysis.stats import intervals, uneven, verdicts
 from playproof.analysis.stats.intervals import Z95, Estimate
 from playproof.analysis.stats.scale import Scale, usual_margin
 from playproof.core.errors import BadInput
+from playproof.spec.options import FileOptions
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl")
 _SMALL_PART = 0.25  # of a guessed range: scores that fill less may have a much smaller one

@@ -8,11 +8,12 @@ from msgspec import Struct
 from playproof.analysis.results_file.columns import Numbers, numbered
 from playproof.analysis.results_file.items import Column, Items, find_items
 from playproof.analysis.results_file.numbers import read_scores
-from playproof.analysis.results_file.options import NO_ITEMS, FileOptions
+from playproof.analysis.results_file.options import NO_ITEMS
 from playproof.analysis.results_file.rows import Sheet, folded, refuse
 from playproof.analysis.sentence import listed
 from playproof.analysis.stats.intervals import Table
 from playproof.core.errors import BadInput, unknown
+from playproof.spec.options import FileOptions
 
 _MOST_COLUMNS = 100  # that are searched for the items
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")

@@ -6,10 +6,11 @@ from math import nan
 
 import numpy as np
 
-from playproof.analysis.results_file.options import LARGEST, Mark
+from playproof.analysis.results_file.options import LARGEST
 from playproof.analysis.results_file.rows import refuse
 from playproof.analysis.stats.intervals import Table
 from playproof.core.errors import BadInput
+from playproof.spec.options import Mark
 
 _WORDS = {"true": 1.0, "false": 0.0}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")

@@ -1,27 +1,14 @@
 """What a user can say about a file of results."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
-
-from msgspec import Meta, Struct
+from typing import Any
 
 from playproof.core.errors import BadInput, require_known
-from playproof.spec.options import parse_options
+from playproof.spec.options import FileOptions, parse_options
 
 ROLES = ("player", "score", "level", "seed")
 ITEM, NO_ITEMS = "item", "none"  # a role that is searched for, unless it is given or declined
 LARGEST = 1e100  # for scores and ranges, and its inverse for their spread: squares and sums stay finite
-Mark = Literal["point", "comma"]
-
-
-class FileOptions(Struct, frozen=True, kw_only=True):
-    margin: Annotated[float, Meta(ge=0, le=1e300)] | None = None  # in the scores' own units
-    players: list[str] | None = None
-    column: dict[str, str] = {}
-    range: tuple[float, float] | None = None
-    unpaired: bool = False
-    decimal: Mark | None = None
-    encoding: str = "utf-8-sig"
 
 
 def file_options(given: Mapping[str, Any]) -> FileOptions:

@@ -15,10 +15,11 @@ from unicodedata import normalize
 import msgspec
 
 from playproof.analysis.results_file.columns import HashedColumns
-from playproof.analysis.results_file.options import ITEM, NO_ITEMS, ROLES, FileOptions
+from playproof.analysis.results_file.options import ITEM, NO_ITEMS, ROLES
 from playproof.analysis.results_file.splits import SplitScores
 from playproof.core.documents import LONGEST_LINE, capped_lines
 from playproof.core.errors import BadInput
+from playproof.spec.options import FileOptions
 
 MOST_ROWS = 5_000_000
 _TITLE_LINES = 50  # how far down the header may be

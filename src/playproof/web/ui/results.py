@@ -102,6 +102,7 @@ def example(request: web.Request, site: Site) -> web.Response:
     with alone(site.offer.configured(game)):
         named = game if game.origin else game.name
         played = api.audit(named, "overlap", set=site.offer.settings(game, {}), episodes=20)
+    assert isinstance(played, AuditResult)
     return json({"url": url("runs", played.run)})
 
 
