@@ -25,10 +25,10 @@ RUNS, DECISIONS, JUMPS, REPEATS = 10_000, 10_000, 60, 9
 FRAMES = {"dino": 600, "miner": 120}  # ten seconds of each
 
 JUMP = """async (turn) => {
-    const [theatre, slider] = ["#theatre", ".timeline input"].map((each) => document.querySelector(each));
+    const [viewer, slider] = ["#viewer", ".timeline input"].map((each) => document.querySelector(each));
     const began = performance.now();
-    const shown = new Promise((done) => new MutationObserver(() => theatre.dataset.turn == turn && done())
-        .observe(theatre, {attributes: true}));
+    const shown = new Promise((done) => new MutationObserver(() => viewer.dataset.turn == turn && done())
+        .observe(viewer, {attributes: true}));
     slider.value = turn;
     slider.dispatchEvent(new Event("input"));
     await shown;

@@ -39,7 +39,7 @@ from playproof.games.overworld.atlas import ATLAS
 from playproof.models import model_for
 from playproof.models.base import Fault
 from playproof.spec.player import PlayerSpec, identify
-from playproof.web.protocol import reply_to, request_in
+from playproof.web.endpoint.protocol import reply_to, request_in
 from playproof.web.refusal import Refusal
 
 DINO = games.find("dino")

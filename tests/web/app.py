@@ -84,11 +84,11 @@ def define_model(folder, url):
 
 
 def at_turn(page, turn):
-    expect(page.locator("#theatre, #board")).to_have_attribute("data-turn", str(turn))
+    expect(page.locator("#viewer, #board")).to_have_attribute("data-turn", str(turn))
 
 
 def past_turn(page, turn):
-    page.wait_for_selector(f"xpath=//*[@id='theatre' or @id='board'][@data-turn > {turn}]")
+    page.wait_for_selector(f"xpath=//*[@id='viewer' or @id='board'][@data-turn > {turn}]")
 
 
 def picture(page, place=".screen"):

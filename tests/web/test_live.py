@@ -15,10 +15,10 @@ from support.loopback import answer
 import playproof
 from playproof.spec.options import Limits
 from playproof.storage.locks import being_played
-from playproof.web.ui import shelf
-from playproof.web.ui.live import LiveEpisode
-from playproof.web.ui.offer import Catalog, Choice
-from playproof.web.ui.purse import SharedModelPool
+from playproof.web.ui.catalog import Catalog, Choice
+from playproof.web.ui.episodes import cache
+from playproof.web.ui.episodes.live import LiveEpisode
+from playproof.web.ui.model_pool import SharedModelPool
 from web.app import KEY, NASTY, OWN_GAME, App, at_turn, define_model, past_turn
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -34,7 +34,7 @@ def start(page):
     expect(page.locator(".decision").first).to_be_visible()
 
 
-def test_the_lobby_shows_each_game_and_what_one_lacks(page):
+def test_the_game_list_shows_each_game_and_what_one_lacks(page):
     page.goto("/live")
     expect(page.locator(".game h2")).to_have_count(9)
     expect(page.locator(".game", has_text="pile.py")).to_contain_text("Pile up <b>points</b>.")
@@ -65,14 +65,14 @@ def test_a_visitor_chooses_obstacles_and_sees_the_veto(page, model):
 
 
 def test_a_visitors_picks_are_played_in_order(app):
-    reel = app.call("live", game="dino", query="player=rule&set.obstacles=3")["name"]
+    view = app.call("live", game="dino", query="player=rule&set.obstacles=3")["name"]
     picks = ["bird far overhead", "two large cacti", "bird at the legs"]
     for pick in picks:
-        app.call(f"reels/{reel}/pick", name=pick)
-    app.call(f"reels/{reel}/pick", 400, name="a wall")
-    while not (standing := app.call(f"reels/{reel}/scenes", turn=99))["ended"]:
+        app.call(f"views/{view}/pick", name=pick)
+    app.call(f"views/{view}/pick", 400, name="a wall")
+    while not (status := app.call(f"views/{view}/scenes", turn=99))["ended"]:
         pass
-    made = [each.choice for each in playproof.decisions(standing["link"].split("/")[2])]
+    made = [each.choice for each in playproof.decisions(status["link"].split("/")[2])]
     assert made == [picks[0], "keep_running", picks[1], "jump", picks[2], "jump"]
 
 
@@ -101,7 +101,7 @@ def test_budget_stop_and_reset_and_what_was_paid_is_kept(page, model):
     expect(page.get_by_role("button", name="Start")).to_be_focused()
     page.keyboard.down("Enter")
     page.keyboard.up("Enter")
-    assert page.evaluate("!document.querySelector('#start').ariaBusy && !location.search.includes('reel')")
+    assert page.evaluate("!document.querySelector('#start').ariaBusy && !location.search.includes('open')")
     page.keyboard.press("Enter")
     expect(page.locator(".decision").first).to_be_visible()
     page.keyboard.press("End")
@@ -110,7 +110,7 @@ def test_budget_stop_and_reset_and_what_was_paid_is_kept(page, model):
     assert (playproof.resume("last").score.mean, len(model.seen)) == (1, 6)
 
     page.get_by_role("button", name="Reset").click()
-    expect(page.locator("#theatre")).to_be_hidden()
+    expect(page.locator("#viewer")).to_be_hidden()
     page.goto("/live/dino?way=1&seed=42&set.obstacles=5000")
     start(page)
     past_turn(page, 0)
@@ -123,8 +123,8 @@ def test_budget_stop_and_reset_and_what_was_paid_is_kept(page, model):
 
 def test_a_broken_endpoint_ends_only_that_play(app, model):
     def first_scene():
-        reel = app.call("live", game="dino", query="way=1&seed=51")["name"]
-        return app.call(f"reels/{reel}/scenes", turn=0)
+        view = app.call("live", game="dino", query="way=1&seed=51")["name"]
+        return app.call(f"views/{view}/scenes", turn=0)
 
     another_models = app.call("live", game="dino", query="way=1&seed=51&player=spare")["name"]
     model.behave = lambda seen: web.Response(status=404, text="no such model")
@@ -132,7 +132,7 @@ def test_a_broken_endpoint_ends_only_that_play(app, model):
     model.behave = answer
     assert first_scene()["turns"] == 1
     model.seen.clear()
-    assert app.call(f"reels/{another_models}/scenes", turn=0)["turns"] == len(model.seen) == 1
+    assert app.call(f"views/{another_models}/scenes", turn=0)["turns"] == len(model.seen) == 1
 
 
 def test_a_failing_model_is_named_and_stop_ends_its_retries(page, model):
@@ -150,46 +150,46 @@ def test_a_failing_model_is_named_and_stop_ends_its_retries(page, model):
 def test_reset_while_a_model_thinks_is_no_error(app, model):
     replying = threading.Event()
     model.behave = lambda seen: asyncio.to_thread(lambda: replying.wait() and answer(seen))
-    reel = app.call("live", game="dino", query="way=1&seed=53")["name"]
-    with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(app.call, f"reels/{reel}/scenes", turn=0)
+    view = app.call("live", game="dino", query="way=1&seed=53")["name"]
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(app.call, f"views/{view}/scenes", turn=0)
         try:
             model.wait_for(1)
-            app.call(f"reels/{reel}/close")
+            app.call(f"views/{view}/close")
         finally:
             replying.set()
-        assert waiting.result()["name"] == reel
+        assert waiting.result()["name"] == view
 
 
 def test_play_that_was_left_frees_its_run_unless_its_page_comes_back(monkeypatch, model, tmp_path):
     define_model(tmp_path, model.url)
     monkeypatch.setenv("MODEL_KEY", KEY)
-    monkeypatch.setattr(shelf, "RELOADING", 0)
-    offer, purse, reels = Catalog(["dino"], ["paid"], {}), SharedModelPool(Limits()), shelf.Shelf()
+    monkeypatch.setattr(cache, "RELOADING", 0)
+    catalog, pool, views = Catalog(["dino"], ["paid"], {}), SharedModelPool(Limits()), cache.EpisodeCache()
 
     async def leave_two():
-        plan = offer.plan(Choice("dino", player="paid"))
-        names = [await reels.open(lambda: LiveEpisode(plan).start(purse, stored=True)) for _ in range(2)]
+        plan = catalog.spec(Choice("dino", player="paid"))
+        names = [await views.open(lambda: LiveEpisode(plan).start(pool, stored=True)) for _ in range(2)]
         for name in names:
-            reels.leave(name)
-        reels[names[0]]
+            views.leave(name)
+        views[names[0]]
         await asyncio.sleep(0.01)
-        ended = [await reels[name].do(lambda reel: reel.ended) for name in names]
+        ended = [await views[name].do(lambda view: view.ended) for name in names]
         held = being_played()
-        await reels.close()
+        await views.close()
         return ended, len(held)
 
-    with ThreadPoolExecutor() as pool:  # the browser's event loop may hold this thread
-        assert pool.submit(asyncio.run, leave_two()).result() == ([False, True], 1)
+    with ThreadPoolExecutor() as threads:  # the browser's event loop may hold this thread
+        assert threads.submit(asyncio.run, leave_two()).result() == ([False, True], 1)
 
 
 def test_ctrl_c_waits_for_no_silent_model_and_leaves_a_run_to_resume(tmp_path, model, cli):
     define_model(tmp_path, model.url)
     model.behave = lambda seen: answer(seen) if seen.number != 1 else asyncio.Event().wait()
-    with App(tmp_path, "dino", "--player", "paid") as app, ThreadPoolExecutor() as pool:
-        reel = app.call("live", game="dino", query="way=1&set.obstacles=3")["name"]
-        app.call(f"reels/{reel}/scenes", turn=0)
-        pool.submit(app.call, f"reels/{reel}/scenes", turn=1)
+    with App(tmp_path, "dino", "--player", "paid") as app, ThreadPoolExecutor() as threads:
+        view = app.call("live", game="dino", query="way=1&set.obstacles=3")["name"]
+        app.call(f"views/{view}/scenes", turn=0)
+        threads.submit(app.call, f"views/{view}/scenes", turn=1)
         model.wait_for(2)
         app.process.send_signal(signal.SIGINT)
         assert app.process.wait() == 0
@@ -201,13 +201,13 @@ def test_one_budget_covers_everything(tmp_path, model):
     define_model(tmp_path, model.url)
     with App(tmp_path, "dino", "--player", "paid", "--max-calls", "3") as app:
         first, second = (app.call("live", game="dino", query=f"way=1&seed={n}")["name"] for n in (1, 2))
-        app.call(f"reels/{first}/scenes", turn=0)
-        app.call(f"reels/{first}/ask", role="maneuver", player="paid")
-        while not (standing := app.call(f"reels/{second}/scenes", turn=9))["ended"]:
+        app.call(f"views/{first}/scenes", turn=0)
+        app.call(f"views/{first}/ask", role="maneuver", player="paid")
+        while not (status := app.call(f"views/{second}/scenes", turn=9))["ended"]:
             pass
-        assert "--max-calls" in standing["remark"]
-        assert "--max-calls" in app.call(f"reels/{first}/ask", 400, role="maneuver", player="paid")["error"]
-        assert (standing["spent"], len(model.seen)) == ("$0.0003 of $1.00 · 3 calls of 3", 3)
+        assert "--max-calls" in status["remark"]
+        assert "--max-calls" in app.call(f"views/{first}/ask", 400, role="maneuver", player="paid")["error"]
+        assert (status["spent"], len(model.seen)) == ("$0.0003 of $1.00 · 3 calls of 3", 3)
 
 
 def test_a_users_game_with_no_picture_and_its_own_scale(page):
@@ -226,12 +226,12 @@ def test_a_users_game_with_no_picture_and_its_own_scale(page):
 
 
 def test_a_game_in_globals_is_never_open_twice(app):
-    reel = app.call("live", game="climb.py", query="player=rule")["name"]
+    view = app.call("live", game="climb.py", query="player=rule")["name"]
     for turn in (1, 0, 1):  # going back must not play it again beside the open episode
-        app.call(f"reels/{reel}/scenes", turn=turn)
-    while not (standing := app.call(f"reels/{reel}/scenes", turn=9))["ended"]:
+        app.call(f"views/{view}/scenes", turn=turn)
+    while not (status := app.call(f"views/{view}/scenes", turn=9))["ended"]:
         pass
-    assert playproof.replay(standing["link"].split("/")[2]).verified == 1
+    assert playproof.replay(status["link"].split("/")[2]).verified == 1
 
 
 def test_an_edit_to_an_offered_game_is_pointed_out(app):

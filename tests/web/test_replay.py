@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support.loopback import answer
 
 import playproof
-from playproof.web.ui.shelf import MOST_OPEN
+from playproof.web.ui.episodes.cache import MOST_OPEN
 from web.app import NASTY, OWN_GAME, at_turn, picture
 
 pytestmark = pytest.mark.xdist_group("web")
@@ -54,24 +54,26 @@ def test_a_decision_is_shown_as_it_was_made(page, model):
 
 def test_play_has_pictures_between_decisions(app):
     run = playproof.run("dino", "rule", episodes=1, set={"obstacles": 2}).run
-    reel = app.call("stored", run=run)["name"]
-    (scene,) = app.call(f"reels/{reel}/scenes", turn=1, speed=1)["scenes"]
+    view = app.call("stored", run=run)["name"]
+    (scene,) = app.call(f"views/{view}/scenes", turn=1, speed=1)["scenes"]
     assert len(set(scene["pictures"])) > 10
 
 
 def test_two_players_side_by_side(page):
     runs = [playproof.run("room", player, levels="small", episodes=2).run for player in ("rule", "perfect")]
     choices = [[each.choice for each in playproof.decisions(run, 1)] for run in runs]
-    parting = next(turn for turn, (ours, theirs) in enumerate(zip(*choices, strict=False)) if ours != theirs)
-    page.goto(f"/replay/{runs[0]}/1?turn={parting + 2}")
-    at_turn(page, parting + 2)
+    divergence = next(
+        turn for turn, (ours, theirs) in enumerate(zip(*choices, strict=False)) if ours != theirs
+    )
+    page.goto(f"/replay/{runs[0]}/1?turn={divergence + 2}")
+    at_turn(page, divergence + 2)
     page.get_by_label("Another player").select_option(runs[1])
     expect(page.locator(".second .decision")).to_be_visible()
     page.get_by_role("button", name="Where they first part").click()
-    at_turn(page, parting)
-    expect(page.locator(".choice")).to_have_text([each[parting] for each in choices])
+    at_turn(page, divergence)
+    expect(page.locator(".choice")).to_have_text([each[divergence] for each in choices])
     assert picture(page, ".first") == picture(page, ".second")
-    page.wait_for_url(f"**?*with={runs[1]}&turn={parting}")
+    page.wait_for_url(f"**?*with={runs[1]}&turn={divergence}")
 
     page.goto(f"/replay/{runs[0]}/1?with=code:rule")
     expect(page.locator(".second .decision")).to_be_visible()
@@ -128,14 +130,14 @@ def test_a_game_that_keeps_no_states_is_played_up_to_the_turn(app):
         "        trail.append(choose(len(trail), ['a', 'b'], trail))\n"
         "    return trail.count('a') + rng.random()\n"
     )
-    reel = app.call("stored", run=playproof.run("walk.py", "random", episodes=1).run)["name"]
+    view = app.call("stored", run=playproof.run("walk.py", "random", episodes=1).run)["name"]
 
     def still(turn):
-        return app.call(f"reels/{reel}/scenes", turn=turn)["scenes"][0]["pictures"][0]
+        return app.call(f"views/{view}/scenes", turn=turn)["scenes"][0]["pictures"][0]
 
     in_order = [still(turn) for turn in range(31)]
     assert len(set(in_order)) == 31
-    reel, starts = app.call("stored", run="last")["name"], len(Path("starts").read_text())
+    view, starts = app.call("stored", run="last")["name"], len(Path("starts").read_text())
     turns = [*range(30, 14, -1), 2, 5, 0]
     assert [still(turn) for turn in turns] == [in_order[turn] for turn in turns]
     assert len(Path("starts").read_text()) - starts == 3  # and not one for each step back
@@ -204,21 +206,21 @@ def test_forcing_an_option_shows_the_episode_go_on(page):
 
 def test_forcing_the_stored_option_changes_nothing_even_with_dice(app):
     run = playproof.run("room", "random", levels="small", episodes=1).run
-    reel, made = app.call("stored", run=run)["name"], list(playproof.decisions(run))[9]
-    branch = app.call(f"reels/{reel}/branch", turn=9, role="move", choice=made.choice, player="random")[
+    view, made = app.call("stored", run=run)["name"], list(playproof.decisions(run))[9]
+    branch = app.call(f"views/{view}/branch", turn=9, role="move", choice=made.choice, player="random")[
         "name"
     ]
-    assert app.call(f"reels/{branch}/parting", name=reel) == {"turn": None}
-    assert app.call(f"reels/{branch}/standing")["turns"] == playproof.show(run).decisions
+    assert app.call(f"views/{branch}/divergence", name=view) == {"turn": None}
+    assert app.call(f"views/{branch}/status")["turns"] == playproof.show(run).decisions
 
 
 def test_abandoned_play_never_pushes_out_the_episode_on_screen(app):
     run = playproof.run("dino", "rule", episodes=1, set={"obstacles": 2}).run
     for _ in range(MOST_OPEN):
         app.call("live", game="dino", query="player=rule")
-    reel = app.call("stored", run=run)["name"]
-    beside = app.call(f"reels/{reel}/branch", player="rule")["name"]
-    assert app.call(f"reels/{beside}/parting", name=reel) == {"turn": None}
+    view = app.call("stored", run=run)["name"]
+    beside = app.call(f"views/{view}/branch", player="rule")["name"]
+    assert app.call(f"views/{beside}/divergence", name=view) == {"turn": None}
 
 
 def test_only_its_own_audits_rungs_are_offered_beside_a_run(app):
@@ -237,9 +239,9 @@ def test_code_beside_a_model_keeps_its_dice_in_a_branch(app):
     later = [each for before, each in pairwise(jumps) if each.episode == before.episode]
     assert len(later) > 5
     for jump in later[:12]:
-        reel = app.call("stored", run=run, episode=jump.episode)["name"]
+        view = app.call("stored", run=run, episode=jump.episode)["name"]
         change = {"turn": jump.turn, "role": "maneuver", "choice": "jump", "player": "paid"}
-        branch = app.call(f"reels/{reel}/branch", **change)["name"]
-        while app.call(f"reels/{branch}/scenes", turn=jump.turn)["turns"] <= jump.turn:
+        branch = app.call(f"views/{view}/branch", **change)["name"]
+        while app.call(f"views/{branch}/scenes", turn=jump.turn)["turns"] <= jump.turn:
             pass
-        assert app.call(f"reels/{branch}/parting", name=reel) == {"turn": None}
+        assert app.call(f"views/{branch}/divergence", name=view) == {"turn": None}

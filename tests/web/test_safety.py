@@ -27,8 +27,8 @@ SOCKET = {"Upgrade": "websocket", "Sec_WebSocket_Version": "13", "Sec_WebSocket_
         ("/api/live", START, {"Origin": "null"}),
         ("/api/live", START, {"Origin": None}),
         ("/api/live", START, {"Origin": "http://rebound.example", "Host": "rebound.example"}),
-        ("/api/sit", None, {"Origin": "http://other.example", **SOCKET}),
-        ("/api/sit", None, SOCKET),
+        ("/api/play", None, {"Origin": "http://other.example", **SOCKET}),
+        ("/api/play", None, SOCKET),
     ],
 )
 def test_other_sites_are_refused(app, path, body, headers):
@@ -45,7 +45,7 @@ def test_another_sites_page_can_link_and_do_no_more(page, app, model):
         """async ([url, body]) => {
             await fetch(url + "/api/live", {method: "POST", mode: "no-cors", body}).catch(() => {});
             const read = await fetch(url).then(() => "read", () => "refused");
-            const socket = new WebSocket(url.replace("http", "ws") + "/api/sit");
+            const socket = new WebSocket(url.replace("http", "ws") + "/api/play");
             return [read, await new Promise((done) => {
                 socket.onopen = () => done("open");
                 socket.onerror = () => done("refused");
@@ -88,12 +88,12 @@ def test_a_page_chooses_only_among_what_was_configured(app, game, query, said):
 def test_a_stored_runs_models_are_not_called_unless_they_were_configured(app, model):
     roles = {"jump_profile": model.player}
     run = playproof.run("dino", model.player, role=roles, episodes=1, set={"obstacles": 6}).run
-    calls, reel = len(model.seen), app.call("stored", run=run)["name"]
+    calls, view = len(model.seen), app.call("stored", run=run)["name"]
     for action in ("ask", "branch"):
-        app.call(f"reels/{reel}/{action}", 400, role="maneuver", player=model.player)
-    app.call(f"reels/{reel}/branch", 400, player="paid")  # which a mere link could ask for
-    branch = app.call(f"reels/{reel}/branch", role="maneuver", player="rule")["name"]
-    while not app.call(f"reels/{branch}/scenes", turn=99)["ended"]:
+        app.call(f"views/{view}/{action}", 400, role="maneuver", player=model.player)
+    app.call(f"views/{view}/branch", 400, player="paid")  # which a mere link could ask for
+    branch = app.call(f"views/{view}/branch", role="maneuver", player="rule")["name"]
+    while not app.call(f"views/{branch}/scenes", turn=99)["ended"]:
         pass
     assert len(model.seen) == calls
 
@@ -108,18 +108,18 @@ def test_a_stored_runs_game_is_replayed_and_not_offered_for_play(app):
 
 def test_a_key_that_is_echoed_never_reaches_the_page(app, model):
     model.behave = lambda seen: web.Response(status=401, text=f"bad: {seen.headers['Authorization']}")
-    reel = app.call("live", game="dino", query="way=1&seed=71")["name"]
-    said = app.send(f"/api/reels/{reel}/scenes", {"turn": 0})[1] + app.send("/runs/last")[1]
+    view = app.call("live", game="dino", query="way=1&seed=71")["name"]
+    said = app.send(f"/api/views/{view}/scenes", {"turn": 0})[1] + app.send("/runs/last")[1]
     assert KEY in model.seen[0].headers["Authorization"]
     assert "[key]" in said and "secret" not in said
 
     Path("leaky.txt").write_text(f"Use {KEY}.")
-    reel = app.call("stored", run=playproof.run("dino", "rule", episodes=1, instructions="leaky.txt").run)[
+    view = app.call("stored", run=playproof.run("dino", "rule", episodes=1, instructions="leaky.txt").run)[
         "name"
     ]
     place = {"turn": 0, "role": "maneuver"}
     for action in ("scenes", "editor", "prompt"):
-        said = app.send(f"/api/reels/{reel}/{action}", place)[1]
+        said = app.send(f"/api/views/{view}/{action}", place)[1]
         assert "Use [key]." in said and "secret" not in said
 
 

@@ -25,14 +25,15 @@ def serve(
     from playproof.execution.session import Session
     from playproof.spec.options import Limits, parse_options
     from playproof.spec.player import identify
-    from playproof.web import access, server
-    from playproof.web.served import Served
+    from playproof.web import access
+    from playproof.web.endpoint import server
+    from playproof.web.endpoint.player import ServedPlayer
 
     keep_stdout_for_json()
     key = access.key_for(host)
     player_spec, session = identify(player, None), Session(parse_options(Limits, options))
     with access.listen(host, port) as listener:
-        served, url = Served(session, player_spec), access.url_of(listener)
+        served, url = ServedPlayer(session, player_spec), access.url_of(listener)
         session.announce("Each question takes at most one call.")
 
         def ready() -> None:
@@ -75,15 +76,15 @@ def ui(
     from playproof.spec.options import Limits, parse_options
     from playproof.web import access
     from playproof.web.ui import server
-    from playproof.web.ui.offer import Catalog
-    from playproof.web.ui.purse import SharedModelPool
+    from playproof.web.ui.catalog import Catalog
+    from playproof.web.ui.model_pool import SharedModelPool
 
     keep_stdout_for_json()
-    offer = Catalog(games or (), players or ["local"], options.pop("set", {}))
-    purse = SharedModelPool(parse_options(Limits, options))
+    catalog = Catalog(games or (), players or ["local"], options.pop("set", {}))
+    pool = SharedModelPool(parse_options(Limits, options))
     with access.listen(access.LOOPBACK, port) as listener:
-        for player in offer.models if players else ():  # the default is loaded only if it is used
-            purse.client(player)
+        for player in catalog.models if players else ():  # the default is loaded only if it is used
+            pool.client(player)
         url = access.url_of(listener)
 
         def ready() -> None:
@@ -92,8 +93,8 @@ def ui(
             if browser and results().isatty():
                 Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-        server.serve(offer, purse, listener, ready)
-    message(f"Stopped. Spent: {purse.spent()}.")
+        server.serve(catalog, pool, listener, ready)
+    message(f"Stopped. Spent: {pool.spent()}.")
 
 
 COMMANDS: tuple[Command, ...] = (serve, ui)

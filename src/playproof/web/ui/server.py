@@ -14,9 +14,9 @@ from playproof.core.errors import BadInput, Stop
 from playproof.models.keys import excerpt
 from playproof.web.access import admit_own_page
 from playproof.web.refusal import Refusal
-from playproof.web.ui import lobby, playing, results, sitting_socket, watching
-from playproof.web.ui.offer import Catalog
-from playproof.web.ui.purse import SharedModelPool
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.model_pool import SharedModelPool
+from playproof.web.ui.pages import game_setup, play_socket, playing, results, watching
 from playproof.web.ui.site import SITE, Site, json
 from playproof.web.ui.templating import report_css
 
@@ -33,10 +33,10 @@ _HEADERS = {
 }
 
 
-def application(offer: Catalog, purse: SharedModelPool) -> web.Application:
+def application(catalog: Catalog, pool: SharedModelPool) -> web.Application:
     app = web.Application(middlewares=[_guarded], client_max_size=_MOST_REQUEST_BYTES)
-    app[SITE] = Site(offer, purse)
-    for part in (results, lobby, watching, playing, sitting_socket):
+    app[SITE] = Site(catalog, pool)
+    for part in (results, game_setup, watching, playing, play_socket):
         app.add_routes(part.routes)
     app.router.add_get("/report.css", _report_css)
     app.router.add_static("/static", Path(__file__).with_name("static"))
@@ -45,19 +45,21 @@ def application(offer: Catalog, purse: SharedModelPool) -> web.Application:
     return app
 
 
-def serve(offer: Catalog, purse: SharedModelPool, listener: socket.socket, ready: Callable[[], None]) -> None:
+def serve(
+    catalog: Catalog, pool: SharedModelPool, listener: socket.socket, ready: Callable[[], None]
+) -> None:
     """Until Ctrl-C or SIGTERM. A second one acts at once."""
 
     async def main() -> None:
-        purse.loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+        pool.loop, stopping = asyncio.get_running_loop(), asyncio.Event()
 
         def stop(number: int, _: object) -> None:
             signal.signal(number, signal.SIG_DFL)
-            purse.loop.call_soon_threadsafe(stopping.set)
+            pool.loop.call_soon_threadsafe(stopping.set)
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
-        runner = web.AppRunner(application(offer, purse), access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(application(catalog, pool), access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
@@ -100,5 +102,5 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
 
 async def _wind_down(app: web.Application) -> None:
     site = app[SITE]
-    await asyncio.gather(site.purse.close(), *(each.close() for each in list(site.sockets)))
-    await site.shelf.close()
+    await asyncio.gather(site.pool.close(), *(each.close() for each in list(site.sockets)))
+    await site.open_episodes.close()

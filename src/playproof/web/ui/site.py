@@ -10,9 +10,9 @@ import msgspec
 from aiohttp import web
 
 from playproof.core.errors import BadInput
-from playproof.web.ui.offer import Catalog
-from playproof.web.ui.purse import SharedModelPool
-from playproof.web.ui.shelf import EpisodeCache
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.episodes.cache import EpisodeCache
+from playproof.web.ui.model_pool import SharedModelPool
 from playproof.web.ui.templating import render
 
 T = TypeVar("T")
@@ -20,16 +20,16 @@ T = TypeVar("T")
 
 @dataclass
 class Site:
-    offer: Catalog
-    purse: SharedModelPool
-    shelf: EpisodeCache = field(default_factory=EpisodeCache)
-    # By run: how to unseat whoever is playing it, so that a reloaded tab can take over.
-    seats: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
+    catalog: Catalog
+    pool: SharedModelPool
+    open_episodes: EpisodeCache = field(default_factory=EpisodeCache)
+    # By run: how to disconnect whoever is playing it, so that a reloaded tab can take over.
+    disconnects: dict[str, Callable[[], Awaitable[None]]] = field(default_factory=dict)
     sockets: set[web.WebSocketResponse] = field(default_factory=set)
     posters: dict[str, bytes | None] = field(default_factory=dict)
 
     def page(self, template: str, status: int = 200, **values: object) -> web.Response:
-        return html(render(template, spent=self.purse.spent(), **values), status)
+        return html(render(template, spent=self.pool.spent(), **values), status)
 
 
 SITE = web.AppKey("site", Site)

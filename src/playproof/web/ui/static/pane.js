@@ -1,20 +1,20 @@
-// One player's episode in the theatre: its screen and panel, and the scenes that are in hand.
+// One player's episode in the viewer: its screen and panel, and the scenes that are in hand.
 import { $, $$, post } from "./common.js";
 import { Screen, decode } from "./screen.js";
 
 export class Pane {
-  reel = null; // how the server says that it stands
+  view = null; // how the server says that it stands
   turn = -1; // the one that is shown
   #ahead = new Map(); // scenes by turn, for play at one speed
   #speed = 0;
   #fetching = null;
   #folds = new Map();
 
-  constructor(theatre, place) {
-    this.screen = new Screen($(`.screen.${place}`, theatre));
-    this.panel = $(`.panel.${place}`, theatre);
+  constructor(viewer, place) {
+    this.screen = new Screen($(`.screen.${place}`, viewer));
+    this.panel = $(`.panel.${place}`, viewer);
     addEventListener("pagehide", () => {
-      if (this.reel) navigator.sendBeacon(`/api/reels/${this.reel.name}/${this.reel.lasts ? "leave" : "close"}`);
+      if (this.view) navigator.sendBeacon(`/api/views/${this.view.name}/${this.view.outlives_page ? "leave" : "close"}`);
     });
     this.panel.addEventListener("click", ({ target }) => {
       const fold = target.closest("summary")?.parentElement;
@@ -22,30 +22,30 @@ export class Pane {
     });
   }
 
-  load(reel) {
-    if (this.reel) this.call("close").catch(() => {}); // it may be closed already
-    [this.reel, this.turn, this.#ahead, this.#fetching] = [reel, -1, new Map(), null];
+  load(view) {
+    if (this.view) this.call("close").catch(() => {}); // it may be closed already
+    [this.view, this.turn, this.#ahead, this.#fetching] = [view, -1, new Map(), null];
     this.screen.clear();
     this.panel.replaceChildren();
-    if (reel) this.#label();
+    if (view) this.#label();
   }
 
   async call(action, body) {
-    const { name } = this.reel;
-    const reply = await post(`reels/${name}/${action}`, body);
+    const { name } = this.view;
+    const reply = await post(`views/${name}/${action}`, body);
     // Replies can overtake each other, and an episode only ever grows.
-    if (reply.name === this.reel?.name && reply.turns >= this.reel.turns && reply.ended >= this.reel.ended) {
-      this.reel = reply;
+    if (reply.name === this.view?.name && reply.turns >= this.view.turns && reply.ended >= this.view.ended) {
+      this.view = reply;
       this.#label();
     }
     return reply;
   }
 
   get last() {
-    return this.reel.ended ? this.reel.turns : Infinity;
+    return this.view.ended ? this.view.turns : Infinity;
   }
 
-  /** A live episode gets there in stretches, and `wanted` may call the journey off. */
+  /** A live episode gets there in stretches, and `wanted` may call the onProgress off. */
   async still(turn, wanted) {
     for (;;) {
       const reply = await this.call("scenes", { turn: Math.min(turn, Number.MAX_SAFE_INTEGER) });
@@ -64,7 +64,7 @@ export class Pane {
     let [next, inHand] = [turn + 1, 0];
     for (; this.#ahead.has(next); next++) inHand += this.#ahead.get(next).seconds + this.#ahead.get(next).hold;
     // Where a visitor has a say, a turn that is played early would be played without it.
-    if (next <= this.last && inHand < speed / 3 && !this.reel.steered) this.#fetch(next).catch(() => {}); // met again when it is due
+    if (next <= this.last && inHand < speed / 3 && !this.view.steered) this.#fetch(next).catch(() => {}); // met again when it is due
     return scene;
   }
 
@@ -88,8 +88,8 @@ export class Pane {
   }
 
   #label() {
-    $(".who", this.screen.element).textContent = this.reel.label;
-    $(".remark", this.screen.element).textContent = this.reel.remark;
+    $(".who", this.screen.element).textContent = this.view.label;
+    $(".remark", this.screen.element).textContent = this.view.remark;
   }
 }
 

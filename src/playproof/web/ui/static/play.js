@@ -8,7 +8,7 @@ const MOST_UNANSWERED = 4; // frames; beyond that the game waits for the server,
 
 const [board, panel] = [$("#board"), $("#panel")];
 const [screen, rate] = [new Screen($(".screen", board)), Number(board.dataset.rate)];
-const socket = new WebSocket(`ws://${location.host}/api/sit`);
+const socket = new WebSocket(`ws://${location.host}/api/play`);
 const early = [board.dataset.begin]; // what is sent before the socket is open
 let [unanswered, views, over, running, shown] = [1, 0, false, false, Promise.resolve()];
 

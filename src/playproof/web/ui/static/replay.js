@@ -1,41 +1,41 @@
 // A stored episode, alone or beside another player's on the same seed.
 import { $, guarded, post, sentence } from "./common.js";
-import { Theatre } from "./theatre.js";
+import { Viewer } from "./viewer.js";
 
-const theatre = new Theatre();
+const viewer = new Viewer();
 const episode = { run: $("#episode").dataset.run, episode: Number($("#episode").dataset.episode) };
 const [query, picker] = [new URLSearchParams(location.search), $("#beside")];
 
 async function setBeside(who) {
-  let reel = null;
-  if (theatre.second.reel) await theatre.load(theatre.second, null); // some games play only one episode at a time
-  if (who.startsWith("code:")) reel = await theatre.first.call("branch", { player: who.slice("code:".length) });
-  else if (who) reel = await post("stored", { ...episode, beside: who });
-  theatre.beside = who;
-  await theatre.load(theatre.second, reel);
+  let view = null;
+  if (viewer.second.view) await viewer.load(viewer.second, null); // some games play only one episode at a time
+  if (who.startsWith("code:")) view = await viewer.first.call("branch", { player: who.slice("code:".length) });
+  else if (who) view = await post("stored", { ...episode, beside: who });
+  viewer.beside = who;
+  await viewer.load(viewer.second, view);
 }
 
 picker.onchange = guarded(() => (picker.blur(), setBeside(picker.value)));
 
 try {
-  await theatre.load(theatre.first, await post("stored", episode), Number.parseInt(query.get("turn")) || 0);
+  await viewer.load(viewer.first, await post("stored", episode), Number.parseInt(query.get("turn")) || 0);
 } catch (error) {
-  theatre.first.screen.say(sentence(error.message), true);
+  viewer.first.screen.say(sentence(error.message), true);
 }
 await guarded(async () => {
-  if (!theatre.first.reel) return;
+  if (!viewer.first.view) return;
   if (query.has("with")) await setBeside(query.get("with"));
-  if (query.has("branch")) await theatre.load(theatre.second, await post(`reels/${encodeURIComponent(query.get("branch"))}/standing`));
+  if (query.has("branch")) await viewer.load(viewer.second, await post(`views/${encodeURIComponent(query.get("branch"))}/status`));
 })();
 
 let timer;
 function follow() {
-  picker.value = (theatre.second.reel && theatre.beside) || "";
+  picker.value = (viewer.second.view && viewer.beside) || "";
   picker.selectedIndex = Math.max(0, picker.selectedIndex);
   // Browsers limit how often the address may change.
-  timer ??= setTimeout(() => ((timer = null), history.replaceState(null, "", theatre.link())), 150);
+  timer ??= setTimeout(() => ((timer = null), history.replaceState(null, "", viewer.link())), 150);
 }
-if (theatre.first.reel) {
-  theatre.addEventListener("change", follow);
+if (viewer.first.view) {
+  viewer.addEventListener("change", follow);
   follow();
 }

@@ -1,8 +1,8 @@
 // The dialog in which a decision is asked again, or forced.
 import { $, $$, sentence } from "./common.js";
 
-export async function whatIf(theatre, pane, role) {
-  theatre.pause();
+export async function whatIf(viewer, pane, role) {
+  viewer.pause();
   const [dialog, place] = [$("#what-if"), { turn: pane.turn, role }];
   dialog.innerHTML = (await pane.call("editor", place)).html; // escaped by the server
   const form = $("form", dialog);
@@ -12,12 +12,12 @@ export async function whatIf(theatre, pane, role) {
 
   async function branch(choice = null) {
     // Some games play only one episode at a time.
-    if (pane === theatre.first && theatre.second.reel) await theatre.load(theatre.second, null);
-    const reel = await pane.call("branch", { ...change(), choice });
+    if (pane === viewer.first && viewer.second.view) await viewer.load(viewer.second, null);
+    const view = await pane.call("branch", { ...change(), choice });
     dialog.close();
-    theatre.beside = null;
-    await theatre.load(theatre.second, reel, place.turn);
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) await theatre.play();
+    viewer.beside = null;
+    await viewer.load(viewer.second, view, place.turn);
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) await viewer.play();
   }
 
   const actions = {

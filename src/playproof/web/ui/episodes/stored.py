@@ -1,4 +1,4 @@
-"""A stored episode as a reel."""
+"""A stored episode as a view."""
 
 from itertools import groupby
 
@@ -8,22 +8,22 @@ from playproof.execution.replay import chosen_episodes, rebuild
 from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
-from playproof.web.ui.alone import alone
-from playproof.web.ui.reel import EpisodeView, Moment
+from playproof.web.ui.episodes.exclusive import exclusively
+from playproof.web.ui.episodes.view import EpisodeView, PlayedTurn
 
 
-def recorded(ref: str, episode: int) -> EpisodeView:
+def stored_episode(ref: str, episode: int) -> EpisodeView:
     with Store() as store:
         run = store.find(ref)
         (row,) = chosen_episodes(store, run, episode)
         rebuilt = _rebuilt(run, row)
-        reel = rebuilt if isinstance(rebuilt, EpisodeView) else _from_the_record(store, run, row, rebuilt)
-        reel.ref = run.ref
-        site = f"{reel.level}/{reel.seed}/"
+        view = rebuilt if isinstance(rebuilt, EpisodeView) else _from_the_record(store, run, row, rebuilt)
+        view.ref = run.ref
+        site = f"{view.level}/{view.seed}/"
         query = "SELECT site, request, input_tokens, cost FROM calls WHERE run = ? AND instr(site, ?) = 1"
         for call in store.db.execute(query, (run.id, site)):
-            reel.receipts.add(*call)
-    return reel
+            view.receipts.add(*call)
+    return view
 
 
 def _rebuilt(run: Run, row: EpisodeRow) -> EpisodeView | str:
@@ -32,21 +32,21 @@ def _rebuilt(run: Run, row: EpisodeRow) -> EpisodeView | str:
         configured = run.spec.load_game()
     except BadInput as error:
         return str(error)
-    reel = EpisodeView(run.spec, row.number, configured)
-    with alone(configured):
-        if not (played := rebuild(configured, run, row, reel.note)):
+    view = EpisodeView(run.spec, row.number, configured)
+    with exclusively(configured):
+        if not (played := rebuild(configured, run, row, view.note)):
             return "the game no longer plays this episode as it did"
-        reel.end(played.outcome)
-    return reel
+        view.end(played.outcome)
+    return view
 
 
 def _from_the_record(store: Store, run: Run, row: EpisodeRow, why: str) -> EpisodeView:
-    reel = EpisodeView(run.spec, row.number, None)
-    reel.remark = f"Only the stored answers, and what a model was sent, can be shown: {why}."
+    view = EpisodeView(run.spec, row.number, None)
+    view.remark = f"Only the stored answers, and what a model was sent, can be shown: {why}."
     for _, decisions in groupby(row.decisions(), lambda decision: decision.turn):
         answers = {decision.role: decision.answer for decision in decisions}
         requests = {answer.request for answer in answers.values() if answer.request}
         sent = {question.role: question for each in requests for question in stored_questions(store, each)}
-        reel.add(Moment(sent, answers))
-    reel.end(None if row.score is None else Outcome(row.score, row.won, row.end))
-    return reel
+        view.add(PlayedTurn(sent, answers))
+    view.end(None if row.score is None else Outcome(row.score, row.won, row.end))
+    return view

@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeVar
 
 from playproof.core.errors import BadInput
 from playproof.execution.single import LEFT
-from playproof.web.ui.reel import EpisodeView
+from playproof.web.ui.episodes.view import EpisodeView
 
 log = logging.getLogger(__name__)
 
@@ -58,41 +58,41 @@ class EpisodeThread(Generic[C]):
 
 
 class EpisodeCache:
-    """The reels that were used last."""
+    """The views that were used last."""
 
     def __init__(self) -> None:
-        self._desks: dict[str, EpisodeThread[EpisodeView]] = {}
+        self._threads: dict[str, EpisodeThread[EpisodeView]] = {}
         self._left: dict[str, asyncio.TimerHandle] = {}
 
     async def open(self, make: Callable[[], EpisodeView]) -> str:
-        desk = await EpisodeThread[EpisodeView]().open(make)
-        while len(self._desks) >= MOST_OPEN:
+        thread = await EpisodeThread[EpisodeView]().open(make)
+        while len(self._threads) >= MOST_OPEN:
             # One that is over can be opened again, unlike one in play. But a recent one may be on screen.
-            older = list(self._desks)[: MOST_OPEN // 2]
-            self.discard(min(older, key=lambda name: not self._desks[name].thing.ended))
-        self._desks[name := secrets.token_urlsafe(9)] = desk
+            older = list(self._threads)[: MOST_OPEN // 2]
+            self.discard(min(older, key=lambda name: not self._threads[name].thing.ended))
+        self._threads[name := secrets.token_urlsafe(9)] = thread
         return name
 
     def __getitem__(self, name: str) -> EpisodeThread[EpisodeView]:
-        if name not in self._desks:
+        if name not in self._threads:
             raise BadInput("this episode is no longer open: reload the page")
-        self._desks[name] = self._take(name)
-        return self._desks[name]
+        self._threads[name] = self._take(name)
+        return self._threads[name]
 
     def leave(self, name: str) -> None:
         """Unless its page comes back, it is stopped, which frees its run to be resumed or deleted."""
-        desk = self[name]
+        thread = self[name]
         self._left[name] = asyncio.get_running_loop().call_later(
-            RELOADING, desk.do, lambda reel: reel.stop(LEFT)
+            RELOADING, thread.do, lambda view: view.stop(LEFT)
         )
 
     def discard(self, name: str) -> None:
         self._take(name).close()
 
     async def close(self) -> None:
-        await asyncio.gather(*(self._take(name).close() for name in list(self._desks)))
+        await asyncio.gather(*(self._take(name).close() for name in list(self._threads)))
 
     def _take(self, name: str) -> EpisodeThread[EpisodeView]:
         if timer := self._left.pop(name, None):
             timer.cancel()
-        return self._desks.pop(name)
+        return self._threads.pop(name)

@@ -11,17 +11,19 @@ from playproof.core.game import Outcome, Turn
 from playproof.core.question import Answer, Question
 from playproof.core.staging import Card
 from playproof.spec.run import RunSpec
-from playproof.web.ui.alone import plays_alone
-from playproof.web.ui.departures import Departures
-from playproof.web.ui.pictures import Image, drawn, encoded
-from playproof.web.ui.purse import Receipts
-from playproof.web.ui.rewind import Rewind
+from playproof.web.ui.episodes.departures import Departures
+from playproof.web.ui.episodes.exclusive import is_exclusive
+from playproof.web.ui.episodes.pictures import Image, drawn, encoded
+from playproof.web.ui.episodes.rewind import Rewind
+from playproof.web.ui.model_pool import Receipts
 
-_MOST_REWOUND = 64  # sights that are remembered, since going back to one means playing again from the start
+_MOST_REWOUND = (
+    64  # snapshots that are remembered, since going back to one means playing again from the start
+)
 _STEPS_BACK = 20  # that are drawn on the way to a turn, when one goes back
 
 
-class Moment(Struct, frozen=True):
+class PlayedTurn(Struct, frozen=True):
     questions: dict[str, Question]  # by role; those that are known
     answers: Mapping[str, Answer]
     withheld: Mapping[str, str] = {}
@@ -29,7 +31,7 @@ class Moment(Struct, frozen=True):
     state: Any = None  # where the game can keep one
 
 
-class Sight(Struct, frozen=True):
+class Snapshot(Struct, frozen=True):
     """What the true state shows at a turn."""
 
     pictures: Sequence[Image] = ()
@@ -38,13 +40,13 @@ class Sight(Struct, frozen=True):
 
 
 class EpisodeView:
-    """Turn `len(moments)` is the end, once there is one. Use a reel from one thread."""
+    """Turn `len(moments)` is the end, once there is one. Use a view from one thread."""
 
     def __init__(self, spec: RunSpec, episode: int, configured: ConfiguredGame | None) -> None:
         """With no `match`, the game can no longer rebuild it, and there are only the stored answers."""
         self.spec, self.episode, self.configured = spec, episode, configured
         self.level, self.seed = spec.place(episode)
-        self.moments: list[Moment] = []
+        self.turns: list[PlayedTurn] = []
         self.marks: dict[str, list[int]] = {"fallback": [], "departure": [], "plan": []}
         self.receipts = Receipts()
         self.ended = False
@@ -52,16 +54,16 @@ class EpisodeView:
         self.ref: str | None = None  # of the run that it is stored in
         self._last_state: Any = None
         self.remark = ""
-        self.lasts = False  # it is kept when its page is left, since a link could not make it again
+        self.outlives_page = False  # it is kept when its page is left, since a link could not make it again
         self.label = spec.player.name
         self.forced: tuple[int, str] | None = None  # the turn and role of a choice that the viewer made
         self._departures = Departures(configured, self.level, self.seed) if configured else None
         # A game that plays alone cannot be played again beside this episode, so it is drawn as it goes.
-        self._sights: list[Sight] | None = [] if configured and plays_alone(configured) else None
+        self._snapshots: list[Snapshot] | None = [] if configured and is_exclusive(configured) else None
         self._rewind = (
-            Rewind(configured, self.level, self.seed) if configured and self._sights is None else None
+            Rewind(configured, self.level, self.seed) if configured and self._snapshots is None else None
         )
-        self._rewound: dict[int, Sight] = {}
+        self._rewound: dict[int, Snapshot] = {}
 
     @property
     def visitor(self) -> str | None:
@@ -76,17 +78,17 @@ class EpisodeView:
         questions = {question.role: question for question in turn.questions}
         self._draw_now(turn.state, questions)
         own = {role: answer for role, answer in answers.items() if role not in self.spec.others}
-        self.add(Moment(questions, answers, turn.withheld or {}, self._departures.at(turn, own), state))
+        self.add(PlayedTurn(questions, answers, turn.withheld or {}, self._departures.at(turn, own), state))
 
-    def add(self, moment: Moment) -> None:
+    def add(self, played: PlayedTurn) -> None:
         kinds = {
-            "fallback": any(answer.by == "fallback" for answer in moment.answers.values()),
-            "departure": moment.by_rule,
-            "plan": not moment.answers.keys().isdisjoint(self.spec.writing_roles),
+            "fallback": any(answer.by == "fallback" for answer in played.answers.values()),
+            "departure": played.by_rule,
+            "plan": not played.answers.keys().isdisjoint(self.spec.writing_roles),
         }
         for kind in filter(kinds.get, kinds):
-            self.marks[kind].append(len(self.moments))
-        self.moments.append(moment)
+            self.marks[kind].append(len(self.turns))
+        self.turns.append(played)
 
     def end(self, outcome: Outcome | None) -> None:
         self._draw_now(outcome and outcome.state, {})
@@ -95,8 +97,8 @@ class EpisodeView:
         self._last_state = keep(outcome.state) if keep and outcome and outcome.state is not None else None
 
     def reach(self, number: int) -> int:
-        """The nearest turn to this one that there is. A reel that is being played plays on to it."""
-        return max(0, min(number, len(self.moments) - (not self.ended)))
+        """The nearest turn to this one that there is. A view that is being played plays on to it."""
+        return max(0, min(number, len(self.turns) - (not self.ended)))
 
     def decider(self, turn: int, role: str) -> str:
         name = self.spec.others.get(role, self.spec.player).name
@@ -111,14 +113,14 @@ class EpisodeView:
         if not self.configured or not self._rewind:
             return None
         if self.configured.game.staging.keep:
-            return self.moments[number].state if number < len(self.moments) else self._last_state
-        if number == len(self.moments) and not self.outcome:
+            return self.turns[number].state if number < len(self.turns) else self._last_state
+        if number == len(self.turns) and not self.outcome:
             return None
-        return self._rewind.to(number, lambda turn: self.moments[turn].answers)
+        return self._rewind.to(number, lambda turn: self.turns[turn].answers)
 
-    def sight(self, number: int) -> Sight:
-        if self._sights is not None:
-            return self._sights[number]
+    def snapshot(self, number: int) -> Snapshot:
+        if self._snapshots is not None:
+            return self._snapshots[number]
         if not self.configured or not self._rewind or self.configured.game.staging.keep:
             return self._look_at(number)
         if number not in self._rewound:
@@ -132,11 +134,11 @@ class EpisodeView:
     def still(self, number: int) -> Sequence[Image]:
         """The last picture that had been drawn by this turn."""
         earlier = range(number, -1, -1) if self.configured and self.configured.game.draw else ()
-        return next((pictures[-1:] for turn in earlier if (pictures := self.sight(turn).pictures)), [])
+        return next((pictures[-1:] for turn in earlier if (pictures := self.snapshot(turn).pictures)), [])
 
-    def parting(self, other: "EpisodeView") -> int | None:
+    def divergence(self, other: "EpisodeView") -> int | None:
         """The first turn at which the two choose differently, of those that are known so far."""
-        for number, (ours, theirs) in enumerate(zip(self.moments, other.moments, strict=False)):
+        for number, (ours, theirs) in enumerate(zip(self.turns, other.turns, strict=False)):
             if _choices(ours) != _choices(theirs):
                 return number
         return None
@@ -148,26 +150,26 @@ class EpisodeView:
         if self._rewind:
             self._rewind.close()
 
-    def _look_at(self, number: int) -> Sight:
-        asked = self.moments[number].questions if number < len(self.moments) else {}
+    def _look_at(self, number: int) -> Snapshot:
+        asked = self.turns[number].questions if number < len(self.turns) else {}
         return self._look(self.state(number), asked)
 
-    def _look(self, state: Any, asked: Mapping[str, Question]) -> Sight:
+    def _look(self, state: Any, asked: Mapping[str, Question]) -> Snapshot:
         if not self.configured or state is None:
-            return Sight()
+            return Snapshot()
         right = {role: self.configured.right(Turn(state, ()), question) for role, question in asked.items()}
-        return Sight(
+        return Snapshot(
             drawn(self.configured.game, state), list(self.configured.game.staging.cards(state)), right
         )
 
     def _draw_now(self, state: Any, asked: Mapping[str, Question]) -> None:
-        if self._sights is not None:
-            self._sights.append(_packed(self._look(state, asked)))
+        if self._snapshots is not None:
+            self._snapshots.append(_packed(self._look(state, asked)))
 
 
-def _packed(sight: Sight) -> Sight:
-    return replace(sight, pictures=list(map(encoded, sight.pictures)))
+def _packed(snapshot: Snapshot) -> Snapshot:
+    return replace(snapshot, pictures=list(map(encoded, snapshot.pictures)))
 
 
-def _choices(moment: Moment) -> dict[str, str]:
-    return {role: answer.choice for role, answer in moment.answers.items()}
+def _choices(played: PlayedTurn) -> dict[str, str]:
+    return {role: answer.choice for role, answer in played.answers.items()}

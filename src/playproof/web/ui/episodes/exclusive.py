@@ -15,14 +15,14 @@ _PATIENCE = 5  # seconds
 _locks: defaultdict[str, RLock] = defaultdict(RLock)
 
 
-def plays_alone(configured: ConfiguredGame) -> bool:
+def is_exclusive(configured: ConfiguredGame) -> bool:
     return configured.game.origin is not None and configured.conditions.limits.most_open == 1
 
 
 @contextmanager
-def alone(configured: ConfiguredGame) -> Iterator[None]:
+def exclusively(configured: ConfiguredGame) -> Iterator[None]:
     """Around every episode that the app opens. Enter and leave it on one thread."""
-    lock = _locks[configured.game.name] if plays_alone(configured) else RLock()
+    lock = _locks[configured.game.name] if is_exclusive(configured) else RLock()
     if not lock.acquire(timeout=_PATIENCE):
         raise BadInput(
             f"{configured.game.name} plays one episode at a time, and one is under way: stop that first"
@@ -33,7 +33,7 @@ def alone(configured: ConfiguredGame) -> Iterator[None]:
         lock.release()
 
 
-def made_ready(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
+def prepared(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
     """As before any run: a user's game is checked, and a rule is searched for if one is needed."""
-    with alone(spec.load_game()):
+    with exclusively(spec.load_game()):
         return with_found_rule(checked(spec), wants_rule) if spec.found_rule is None else spec

@@ -17,11 +17,11 @@ from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
-from playproof.web.ui.alone import made_ready
-from playproof.web.ui.live import LiveEpisode
-from playproof.web.ui.offer import Catalog
-from playproof.web.ui.purse import Receipt, Receipts, SharedModelPool, UsageRecorder
-from playproof.web.ui.reel import EpisodeView
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.episodes.exclusive import prepared
+from playproof.web.ui.episodes.live import LiveEpisode
+from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.model_pool import Receipt, Receipts, SharedModelPool, UsageRecorder
 
 
 class Change(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,19 +34,19 @@ class Change(Struct, frozen=True, forbid_unknown_fields=True):
     choice: str | None = None  # to force
 
 
-def question_at(reel: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame, Question]:
-    if not reel.configured:
+def question_at(view: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame, Question]:
+    if not view.configured:
         raise BadInput("the game can no longer rebuild this episode, so nothing in it can be changed")
-    if not 0 <= turn < len(reel.moments):
+    if not 0 <= turn < len(view.turns):
         raise BadInput(f"there is no decision at turn {turn}")
-    require_known("role", [role], reel.moments[turn].answers)
-    return reel.configured, reel.moments[turn].questions[role]
+    require_known("role", [role], view.turns[turn].answers)
+    return view.configured, view.turns[turn].questions[role]
 
 
 def ask_again(
-    reel: EpisodeView, change: Change, offer: Catalog, purse: SharedModelPool
+    view: EpisodeView, change: Change, catalog: Catalog, pool: SharedModelPool
 ) -> tuple[Question, Answer, Receipt]:
-    configured, asked = question_at(reel, change.turn, change.role)
+    configured, asked = question_at(view, change.turn, change.role)
     question = replace(
         asked,
         instructions=asked.instructions if change.instructions is None else change.instructions,
@@ -55,18 +55,21 @@ def ask_again(
     )
     if asked.options and len(question.options) < 2:
         raise BadInput("a choice needs at least two options")
-    player_spec, receipts = offer.player(change.player, configured.game, writes=not asked.options), Receipts()
+    player_spec, receipts = (
+        catalog.player(change.player, configured.game, writes=not asked.options),
+        Receipts(),
+    )
     player: Player
     if player_spec.config:
         player = ModelPlayer(
-            purse.answers(player_spec, UsageRecorder(receipts), "off"), [change.role], "what if", 0
+            pool.answers(player_spec, UsageRecorder(receipts), "off"), [change.role], "what if", 0
         )
     else:
         unfound = player_spec.name == "rule" and "rule" not in configured.game.rules
-        game = made_ready(reel.spec, wants_rule=True).load_game().game if unfound else configured.game
+        game = prepared(view.spec, wants_rule=True).load_game().game if unfound else configured.game
         player = code_player(player_spec.name, game, Random())
     try:
-        answer = at_once(player.decide(question, Turn(reel.state(change.turn), [question]), change.turn))
+        answer = at_once(player.decide(question, Turn(view.state(change.turn), [question]), change.turn))
     except Unusable as failure:
         raise BadInput(f"{player_spec.name} gave no usable reply: {failure}") from None
     except (BadInput, Stop):
@@ -76,24 +79,24 @@ def ask_again(
     return question, answer, next(iter(receipts.values()), Receipt())
 
 
-def branch(reel: EpisodeView, change: Change, offer: Catalog) -> LiveEpisode:
+def branch(view: EpisodeView, change: Change, catalog: Catalog) -> LiveEpisode:
     """The same episode up to a decision, and from there on another player's. With no role, all of it is."""
-    if not reel.configured:
+    if not view.configured:
         raise BadInput("the game can no longer play this episode")
-    player = offer.player(change.player, reel.configured.game)
+    player = catalog.player(change.player, view.configured.game)
     if player.config and not change.role:
         raise BadInput("only plain code plays a whole episode on the spot")  # since a mere link asks for it
-    spec = recast(reel.spec, player, offer.models if change.role else (), reel.configured.game)
+    spec = with_player(view.spec, player, catalog.models if change.role else (), view.configured.game)
     given = {
         (turn, role): answer
-        for turn, moment in enumerate(reel.moments)
-        for role, answer in moment.answers.items()
-        if turn < change.turn or role == reel.configured.game.staging.visitor  # whose choices are the course
+        for turn, played in enumerate(view.turns)
+        for role, answer in played.answers.items()
+        if turn < change.turn or role == view.configured.game.staging.visitor  # whose choices are the course
     }
     label = change.player
     if change.role:
-        _, question = question_at(reel, change.turn, change.role)
-        for role, answer in reel.moments[change.turn].answers.items():
+        _, question = question_at(view, change.turn, change.role)
+        for role, answer in view.turns[change.turn].answers.items():
             if role == change.role:
                 break
             given[change.turn, role] = answer
@@ -104,12 +107,12 @@ def branch(reel: EpisodeView, change: Change, offer: Catalog) -> LiveEpisode:
                 f"{change.choice if question.options else 'your text'} at turn {change.turn}, then {label}"
             )
         if change.instructions not in (None, question.instructions) and sends_prompt(
-            reel.configured, change.role
+            view.configured, change.role
         ):
-            spec = replace(spec, prompt=edited_prompt(reel, change))
-    live = LiveEpisode(made_ready(spec), reel.episode)
-    live.given, live.source, live.label = given, reel, label
-    live.lasts &= bool(change.role)
+            spec = replace(spec, prompt=edited_prompt(view, change))
+    live = LiveEpisode(prepared(spec), view.episode)
+    live.given, live.source, live.label = given, view, label
+    live.outlives_page &= bool(change.role)
     if change.choice is not None:
         live.forced = (change.turn, change.role)
     return live
@@ -119,12 +122,12 @@ def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
     return role not in configured.conditions.help.unprompted and role in configured.setup("", 0).instructions
 
 
-def edited_prompt(reel: EpisodeView, change: Change) -> str:
+def edited_prompt(view: EpisodeView, change: Change) -> str:
     """For --instructions. A line that was left alone keeps its group, and those that were not sent stay."""
-    configured, question = question_at(reel, change.turn, change.role)
+    configured, question = question_at(view, change.turn, change.role)
     if not sends_prompt(configured, change.role):
         raise BadInput(f"with these settings, the instructions for {change.role} are not from the prompt")
-    game, prompt, sections = configured.game, reel.spec.prompt, []
+    game, prompt, sections = configured.game, view.spec.prompt, []
     without = {group: prompts.instructions(game, prompt, [group]) for group in game.groups}
     for role, text in prompts.instructions(game, prompt, ()).items():
         lines = text.splitlines()
@@ -142,7 +145,7 @@ def edited_prompt(reel: EpisodeView, change: Change) -> str:
     return edited
 
 
-def recast(spec: RunSpec, player: PlayerSpec, models: Sequence[PlayerSpec], game: Game[Any]) -> RunSpec:
+def with_player(spec: RunSpec, player: PlayerSpec, models: Sequence[PlayerSpec], game: Game[Any]) -> RunSpec:
     """A stored run may name any command or URL, so of its models only these stay."""
 
     def allowed(player_spec: PlayerSpec, otherwise: str | None) -> PlayerSpec:

@@ -16,12 +16,12 @@ from playproof.spec.run import RunSpec
 from playproof.storage.listing import on_the_same_seed
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
-from playproof.web.ui import lobby
-from playproof.web.ui.alone import alone
-from playproof.web.ui.offer import Catalog
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.episodes.exclusive import exclusively
+from playproof.web.ui.episodes.what_if import with_player
+from playproof.web.ui.pages import game_setup
 from playproof.web.ui.site import Site, blocking, html, number
 from playproof.web.ui.templating import render, url
-from playproof.web.ui.what_if import recast
 
 routes = web.RouteTableDef()
 
@@ -30,9 +30,9 @@ routes = web.RouteTableDef()
 @blocking
 def new_game(request: web.Request, site: Site) -> web.Response:
     name = request.match_info["game"]
-    form = lobby.form(site.offer, name, request.query, to_play=True)
+    form = game_setup.form(site.catalog, name, request.query, to_play=True)
     query = request.rel_url.raw_query_string
-    return _board(site, chosen_plan(site.offer, name, query), 0, {"game": name, "query": query}, form)
+    return _board(site, chosen_spec(site.catalog, name, query), 0, {"game": name, "query": query}, form)
 
 
 @routes.get("/play/{ref}/{episode}")
@@ -43,7 +43,7 @@ def stored_game(request: web.Request, site: Site) -> web.Response:
         run, episode = _episode(store, request)
         if run.spec.player == HUMAN and (rows := list(store.episodes(run, episode))):
             return site.page("played.html", 200, **_score(site, store, run, rows[0], rivals=False))
-        spec, own = stored_plan(site.offer, store, run, episode)
+        spec, own = stored_spec(site.catalog, store, run, episode)
     return _board(site, spec, episode if own else 0, {"run": run.ref, "episode": episode})
 
 
@@ -56,14 +56,14 @@ def score(request: web.Request, site: Site) -> web.Response:
         return html(render("score.html", **_score(site, store, run, row, "rivals" in request.query)))
 
 
-def chosen_plan(offer: Catalog, game: str, query: str) -> RunSpec:
-    choice = lobby.chosen(offer, game, query, to_play=True)
-    return human.for_a_person(offer.spec(choice), choice.facts_only or not offer.game(game).draw)
+def chosen_spec(catalog: Catalog, game: str, query: str) -> RunSpec:
+    choice = game_setup.chosen(catalog, game, query, to_play=True)
+    return human.for_a_person(catalog.spec(choice), choice.facts_only or not catalog.game(game).draw)
 
 
-def stored_plan(offer: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
+def stored_spec(catalog: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
     """And the run to go on with, if it is a person's."""
-    if not offer.has(run.spec):
+    if not catalog.has(run.spec):
         raise BadInput(f"to play this, start `playproof ui` with {run.spec.game} as it was in {run.ref}")
     if run.spec.player == HUMAN:
         if audit := store.parent(run):
@@ -73,7 +73,7 @@ def stored_plan(offer: Catalog, store: Store, run: Run, episode: int) -> tuple[R
         return run.spec, run
     (row,) = chosen_episodes(store, run, episode)
     level, seed = run.spec.place(row.number)
-    spec = replace(recast(run.spec, HUMAN, (), run.spec.load_game().game), levels=[level], seed=seed)
+    spec = replace(with_player(run.spec, HUMAN, (), run.spec.load_game().game), levels=[level], seed=seed)
     return human.for_a_person(replace(spec, on_invalid=None), facts_only=True), None
 
 
@@ -95,11 +95,11 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     named = [] if configured.conditions.frames_per_second else named
     table: dict[str, Outcome | None] = dict.fromkeys(named)
     for name in named if rivals else ():
-        with alone(configured):
+        with exclusively(configured):
             table[name] = play_by_code(configured, name, *run.spec.place(row.number), others=others).outcome
     own = Outcome(row.score or 0, row.won, row.end, measures=row.tally.measures)
     peers = on_the_same_seed(store, run, row.number) if human.sees_facts_only(run.spec) else []
-    onward = _next_level(site.offer, run.spec, configured.conditions.levels) if row.won else None
+    onward = _next_level(site.catalog, run.spec, configured.conditions.levels) if row.won else None
     return {
         "run": run,
         "row": row,
@@ -110,12 +110,12 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     }
 
 
-def _next_level(offer: Catalog, spec: RunSpec, levels: Sequence[str]) -> str | None:
+def _next_level(catalog: Catalog, spec: RunSpec, levels: Sequence[str]) -> str | None:
     """The page for the level after this one, played in the same way."""
     later = levels[levels.index(spec.levels[0]) + 1 :]
-    if not later or not offer.has(spec):
+    if not later or not catalog.has(spec):
         return None
-    ways = offer.ways(offer.game(spec.game), to_play=True)
+    ways = catalog.ways(catalog.game(spec.game), to_play=True)
     way = next((n for n, way in enumerate(ways) if way.settings.items() <= spec.settings.items()), None)
     view = "facts" if human.sees_facts_only(spec) else None
     return url("play", spec.game, way=way, view=view, level=later[0], seed=spec.seed)

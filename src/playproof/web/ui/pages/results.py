@@ -19,8 +19,8 @@ from playproof.experiments.study.result import StudyResult
 from playproof.storage.listing import Entry, Wanted, newest, on_the_same_seed
 from playproof.storage.records import EpisodeRow, Headline, Run, Study
 from playproof.storage.store import Store
-from playproof.web.ui.alone import alone
-from playproof.web.ui.linked_figures import LinkedFigures
+from playproof.web.ui.episodes.exclusive import exclusively
+from playproof.web.ui.pages.linked_figures import LinkedFigures
 from playproof.web.ui.site import Site, blocking, json, number
 from playproof.web.ui.templating import url
 
@@ -95,13 +95,15 @@ def comparison(request: web.Request, site: Site) -> web.Response:
 @blocking
 def example(request: web.Request, site: Site) -> web.Response:
     """Word matching needs no download, no key and no budget."""
-    ready = [game for game in site.offer.games.values() if not site.offer.conditions(game, {}).limits.lacks]
+    ready = [
+        game for game in site.catalog.games.values() if not site.catalog.conditions(game, {}).limits.lacks
+    ]
     if not ready:
         raise BadInput("none of this server's games is ready to be played")
     game = max(ready, key=lambda game: game.staging.example)
-    with alone(site.offer.configured(game)):
+    with exclusively(site.catalog.configured(game)):
         named = game if game.origin else game.name
-        played = api.audit(named, "overlap", set=site.offer.settings(game, {}), episodes=20)
+        played = api.audit(named, "overlap", set=site.catalog.settings(game, {}), episodes=20)
     assert isinstance(played, AuditResult)
     return json({"url": url("runs", played.run)})
 

@@ -114,12 +114,12 @@ class SharedModelPool:
             return client
 
     def answers(
-        self, player: PlayerSpec, till: UsageRecorder, mode: CacheMode, needs: Need | None = None
+        self, player: PlayerSpec, recorder: UsageRecorder, mode: CacheMode, needs: Need | None = None
     ) -> CachedModel:
         client = self.client(player)
         if needs and not client.model.gives_probabilities:
             raise needs_probabilities(needs, player.name)
-        return _FromAThread(self, client, till, mode, needs)
+        return _BlockingModel(self, client, recorder, mode, needs)
 
     def spent(self) -> str:
         budget = self._budget
@@ -135,27 +135,27 @@ class SharedModelPool:
             await client.model.close()
 
 
-class _FromAThread(CachedModel):
+class _BlockingModel(CachedModel):
     """For an episode that has a thread to itself, and so can simply wait."""
 
     def __init__(
         self,
-        purse: SharedModelPool,
+        pool: SharedModelPool,
         client: ModelClient,
-        till: UsageRecorder,
+        recorder: UsageRecorder,
         mode: CacheMode,
         needs: Need | None,
     ) -> None:
-        super().__init__(client, till, mode, needs)
-        self._purse, self._stopped = purse, till.stopped
+        super().__init__(client, recorder, mode, needs)
+        self._pool, self._stopped = pool, recorder.stopped
 
     async def get(self, questions: Sequence[Question], site: str, priority: int) -> dict[str, Answer]:
         asking = super().get(questions, site, priority)
 
         async def tracked() -> dict[str, Answer]:
             task = asyncio.create_task(asking)
-            self._purse.under_way.add(task)
-            task.add_done_callback(self._purse.under_way.discard)
+            self._pool.under_way.add(task)
+            task.add_done_callback(self._pool.under_way.discard)
             while not task.done() and not self._stopped():
                 await asyncio.wait([task], timeout=TICK)
             await asyncio.wait([task], timeout=GRACE)  # a reply that is on its way has been paid for
@@ -164,4 +164,4 @@ class _FromAThread(CachedModel):
                 raise Stop(self._stopped())
             return task.result()
 
-        return asyncio.run_coroutine_threadsafe(tracked(), self._purse.loop).result()
+        return asyncio.run_coroutine_threadsafe(tracked(), self._pool.loop).result()

@@ -7,18 +7,18 @@ import { whatIf } from "./what_if.js";
 
 const KEYS = {
   " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last",
-  "+": "faster", "=": "faster", "-": "slower", j: "parting", c: "link", w: "whatIf",
+  "+": "faster", "=": "faster", "-": "slower", j: "divergence", c: "link", w: "whatIf",
 };
 const MARK_KEYS = { f: "fallback", d: "departure", p: "plan" };
 
-export class Theatre extends EventTarget {
+export class Viewer extends EventTarget {
   turn = 0;
   playing = false;
-  #errand = 0; // raised to call off whatever is under way
+  #operation = 0; // raised to call off whatever is under way
 
   constructor() {
     super();
-    const element = (this.element = $("#theatre"));
+    const element = (this.element = $("#viewer"));
     [this.first, this.second] = ["first", "second"].map((place) => new Pane(element, place));
     this.timeline = new Timeline(element);
     this.speed = $(".speed", element);
@@ -30,36 +30,36 @@ export class Theatre extends EventTarget {
   }
 
   get panes() {
-    return [this.first, this.second].filter((pane) => pane.reel);
+    return [this.first, this.second].filter((pane) => pane.view);
   }
 
   get last() {
     return Math.max(...this.panes.map((pane) => pane.last));
   }
 
-  async load(pane, reel, turn = this.turn) {
+  async load(pane, view, turn = this.turn) {
     this.pause();
-    pane.load(reel);
-    this.element.classList.toggle("paired", Boolean(this.second.reel));
-    this.element.classList.toggle("unpictured", this.first.reel?.draws === false);
-    if (this.first.reel) await this.seek(turn);
+    pane.load(view);
+    this.element.classList.toggle("paired", Boolean(this.second.view));
+    this.element.classList.toggle("unpictured", this.first.view?.draws === false);
+    if (this.first.view) await this.seek(turn);
   }
 
   async seek(turn) {
     this.pause();
-    const errand = this.#errand;
+    const operation = this.#operation;
     this.turn = turn = Math.max(0, Math.min(turn, this.last));
-    const journey = (pane) => (scene) => errand === this.#errand && (this.#position(scene.turn), pane.reel);
+    const onProgress = (pane) => (scene) => operation === this.#operation && (this.#position(scene.turn), pane.view);
     const panes = this.panes;
-    const scenes = await this.#waitFor(Promise.all(panes.map((pane) => pane.still(turn, journey(pane)))));
-    if (errand === this.#errand) this.#show(panes, scenes);
+    const scenes = await this.#waitFor(Promise.all(panes.map((pane) => pane.still(turn, onProgress(pane)))));
+    if (operation === this.#operation) this.#show(panes, scenes);
   }
 
   async play(steps = Infinity) {
     if (this.turn >= this.last && steps > 1) await this.seek(0);
     this.pause();
-    const errand = this.#errand;
-    const wanted = () => errand === this.#errand;
+    const operation = this.#operation;
+    const wanted = () => operation === this.#operation;
     this.#setPlaying(steps > 1);
     try {
       for (let due = 0; wanted() && steps-- > 0 && this.turn < this.last; ) {
@@ -80,7 +80,7 @@ export class Theatre extends EventTarget {
   }
 
   pause() {
-    this.#errand++;
+    this.#operation++;
     this.#setPlaying(false);
   }
 
@@ -94,7 +94,7 @@ export class Theatre extends EventTarget {
   async #waitFor(work) {
     const timer = setTimeout(() => this.element.classList.add("thinking"), 300);
     // A model that keeps failing is tried again for a while, and meanwhile the page says so.
-    const checking = setInterval(() => this.panes.forEach((pane) => pane.call("standing").catch(() => {})), 1500);
+    const checking = setInterval(() => this.panes.forEach((pane) => pane.call("status").catch(() => {})), 1500);
     try {
       return await work;
     } finally {
@@ -106,15 +106,15 @@ export class Theatre extends EventTarget {
 
   #show(panes, scenes) {
     panes.forEach((pane, index) => pane.show(scenes[index]));
-    const plans = !this.second.reel && $(".plans", this.first.panel);
-    if (plans || this.second.reel) $(".context", this.element).replaceChildren(plans || "");
+    const plans = !this.second.view && $(".plans", this.first.panel);
+    if (plans || this.second.view) $(".context", this.element).replaceChildren(plans || "");
     this.#position(Math.max(...this.panes.map((pane) => pane.turn)));
     this.dispatchEvent(new Event("change"));
   }
 
   #position(turn) {
     this.element.dataset.turn = this.turn = turn;
-    this.timeline.show(turn, this.panes.map((pane) => pane.reel));
+    this.timeline.show(turn, this.panes.map((pane) => pane.view));
   }
 
   /** A drag asks for one turn at a time, and then for wherever it has got to. */
@@ -130,7 +130,7 @@ export class Theatre extends EventTarget {
   }
 
   #toMark(kind, backwards) {
-    const turns = this.first.reel.marks[kind];
+    const turns = this.first.view.marks[kind];
     const turn = backwards ? turns.findLast((each) => each < this.turn) : (turns.find((each) => each > this.turn) ?? turns[0]);
     return turn === undefined ? toast(`there is no ${kind} to go to`) : this.seek(turn);
   }
@@ -149,28 +149,28 @@ export class Theatre extends EventTarget {
       await navigator.clipboard.writeText(this.link());
       toast("the link to this moment is copied");
     },
-    parting: async () => {
-      if (!this.second.reel) return;
-      const { turn } = await this.#waitFor(this.second.call("parting", { name: this.first.reel.name }));
+    divergence: async () => {
+      if (!this.second.view) return;
+      const { turn } = await this.#waitFor(this.second.call("divergence", { name: this.first.view.name }));
       if (turn !== null) return this.seek(turn);
-      await this.second.call("standing"); // plain code has played on to look
-      toast(`they have made the same choices ${this.panes.every((pane) => pane.reel.ended) ? "throughout" : "so far"}`);
+      await this.second.call("status"); // plain code has played on to look
+      toast(`they have made the same choices ${this.panes.every((pane) => pane.view.ended) ? "throughout" : "so far"}`);
     },
   };
 
-  /** A stored episode has a link that lasts. Any other has one for as long as the server keeps it open. */
+  /** A stored episode has a link that outlives_page. Any other has one for as long as the server keeps it open. */
   link() {
-    const url = new URL(this.first.reel.link ?? location.pathname + location.search, location);
-    if (!this.first.reel.link) url.searchParams.set("reel", this.first.reel.name);
+    const url = new URL(this.first.view.link ?? location.pathname + location.search, location);
+    if (!this.first.view.link) url.searchParams.set("open", this.first.view.name);
     for (const name of ["with", "branch"]) url.searchParams.delete(name);
-    if (this.second.reel) url.searchParams.set(...(this.beside ? ["with", this.beside] : ["branch", this.second.reel.name]));
+    if (this.second.view) url.searchParams.set(...(this.beside ? ["with", this.beside] : ["branch", this.second.view.name]));
     url.searchParams.set("turn", this.turn);
     return url.href;
   }
 
   async #click(event) {
     const data = event.target.closest("button")?.dataset ?? {};
-    if (!this.first.reel) return;
+    if (!this.first.view) return;
     if (data.act) await this.#actions[data.act](event.shiftKey);
     if (data.mark) await this.#toMark(data.mark, event.shiftKey);
     if (data.turn) await this.seek(Number(data.turn));
@@ -180,7 +180,7 @@ export class Theatre extends EventTarget {
   async #key(event) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const pressesAButton = key === " " && event.target.closest("button, summary, input[type=checkbox]");
-    if (!this.first.reel || busy(event) || pressesAButton || !(KEYS[key] || MARK_KEYS[key])) return;
+    if (!this.first.view || busy(event) || pressesAButton || !(KEYS[key] || MARK_KEYS[key])) return;
     event.preventDefault();
     await (KEYS[key] ? this.#actions[KEYS[key]](event.shiftKey) : this.#toMark(MARK_KEYS[key], event.shiftKey));
   }

@@ -17,11 +17,11 @@ from playproof.core.question import Answer
 from playproof.execution import human
 from playproof.models.keys import excerpt
 from playproof.storage.store import Store
-from playproof.web.ui.alone import alone, made_ready
-from playproof.web.ui.offer import Catalog
-from playproof.web.ui.pictures import drawn, encoded
-from playproof.web.ui.playing import chosen_plan, stored_plan
-from playproof.web.ui.shelf import EpisodeThread
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.episodes.cache import EpisodeThread
+from playproof.web.ui.episodes.exclusive import exclusively, prepared
+from playproof.web.ui.episodes.pictures import drawn, encoded
+from playproof.web.ui.pages.playing import chosen_spec, stored_spec
 from playproof.web.ui.site import SITE, decoded
 from playproof.web.ui.templating import render, url
 
@@ -42,58 +42,58 @@ class Move(Struct, frozen=True):
     choice: str | None = None
 
 
-class Seat:
-    """A sitting, and what its person is shown."""
+class HumanPlay:
+    """A session, and what its person is shown."""
 
-    def __init__(self, offer: Catalog, begin: Begin) -> None:
+    def __init__(self, catalog: Catalog, begin: Begin) -> None:
         if begin.run is None:
-            self.sitting = human.HumanSession(made_ready(chosen_plan(offer, begin.game, begin.query)))
+            self.session = human.HumanSession(prepared(chosen_spec(catalog, begin.game, begin.query)))
         else:
             with Store() as store:
-                spec, run = stored_plan(offer, store, store.find(begin.run), begin.episode)
-            self.sitting = human.HumanSession(spec, run, begin.episode if run else 0)
-        configured = self.sitting.configured
+                spec, run = stored_spec(catalog, store, store.find(begin.run), begin.episode)
+            self.session = human.HumanSession(spec, run, begin.episode if run else 0)
+        configured = self.session.configured
         self._game, self._real_time = configured.game, configured.conditions.frames_per_second
-        self._facts_only = human.sees_facts_only(self.sitting.spec) or not configured.game.draw
+        self._facts_only = human.sees_facts_only(self.session.spec) or not configured.game.draw
         self._pictures: list[Picture] = []
         self._drawn = -1  # the last turn that was drawn
         self._asked_at = monotonic()
         with ExitStack() as unless_started:
-            unless_started.enter_context(alone(configured))
-            unless_started.callback(self.sitting.close)
-            self.sitting.start()
+            unless_started.enter_context(exclusively(configured))
+            unless_started.callback(self.session.close)
+            self.session.start()
             self._open = unless_started.pop_all()
-        self.sitting.watch = self._watch
+        self.session.watch = self._watch
 
     def move(self, move: Move) -> dict[str, Any]:
         """A key that means nothing here is no move."""
-        if asking := self.sitting.episode.asking:
+        if asking := self.session.episode.asking:
             options = asking.question.options
             choice = move.choice
             if choice is None and (move.held or self._real_time):
                 choice = self._game.staging.option_for(move.held, options)
             if choice is not None and (choice in options or not options):
-                self.sitting.choose(choice, 0 if self._real_time else monotonic() - self._asked_at)
-                view = self.view()
-                if view["over"]:
+                self.session.choose(choice, 0 if self._real_time else monotonic() - self._asked_at)
+                screen = self.screen()
+                if screen["over"]:
                     self.close()  # before the page asks for the score
-                return view
+                return screen
         return {"pictures": []}
 
-    def view(self) -> dict[str, Any]:
-        sitting, self._asked_at = self.sitting, monotonic()
-        asking, played = sitting.episode.asking, sitting.episode.played
+    def screen(self) -> dict[str, Any]:
+        session, self._asked_at = self.session, monotonic()
+        asking, played = session.episode.asking, session.episode.played
         if asking:
             self._watch(asking.number, asking.turn, {})
         elif played and played.outcome:
             self._watch(self._drawn + 1, Turn(played.outcome.state, ()), {})
         pictures, self._pictures = self._pictures[-_MOST_PICTURES:], []
-        view = {
+        screen = {
             "pictures": list(map(encoded, pictures)),
             "seconds": len(pictures) / self._game.pictures_per_second,
             "turn": asking and asking.number,
             "over": asking is None,
-            "place": sitting.run and url(sitting.run.ref, sitting.number),
+            "place": session.run and url(session.run.ref, session.number),
         }
         if asking and not self._real_time:
             cards = (
@@ -103,8 +103,8 @@ class Seat:
             )
             insets = [None if card.picture is None else encoded(card.picture) for card in cards]
             values = {"game": self._game, "facts_only": self._facts_only, "cards": cards, "insets": insets}
-            view["panel"] = render("question.html", question=asking.question, **values)
-        return view
+            screen["panel"] = render("question.html", question=asking.question, **values)
+        return screen
 
     def close(self) -> None:
         self._open.close()
@@ -115,14 +115,18 @@ class Seat:
             self._pictures += drawn(self._game, turn.state)
 
 
-@routes.get("/api/sit")
-async def sit(request: web.Request) -> web.WebSocketResponse:
-    site, socket, desk = request.app[SITE], web.WebSocketResponse(compress=False), EpisodeThread[Seat]()
+@routes.get("/api/play")
+async def play_socket(request: web.Request) -> web.WebSocketResponse:
+    site, socket, thread = (
+        request.app[SITE],
+        web.WebSocketResponse(compress=False),
+        EpisodeThread[HumanPlay](),
+    )
     await socket.prepare(request)
     site.sockets.add(socket)
-    seat, left = None, asyncio.Event()
+    play, left = None, asyncio.Event()
 
-    async def unseat() -> None:
+    async def disconnect() -> None:
         await socket.close()
         await left.wait()
 
@@ -130,18 +134,18 @@ async def sit(request: web.Request) -> web.WebSocketResponse:
         async for message in socket:
             if message.type != WSMsgType.TEXT:
                 break
-            if seat is None:
+            if play is None:
                 begin = decoded(message.data, Begin)
-                if unseat_other := site.seats.get(begin.run or ""):
-                    await unseat_other()
-                seat = (await desk.open(partial(Seat, site.offer, begin))).thing
-                view = await desk.do(Seat.view)
+                if disconnect_other := site.disconnects.get(begin.run or ""):
+                    await disconnect_other()
+                play = (await thread.open(partial(HumanPlay, site.catalog, begin))).thing
+                screen = await thread.do(HumanPlay.screen)
             else:
-                view = await desk.do(partial(Seat.move, move=decoded(message.data, Move)))
-            if seat.sitting.run:
-                site.seats[seat.sitting.run.ref] = unseat
+                screen = await thread.do(partial(HumanPlay.move, move=decoded(message.data, Move)))
+            if play.session.run:
+                site.disconnects[play.session.run.ref] = disconnect
             if not socket.closed:  # keys that are already on their way are still played
-                await socket.send_str(msgspec.json.encode(view).decode())
+                await socket.send_str(msgspec.json.encode(screen).decode())
     except ConnectionError:
         pass
     except Exception as error:  # a user's game may raise anything
@@ -149,10 +153,10 @@ async def sit(request: web.Request) -> web.WebSocketResponse:
         await socket.send_json({"error": excerpt(said)})
     finally:
         site.sockets.discard(socket)
-        if seat:
-            await desk.close()
-            if seat.sitting.run and site.seats.get(seat.sitting.run.ref) is unseat:
-                del site.seats[seat.sitting.run.ref]
+        if play:
+            await thread.close()
+            if play.session.run and site.disconnects.get(play.session.run.ref) is disconnect:
+                del site.disconnects[play.session.run.ref]
         left.set()
         await socket.close()
     return socket

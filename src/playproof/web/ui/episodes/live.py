@@ -1,4 +1,4 @@
-"""A reel that is played as it is watched. It moves only when asked, so a closed tab spends nothing."""
+"""A view that is played as it is watched. It moves only when asked, so a closed tab spends nothing."""
 
 from collections import deque
 from contextlib import ExitStack
@@ -14,9 +14,9 @@ from playproof.spec.run import RunSpec
 from playproof.storage.calls import StoredCallLog
 from playproof.storage.records import Run
 from playproof.storage.store import Store
-from playproof.web.ui.alone import alone, plays_alone
-from playproof.web.ui.purse import SharedModelPool, UsageRecorder
-from playproof.web.ui.reel import EpisodeView
+from playproof.web.ui.episodes.exclusive import exclusively, is_exclusive
+from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.model_pool import SharedModelPool, UsageRecorder
 
 _MOST_SECONDS = 0.5  # of play for one request, so that a long way can be followed, and stopped
 _MOST_PICKS = 8
@@ -29,7 +29,7 @@ class LiveEpisode(EpisodeView):
         self.stopped = ""  # why; any thread may set it
         self.given: dict[tuple[int, str], Answer] = {}  # by turn and role: answers that are settled
         self.source: EpisodeView | None = None  # where they come from
-        self.lasts = not plays_alone(configured)
+        self.outlives_page = not is_exclusive(configured)
         self._configured, self._most_calls = configured, most_calls
         self._open = ExitStack()
         self._store: Store | None = None
@@ -43,28 +43,28 @@ class LiveEpisode(EpisodeView):
             else None
         )
 
-    def start(self, purse: SharedModelPool, stored: bool) -> "LiveEpisode":
+    def start(self, pool: SharedModelPool, stored: bool) -> "LiveEpisode":
         try:
-            self._set_up(purse, stored)
+            self._set_up(pool, stored)
         except BaseException:
             self._open.close()
             raise
-        while self.source and plays_alone(self._configured) and not self.spec.models() and not self.ended:
+        while self.source and is_exclusive(self._configured) and not self.spec.models() and not self.ended:
             self._step()  # which frees the game for the next episode
         return self
 
-    def _set_up(self, purse: SharedModelPool, stored: bool) -> None:
+    def _set_up(self, pool: SharedModelPool, stored: bool) -> None:
         spec, game = self.spec, self._configured.game
-        self._open.enter_context(alone(self._configured))
+        self._open.enter_context(exclusively(self._configured))
         for player in spec.models():  # refuse what can be refused before a run is made
-            purse.answers(player, UsageRecorder(self.receipts), "off", spec.needs(player))
+            pool.answers(player, UsageRecorder(self.receipts), "off", spec.needs(player))
         self._store = self._open.enter_context(Store(create=True)) if stored else None
         if self._store and spec.models():  # code's play is free, and is stored only if it is finished
             self._run = single.begin(self._store, spec)
         call_log = StoredCallLog(self._store, self._run) if self._store and self._run else None
-        till = UsageRecorder(self.receipts, call_log, lambda: self.stopped)
+        recorder = UsageRecorder(self.receipts, call_log, lambda: self.stopped)
         models = {
-            player.name: purse.answers(player, till, spec.cache, spec.needs(player))
+            player.name: pool.answers(player, recorder, spec.cache, spec.needs(player))
             for player in spec.models()
         }
         setup = self._configured.setup(self.level, self.seed)
@@ -81,9 +81,9 @@ class LiveEpisode(EpisodeView):
 
     def reach(self, number: int) -> int:
         due = monotonic() + _MOST_SECONDS
-        known = len(self.moments)
-        while not self.ended and len(self.moments) <= number:
-            if len(self.moments) > known and monotonic() > due:
+        known = len(self.turns)
+        while not self.ended and len(self.turns) <= number:
+            if len(self.turns) > known and monotonic() > due:
                 break
             self._step()
         return super().reach(number)
@@ -95,10 +95,10 @@ class LiveEpisode(EpisodeView):
             else super().decider(turn, role)
         )
 
-    def parting(self, other: EpisodeView) -> int | None:
+    def divergence(self, other: EpisodeView) -> int | None:
         """Code plays on to find it, since that costs nothing."""
-        while (found := super().parting(other)) is None and not self.ended and not self.spec.models():
-            self.reach(2 * len(self.moments))
+        while (found := super().divergence(other)) is None and not self.ended and not self.spec.models():
+            self.reach(2 * len(self.turns))
         return found
 
     def stop(self, why: str) -> None:

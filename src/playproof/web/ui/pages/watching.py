@@ -13,11 +13,12 @@ from playproof.report.html.page import typical
 from playproof.storage.listing import on_the_same_seed
 from playproof.storage.records import Run
 from playproof.storage.store import Store
-from playproof.web.ui import lobby, scenes, what_if
-from playproof.web.ui.alone import made_ready
-from playproof.web.ui.live import LiveEpisode
-from playproof.web.ui.recorded import recorded
-from playproof.web.ui.reel import EpisodeView
+from playproof.web.ui.episodes import scenes, what_if
+from playproof.web.ui.episodes.exclusive import prepared
+from playproof.web.ui.episodes.live import LiveEpisode
+from playproof.web.ui.episodes.stored import stored_episode
+from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.pages import game_setup
 from playproof.web.ui.site import SITE, Site, blocking, decoded, json, number
 from playproof.web.ui.templating import render, shown, url
 
@@ -71,9 +72,9 @@ def replay(request: web.Request, site: Site) -> web.Response:
     except BadInput:
         configured = None
     by_turns = configured is not None and not configured.conditions.frames_per_second
-    players = site.offer.players(configured.game) if configured and by_turns else []
-    code = [name for name in players if configured and not site.offer.player(name, configured.game).config]
-    playable = by_turns and site.offer.has(run.spec)
+    players = site.catalog.players(configured.game) if configured and by_turns else []
+    code = [name for name in players if configured and not site.catalog.player(name, configured.game).config]
+    playable = by_turns and site.catalog.has(run.spec)
     values = {"run": run, "row": row, "parent": parent, "rivals": rivals, "code": code, "playable": playable}
     return site.page("replay.html", 200, **values)
 
@@ -84,10 +85,10 @@ async def open_stored(request: web.Request) -> web.Response:
 
     def make() -> EpisodeView:
         if wanted.beside is None:
-            return recorded(wanted.run, wanted.episode)
+            return stored_episode(wanted.run, wanted.episode)
         with Store() as store:
             episode = _counterpart(store.find(wanted.run), wanted.episode, store.find(wanted.beside))
-        return recorded(wanted.beside, episode)
+        return stored_episode(wanted.beside, episode)
 
     return await _opened(request, make)
 
@@ -97,94 +98,96 @@ async def open_live(request: web.Request) -> web.Response:
     site, wanted = request.app[SITE], decoded(await request.read(), Form)
 
     def make() -> EpisodeView:
-        choice = lobby.chosen(site.offer, wanted.game, wanted.query, to_play=False)
+        choice = game_setup.chosen(site.catalog, wanted.game, wanted.query, to_play=False)
         most = number(choice.max_calls, "the budget of calls") if choice.max_calls else None
-        return LiveEpisode(made_ready(site.offer.spec(choice)), 0, most).start(site.purse, stored=True)
+        return LiveEpisode(prepared(site.catalog.spec(choice)), 0, most).start(site.pool, stored=True)
 
     return await _opened(request, make)
 
 
-@routes.post("/api/reels/{reel}/branch")
+@routes.post("/api/views/{view}/branch")
 async def open_branch(request: web.Request) -> web.Response:
     site, change = request.app[SITE], decoded(await request.read(), what_if.Change)
-    reel = site.shelf[request.match_info["reel"]].thing
-    return await _opened(request, lambda: what_if.branch(reel, change, site.offer).start(site.purse, False))
+    view = site.open_episodes[request.match_info["view"]].thing
+    return await _opened(request, lambda: what_if.branch(view, change, site.catalog).start(site.pool, False))
 
 
-@routes.post("/api/reels/{reel}/scenes")
-async def reel_scenes(request: web.Request) -> web.Response:
-    site, name = request.app[SITE], request.match_info["reel"]
-    wanted, desk = decoded(await request.read(), scenes.Wanted), site.shelf[name]
-    found = await desk.do(lambda reel: scenes.scenes(reel, wanted))
-    return json(_standing(site, name, desk.thing) | {"scenes": found})
+@routes.post("/api/views/{view}/scenes")
+async def view_scenes(request: web.Request) -> web.Response:
+    site, name = request.app[SITE], request.match_info["view"]
+    wanted, thread = decoded(await request.read(), scenes.SceneRequest), site.open_episodes[name]
+    found = await thread.do(lambda view: scenes.scenes(view, wanted))
+    return json(_status(site, name, thread.thing) | {"scenes": found})
 
 
-@routes.post("/api/reels/{reel}/parting")
-async def parting(request: web.Request) -> web.Response:
-    shelf = request.app[SITE].shelf
-    other = shelf[decoded(await request.read(), Named).name].thing
-    return json({"turn": await shelf[request.match_info["reel"]].do(lambda reel: reel.parting(other))})
+@routes.post("/api/views/{view}/divergence")
+async def divergence(request: web.Request) -> web.Response:
+    open_episodes = request.app[SITE].open_episodes
+    other = open_episodes[decoded(await request.read(), Named).name].thing
+    return json(
+        {"turn": await open_episodes[request.match_info["view"]].do(lambda view: view.divergence(other))}
+    )
 
 
-@routes.post("/api/reels/{reel}/{action:standing|pick|stop|leave|close}")
+@routes.post("/api/views/{view}/{action:status|pick|stop|leave|close}")
 async def steer(request: web.Request) -> web.Response:
-    """These act at once, even while the reel's thread waits for a model."""
-    site, name, action = request.app[SITE], request.match_info["reel"], request.match_info["action"]
-    body, reel = await request.read(), site.shelf[name].thing
-    if isinstance(reel, LiveEpisode) and action == "pick":
-        reel.pick(decoded(body, Named).name)
-    if isinstance(reel, LiveEpisode) and action in ("stop", "close"):
-        reel.stopped = "you stopped it"
+    """These act at once, even while the view's thread waits for a model."""
+    site, name, action = request.app[SITE], request.match_info["view"], request.match_info["action"]
+    body, view = await request.read(), site.open_episodes[name].thing
+    if isinstance(view, LiveEpisode) and action == "pick":
+        view.pick(decoded(body, Named).name)
+    if isinstance(view, LiveEpisode) and action in ("stop", "close"):
+        view.stopped = "you stopped it"
     if action == "leave":
-        site.shelf.leave(name)
+        site.open_episodes.leave(name)
     if action == "close":
-        site.shelf.discard(name)
-    return json(_standing(site, name, reel))
+        site.open_episodes.discard(name)
+    return json(_status(site, name, view))
 
 
-@routes.post("/api/reels/{reel}/{action:editor|ask|prompt}")
+@routes.post("/api/views/{view}/{action:editor|ask|prompt}")
 async def change_decision(request: web.Request) -> web.Response:
     site, action = request.app[SITE], request.match_info["action"]
     change = decoded(await request.read(), what_if.Change)
 
-    def work(reel: EpisodeView) -> dict[str, str]:
-        configured, question = what_if.question_at(reel, change.turn, change.role)
+    def work(view: EpisodeView) -> dict[str, str]:
+        configured, question = what_if.question_at(view, change.turn, change.role)
         if action == "prompt":
-            return {"text": shown(what_if.edited_prompt(reel, change))}
-        values = {"reel": reel, "turn": change.turn, "stored": reel.moments[change.turn].answers[change.role]}
+            return {"text": shown(what_if.edited_prompt(view, change))}
+        values = {"view": view, "turn": change.turn, "stored": view.turns[change.turn].answers[change.role]}
         if action == "ask":
-            question, answer, receipt = what_if.ask_again(reel, change, site.offer, site.purse)
+            question, answer, receipt = what_if.ask_again(view, change, site.catalog, site.pool)
             asked = {"question": question, "answer": answer, "receipt": receipt, "player": change.player}
             return {"html": render("asked_again.html", **values, **asked)}
-        players, writers = site.offer.players(configured.game), site.offer.writers(configured.game)
+        players, writers = site.catalog.players(configured.game), site.catalog.writers(configured.game)
         saves = what_if.sends_prompt(configured, change.role)
         editor = {"question": question, "players": players, "writers": writers, "saves": saves}
         return {"html": render("editor.html", **values, **editor)}
 
-    return json(await site.shelf[request.match_info["reel"]].do(work) | {"spent": site.purse.spent()})
+    return json(await site.open_episodes[request.match_info["view"]].do(work) | {"spent": site.pool.spent()})
 
 
 async def _opened(request: web.Request, make: Callable[[], EpisodeView]) -> web.Response:
     site = request.app[SITE]
-    name = await site.shelf.open(make)
-    return json(_standing(site, name, site.shelf[name].thing))
+    name = await site.open_episodes.open(make)
+    return json(_status(site, name, site.open_episodes[name].thing))
 
 
-def _standing(site: Site, name: str, reel: EpisodeView) -> dict[str, Any]:
-    trouble = "" if reel.ended else reel.receipts.trouble
+def _status(site: Site, name: str, view: EpisodeView) -> dict[str, Any]:
+    trouble = "" if view.ended else view.receipts.trouble
     return {
         "name": name,
-        "label": shown(reel.label),
-        "turns": len(reel.moments),
-        "ended": reel.ended,
-        "marks": reel.marks,
-        "remark": shown(reel.remark or (trouble and f"The last call failed: {trouble}")),
-        "picks": list(reel.picks) if isinstance(reel, LiveEpisode) else [],
-        "steered": reel.visitor is not None,
-        "lasts": reel.lasts,
-        "draws": bool(reel.configured and reel.configured.game.draw),
-        "link": reel.ref and url("replay", reel.ref, reel.episode),
-        "spent": site.purse.spent(),
+        "label": shown(view.label),
+        "turns": len(view.turns),
+        "ended": view.ended,
+        "marks": view.marks,
+        "remark": shown(view.remark or (trouble and f"The last call failed: {trouble}")),
+        "picks": list(view.picks) if isinstance(view, LiveEpisode) else [],
+        "steered": view.visitor is not None,
+        "outlives_page": view.outlives_page,
+        "draws": bool(view.configured and view.configured.game.draw),
+        "link": view.ref and url("replay", view.ref, view.episode),
+        "spent": site.pool.spent(),
     }
 
 

@@ -23,9 +23,9 @@ from playproof.web.refusal import Refusal
 log = logging.getLogger(__name__)
 
 
-class Served:
+class ServedPlayer:
     def __init__(self, session: Session, player: PlayerSpec) -> None:
-        self._session, self._who = session, player
+        self._session, self._player = session, player
         self._rng = Random(0)
         self._requests = 0
         self._warned: set[str] = set()
@@ -38,7 +38,7 @@ class Served:
     def name(self) -> str:
         """With the prefix it is never one of Jev's names. With the version, a client can see a change."""
         known = self._version not in (None, NO_VERSION)
-        return excerpt(f"playproof/{self._who.name}" + f" ({self._version})" * known)
+        return excerpt(f"playproof/{self._player.name}" + f" ({self._version})" * known)
 
     async def answer(self, questions: Sequence[Question]) -> tuple[dict[str, Answer], dict[str, int]]:
         """The answers by role, and the tokens that they took."""
@@ -58,7 +58,7 @@ class Served:
         }
 
     async def _ask_code(self, questions: list[Question]) -> list[Call]:
-        player, answers = code_player(self._who.name, None, self._rng), {}
+        player, answers = code_player(self._player.name, None, self._rng), {}
         for question in questions:
             self._session.cancel_token.check()
             answers[question.role] = await player.decide(question, Turn(None, [question]), 0)

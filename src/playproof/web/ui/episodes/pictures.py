@@ -10,7 +10,7 @@ from PIL.Image import fromarray
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Game, Picture, Turn
 from playproof.execution.roles import StopEpisode, play_by_code
-from playproof.web.ui.alone import alone
+from playproof.web.ui.episodes.exclusive import exclusively
 
 Image: TypeAlias = "Picture | str"  # perhaps encoded already
 
@@ -39,7 +39,7 @@ def poster(configured: ConfiguredGame) -> bytes | None:
         if number == _POSTER_TURN:
             raise StopEpisode
 
-    with alone(configured), suppress(StopEpisode):
+    with exclusively(configured), suppress(StopEpisode):
         play_by_code(
             configured,
             "rule" if "rule" in configured.game.rules else "random",

@@ -14,9 +14,9 @@ from aiohttp import web
 from playproof.core.wire import NO_IMAGES
 from playproof.execution.session import GRACE, TICK, Session
 from playproof.web.access import admit
-from playproof.web.protocol import reply_to, request_in
+from playproof.web.endpoint.player import ServedPlayer
+from playproof.web.endpoint.protocol import reply_to, request_in
 from playproof.web.refusal import Misuse, Refusal
-from playproof.web.served import Served
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ MOST_REQUEST_BYTES = 1 << 20  # about four times what Jev reads
 
 
 class Endpoint:
-    def __init__(self, served: Served, key: str | None) -> None:
+    def __init__(self, served: ServedPlayer, key: str | None) -> None:
         self._served, self._key = served, key
         self._started = date.today().isoformat()
 

@@ -1,0 +1,1 @@
+"""`playproof serve`: any player, served as a System One endpoint."""

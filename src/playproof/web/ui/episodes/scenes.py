@@ -1,0 +1,88 @@
+"""A view's turns as the page shows them: the pictures that lead up to each, and the panel beside them."""
+
+from bisect import bisect_right
+from difflib import ndiff
+from time import monotonic
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from playproof.web.ui.episodes.pictures import encoded
+from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.templating import render
+
+_SHORTEST_TURN, _READING_A_PLAN, _CHOOSING = 0.35, 1.2, 1.0  # seconds
+_MOST_WORK = 0.1  # seconds for one reply, after its first turn
+_MOST_PICTURES_A_SECOND = 60
+
+
+class SceneRequest(Struct, frozen=True):
+    turn: Annotated[int, Meta(ge=0)]
+    speed: Annotated[float, Meta(ge=0, le=64)] = 0  # at 0, just that turn's last picture
+
+
+class Scene(Struct, frozen=True):
+    turn: int
+    pictures: list[str]
+    seconds: float  # that the pictures take
+    hold: float  # after them, to read the panel
+    panel: str
+
+
+class Advice(Struct, frozen=True):
+    """What a planner has last written for the player, and how it differs from the time before."""
+
+    turns: list[int]  # of each version so far
+    lines: list[tuple[str, str]]  # each marked +, - or with a space
+
+
+def scenes(view: EpisodeView, wanted: SceneRequest) -> list[Scene]:
+    """About half a second's worth. A live view may not have come as far as the turn yet."""
+    began, turn = monotonic(), view.reach(wanted.turn)
+    found = [_scene(view, turn, wanted.speed)]
+    while (
+        sum(each.seconds + each.hold for each in found) < wanted.speed / 2
+        and monotonic() - began < _MOST_WORK
+        and view.reach(turn + 1) > turn
+    ):
+        found.append(_scene(view, turn := turn + 1, wanted.speed))
+    return found
+
+
+def _scene(view: EpisodeView, turn: int, speed: float) -> Scene:
+    snapshot, played = view.snapshot(turn), view.turns[turn] if turn < len(view.turns) else None
+    real_time = view.configured.conditions.frames_per_second if view.configured else 0
+    rate = real_time or (view.configured.game.pictures_per_second if view.configured else 1)
+    seconds = len(snapshot.pictures) / rate
+    hold = 0 if real_time else _READING_A_PLAN if turn in view.marks["plan"] else _SHORTEST_TURN - seconds
+    if (
+        speed
+        and played
+        and view.configured
+        and played.answers.keys() == {view.configured.game.staging.visitor}
+    ):
+        return Scene(turn, [], 0, 0, "")  # in play, what the visitor chose shows in the next turn
+    hold = _CHOOSING if view.visitor else hold
+    every = max(1, round(speed * rate / _MOST_PICTURES_A_SECOND))
+    pictures = snapshot.pictures[::-every][::-1] if speed else snapshot.pictures[-1:] or view.still(turn)
+    panel = render(
+        "turn.html",
+        view=view,
+        turn=turn,
+        played=played,
+        snapshot=snapshot,
+        insets=[None if card.picture is None else encoded(card.picture) for card in snapshot.cards],
+        advice=_advice(view, turn),
+    )
+    return Scene(turn, list(map(encoded, pictures)), seconds, max(0, hold), panel)
+
+
+def _advice(view: EpisodeView, turn: int) -> Advice | None:
+    roles = view.configured.game.roles if view.configured else {}
+    role = next((name for name in view.spec.writing_roles if name in roles and roles[name].advises), None)
+    if role is None:
+        return None
+    plans = view.marks["plan"]
+    turns = [each for each in plans[: bisect_right(plans, turn)] if role in view.turns[each].answers]
+    before, now = ([], [], *(view.turns[each].answers[role].choice.splitlines() for each in turns[-2:]))[-2:]
+    return Advice(turns, [(line[0], line[2:]) for line in ndiff(before, now) if line[0] != "?"])
