@@ -8,8 +8,8 @@ from measuring import NotMeasured, Ratio
 
 import playproof
 from playproof.games.pokemon import world
-from playproof.games.pokemon.emulator import Emulator, game_boy
-from playproof.games.pokemon.rom_file import read_rom
+from playproof.games.pokemon.control.emulator import Emulator, game_boy
+from playproof.games.pokemon.rom.file import read_rom
 
 EPISODES = 3
 WORK_RAM = slice(0xC000, 0xE000)

@@ -13,10 +13,10 @@ import numba
 import numpy as np
 from measuring import PLAYPROOF, NotMeasured, Ratio, cost_of
 
-from playproof.games.miner.cavern import PLAYING, states
-from playproof.games.miner.original import read_original
-from playproof.games.miner.rules import step
-from playproof.games.miner.spectrum_files import memory_of
+from playproof.games.miner.engine.cavern import PLAYING, states
+from playproof.games.miner.engine.rules import step
+from playproof.games.miner.files.original import read_original
+from playproof.games.miner.files.spectrum_files import memory_of
 
 SIMULATED_FRAMES, OUR_FRAMES = 100_000, 40_000_000
 HELD_FOR = 4  # frames that each random input lasts
@@ -47,8 +47,8 @@ def engine_seconds(caverns):
 
 def simulator_seconds(memory, caverns):
     """Restarts after a death are left out of its time, though not out of ours."""
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "games" / "miner"))
-    from spectrum import Spectrum
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+    from support.miner.spectrum import Spectrum
 
     seconds = 0
     for number in range(1, len(caverns) + 1):

@@ -31,10 +31,10 @@ def main() -> None:
         wiped += [] if mechanics else [sit(seed, None, wiped=True)]
         print(f"seed {seed}: {kept[-1]['score']:.3f} in {kept[-1]['seconds']:.0f} s", flush=True)
     for name in kept[0]:
-        values = [sitting[name] for sitting in kept]
+        values = [session[name] for session in kept]
         line = f"{name}: {fmean(values):.3f} (from {min(values):.2f} to {max(values):.2f})"
         if wiped:
-            leads = [value - sitting[name] for value, sitting in zip(values, wiped, strict=True)]
+            leads = [value - session[name] for value, session in zip(values, wiped, strict=True)]
             error = stdev(leads) / len(leads) ** 0.5
             line += f"; lead over wiped {fmean(leads):+.3f}, standard error {error:.3f}"
         print(line)

@@ -1,10 +1,8 @@
-import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.cli import Cli
 from support.loopback import Server
 
 settings.register_profile(
@@ -16,8 +14,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
-
-PLAYPROOF = str(Path(sys.executable).with_name("playproof"))
 
 
 @pytest.fixture(autouse=True)
@@ -41,25 +37,6 @@ def priced(server):
     entry = f'[players.paid]\nprotocol = "systemone"\nurl = "{server.url}"\nmodel = "m-1"\nprice = 1.0\n'
     Path("playproof.toml").write_text(entry)
     return "paid"
-
-
-class Cli:
-    def __call__(self, *words, status=0, stdin=None, **more):
-        done = subprocess.run(
-            [PLAYPROOF, *map(str, words)], capture_output=True, text=True, input=stdin, **more
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
-        return done
-
-    def json(self, *words, **more):
-        return json.loads(self(*words, "--json", **more).stdout)
-
-    def start(self, *words):
-        pipe = subprocess.PIPE
-        return subprocess.Popen(
-            [PLAYPROOF, *map(str, words)], stdin=pipe, stdout=pipe, stderr=pipe, text=True
-        )
 
 
 @pytest.fixture

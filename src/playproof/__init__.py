@@ -6,6 +6,8 @@ Start with `playproof.audit(GAME, PLAYER)`. Editors read __init__.pyi, which `ma
 from importlib import import_module
 from typing import Any
 
+from playproof.core import display as _display
+
 _MODULES = {
     "BadInput": "core.errors",
     "Group": "core.game",
@@ -39,3 +41,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _as_html(result: _display.Displayed) -> str:
+    from playproof.report.html.notebook import fragment
+
+    return fragment(result)
+
+
+_display.render = _as_html

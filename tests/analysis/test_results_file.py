@@ -8,13 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 from scipy.stats import ttest_ind
+from support.results_files import AS_JSON, CLEAN, HEADER
 
 import playproof
 from playproof.analysis.stats import intervals, verdicts
 from playproof.analysis.stats.scale import UNIT, usual_margin
 
-HEADER = "player,level,seed,score"
-CLEAN = f"{HEADER}\nJev,one,1,0.85\nrule,one,1,0.5\nJev,one,2,1\nrule,one,2,0\nJev,two,1,0.07\nrule,two,1,1\n"
 RULE = [10, 10, 9, 10, 0, 8, 9, 6, 7, 3, 7, 0, 5, 9, 9, 0, 4, 5, 1, 2]
 JEV = [4, 10, 3, 10, 0, 10, 1, 2, 10, 4, 8, 0, 2, 10, 0, 0, 2, 9, 0, 4]
 
@@ -161,12 +160,6 @@ def test_intervals_cover_the_truth_on_levels_of_unequal_size(paired):
         widths += found.high - found.low
     assert covered / trials > 0.93
     assert widths / trials < 0.45
-
-
-AS_JSON = "\n".join(
-    json.dumps({"Score": float(score), "seed": int(seed), "level": level, "player": player, "more": [1]})
-    for player, level, seed, score in (line.split(",") for line in CLEAN.splitlines()[1:])
-)
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ import pytest
 from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
-from miner.made_up import FILES, changed
+from support.asking import BODY
+from support.chat import completion
 from support.fuzzing import PIECES, capped, fuzz, mutated, reshaped, spoiled, toml_of
-from test_ask_bodies import BODY
-from test_endpoints import completion
-from test_results_file import AS_JSON, CLEAN
+from support.miner.made_up_files import FILES, changed
+from support.results_files import AS_JSON, CLEAN
 
 import playproof
 from playproof import BadInput, Question, games
@@ -31,11 +31,12 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.question import Answer
 from playproof.experiments.ask.lines import read_line
 from playproof.experiments.study.design import plan_study
-from playproof.games.miner import cavern, draw
-from playproof.games.miner.cavern_file import MOST_BYTES, built_in, read_cavern
-from playproof.games.miner.original import read_original
-from playproof.games.miner.rules import step
-from playproof.games.overworld.atlas import ATLAS
+from playproof.games.miner.art import draw
+from playproof.games.miner.engine import cavern
+from playproof.games.miner.engine.rules import step
+from playproof.games.miner.files.cavern_file import MOST_BYTES, built_in, read_cavern
+from playproof.games.miner.files.original import read_original
+from playproof.games.overworld.content.atlas import ATLAS
 from playproof.models import model_for
 from playproof.models.base import Fault
 from playproof.spec.player import PlayerSpec, identify

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 from aiohttp import web
-from miner.made_up import FILES, word
+from support.asking import MOVE, ask
 from support.fuzzing import capped
 from support.loopback import answer
-from test_ask_bodies import MOVE, ask
+from support.miner.made_up_files import FILES, word
 
 import playproof
 from playproof.analysis.results_file import rows
-from playproof.games.miner.cavern_file import built_in, read_cavern
-from playproof.games.miner.original import read_original
-from playproof.games.pokemon.rom_file import read_rom
+from playproof.games.miner.files.cavern_file import built_in, read_cavern
+from playproof.games.miner.files.original import read_original
+from playproof.games.pokemon.rom.file import read_rom
 from playproof.spec.player import identify
 
 MIB = 1 << 20

@@ -2,29 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
+from support.asking import BODY, MOVE, ask
 from support.loopback import answer
 
 from playproof.core.question import Answer, Question
 from playproof.experiments.ask.answering import Asked
 from playproof.experiments.ask.lines import Item
 from playproof.report.asked import sentences
-
-MOVE = {"type": "choice", "instructions": "Pick.", "criteria": {"left": "Step left", "right": None}}
-BODY = {
-    "model": "jev-latest",
-    "state": {"lives": 1},
-    "questions": {
-        "move": MOVE,
-        "danger": {"type": "score", "criteria": ["none", "some", "much"]},
-        "last": {"type": "noul", "instructions": "Is it the last life?"},
-    },
-}
-
-
-def ask(cli, player, lines, *more, status=0):
-    Path("q.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    done = cli("ask", "q.jsonl", "--player", player, "--json", "--summary", "s.json", *more, status=status)
-    return json.loads(done.stdout), json.loads(Path("s.json").read_text()), done.stderr
 
 
 def test_a_logged_body_is_one_request_and_keeps_its_state_but_not_its_right_answers(cli, server):

@@ -2,8 +2,8 @@ import random
 from pathlib import Path
 
 import pytest
+from support.chat import chat, completion
 from support.loopback import Server, answer
-from test_endpoints import chat, completion
 
 import playproof
 from playproof.models.directory import find_model

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from test_endpoints import completion
+from support.chat import completion
 
 import playproof
 

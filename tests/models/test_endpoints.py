@@ -1,21 +1,19 @@
 """The System One and chat protocols, routes, keys and provenance."""
 
 import json
-import math
 import os
 from pathlib import Path
 
 import pytest
 import typesafe_sdk
 from aiohttp import web
-from support.loopback import RIGHT, answer
+from support.chat import ONE, chat, completion
+from support.loopback import answer
 from typesafe_sdk._schemas.models import SystemOneRequest
 
 import playproof
 from playproof.models.directory import find_model
 from playproof.models.provenance import provenance
-
-ONE = {"episodes": 1, "set": {"obstacles": 6}, "cache": "off"}
 
 
 def test_requests_match_the_official_sdks(cli, server, monkeypatch):
@@ -133,29 +131,6 @@ def test_a_bad_config_file_names_the_cause(entry, cause):
     with pytest.raises(playproof.BadInput, match=cause) as error:
         playproof.run("dino", "x")
     assert "sk-oops" not in str(error.value)
-
-
-def completion(content, tokens=None, finish="stop"):
-    logprobs = tokens and {
-        "content": [
-            {
-                "token": text,
-                "logprob": 0,
-                "top_logprobs": [{"token": t, "logprob": math.log(p)} for t, p in top.items()],
-            }
-            for text, top in tokens
-        ]
-    }
-    first = {"message": {"content": content}, "logprobs": logprobs, "finish_reason": finish}
-    return {"model": "chat-1", "choices": [first], "usage": {"prompt_tokens": 50, "completion_tokens": 5}}
-
-
-def chat(seen, logprobs=True):
-    text = seen.body["messages"][-1]["content"]
-    right = next((RIGHT[lane] for lane in RIGHT if f"flight_path: {lane}" in text), "jump")
-    label = {"jump": "A", "duck": "B", "keep_running": "C"}[right]
-    tokens = [('{"', {}), ("choice", {}), ('":', {}), (f' "{label}', {f' "{label}': 0.9}), ('"}', {})]
-    return completion(f'{{"choice": "{label}"}}', tokens if logprobs else None)
 
 
 @pytest.fixture

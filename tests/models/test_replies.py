@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
+from support.chat import ONE, chat, completion
 from support.loopback import answer
-from test_endpoints import ONE, chat, completion
 
 import playproof
 from playproof.models.protocols.prose import named_in

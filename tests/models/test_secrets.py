@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from aiohttp import web
+from support.chat import ONE
 from support.loopback import answer
-from test_endpoints import ONE
 
 import playproof
 from playproof.models.keys import excerpt, hide_login

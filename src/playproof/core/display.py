@@ -1,12 +1,16 @@
 """How a result shows itself in a notebook."""
 
-from importlib import import_module
+from collections.abc import Callable
 
 
 class Displayed:
+    """A base class for results, which notebooks then show as HTML."""
+
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        """The notebook is the caller here, so the top layer is looked up only when one asks."""
-        html: str = import_module("playproof.report.html.notebook").fragment(self)
-        return html
+        return render(self)
+
+
+# The report is far above the core, so the package's `__init__` supplies this function.
+render: Callable[[Displayed], str] = repr

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from playproof.core.errors import Stop
 from playproof.core.question import Question
 from playproof.models.config import ModelConfig
-from playproof.models.protocols.wording import written_out
 from playproof.models.tokens import likely_tokens, most_tokens
+from playproof.models.wording import written_out
 
 BYTES_PER_TOKEN = 3  # for estimates of cost
 

@@ -12,19 +12,19 @@ from hypothesis import strategies as st
 from playproof.core.errors import BadInput
 from playproof.games.arcade.art import PALETTE
 from playproof.games.arcade.draw import picture
+from playproof.games.arcade.engine.session import ArcadeSession
 from playproof.games.arcade.env import Arcade
 from playproof.games.arcade.sets import levels_of
-from playproof.games.arcade.sitting import Sitting
 
 LEVELS = levels_of(None)
 RESTART = 5
 
 
 def solution(level):
-    sitting, actions = Sitting([level]), []
-    while not sitting.done:
-        actions.append(sitting.best_actions()[0])
-        sitting.step(actions[-1])
+    session, actions = ArcadeSession([level]), []
+    while not session.done:
+        actions.append(session.best_actions()[0])
+        session.step(actions[-1])
     return actions
 
 
@@ -64,11 +64,11 @@ def test_a_win_shows_the_next_level(env):
 @pytest.mark.parametrize("late", [0, 1])
 def test_a_win_on_the_last_move_counts_and_no_later_one(number, late):
     level = LEVELS[number]
-    limit, sitting = max(100, 20 * level.par), Sitting([level])
+    limit, session = max(100, 20 * level.par), ArcadeSession([level])
     actions = [RESTART] * (limit - level.par + late) + solution(level)
-    results = [sitting.step(action) for action in actions[:limit]]
+    results = [session.step(action) for action in actions[:limit]]
     assert results == [None] * (limit - 1) + [{"won": not late, "moves": limit}]
-    assert sitting.level_scores == [0 if late else level.par / limit]
+    assert session.level_scores == [0 if late else level.par / limit]
 
 
 def test_the_total_is_the_mean_of_the_parts(env):
@@ -123,7 +123,7 @@ def test_spoiling_an_observation_changes_nothing(actions):
 
 
 def test_pictures_are_of_one_size_and_show_what_was_observed():
-    observations = [Sitting([level]).observation() for level in LEVELS]
+    observations = [ArcadeSession([level]).observation() for level in LEVELS]
     first = observations[0]
     observations += [first | change for change in ({"moves": 7}, {"game": "B"}, {"part": "return"})]
     pictures = [picture(obs) for obs in observations]

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playproof.games.arcade.mechanic import VARIANTS
+from playproof.games.arcade.engine.mechanic import VARIANTS
+from playproof.games.arcade.engine.rules import RESTART, WON, Engine
 from playproof.games.arcade.mechanics import MECHANICS
-from playproof.games.arcade.rules import RESTART, WON, Engine
 
 KEYS = "^>v<ur"  # the six actions
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playproof.games.arcade.briefs import FIRST, REMIX
-from playproof.games.arcade.generator import generate
+from playproof.games.arcade.engine.rules import WON, Engine
+from playproof.games.arcade.engine.session import ArcadeSession
+from playproof.games.arcade.generation.generator import generate
+from playproof.games.arcade.generation.level_specs import FIRST, REMIX
 from playproof.games.arcade.mechanics import MECHANICS
-from playproof.games.arcade.rules import WON, Engine
 from playproof.games.arcade.sets import draw_rules, levels_of
-from playproof.games.arcade.sitting import Sitting
 
 SETS = [(None, None), (3, None), (12, ("levers", "pads"))]
 NAMES = sorted(MECHANICS)
@@ -79,37 +79,37 @@ def test_each_thing_keeps_a_colour_of_its_own(levels):
 
 
 def test_perfect_play_scores_1_and_has_to_press_use(levels):
-    sitting, rng, forced = Sitting(levels), Random(0), []
-    while not sitting.done:
-        forced.append(sitting.best_actions())
-        sitting.step(rng.choice(forced[-1]))
-    assert sitting.score() == {"score": 1, "learn": 1, "remix": 1, "return": 1}
+    session, rng, forced = ArcadeSession(levels), Random(0), []
+    while not session.done:
+        forced.append(session.best_actions())
+        session.step(rng.choice(forced[-1]))
+    assert session.score() == {"score": 1, "learn": 1, "remix": 1, "return": 1}
     assert len(forced) == sum(level.par for level in levels) and [4] in forced
 
 
 def test_best_actions_are_all_the_shortest_ways_from_anywhere():
     rng, restarts = Random(1), 0
     for level in levels_of(None)[:12]:
-        sitting, state = Sitting([level]), level.engine.start
+        session, state = ArcadeSession([level]), level.engine.start
         moves_from = cache(partial(fewest_moves, level.rows, level.rules))
         for _ in range(25):
             left = [moves_from(level.engine.step(state, a)) for a in range(6)]
-            assert sitting.best_actions() == [a for a in range(6) if left[a] == min(left)]
-            restarts += sitting.best_actions() == [5]
+            assert session.best_actions() == [a for a in range(6) if left[a] == min(left)]
+            restarts += session.best_actions() == [5]
             action = rng.randrange(5)
-            if sitting.step(action):
+            if session.step(action):
                 break
             state = level.engine.step(state, action)
     assert restarts
 
 
 def test_random_keys_score_little_but_win_some_levels(levels):
-    rng, sittings = Random(2), [Sitting(levels) for _ in range(12)]
-    for sitting in sittings:
-        while not sitting.done:
-            sitting.step(rng.randrange(6))
-    assert mean(sitting.score()["score"] for sitting in sittings) < 0.03
-    assert 1 <= mean(sum(map(bool, sitting.level_scores)) for sitting in sittings) <= 8
+    rng, sittings = Random(2), [ArcadeSession(levels) for _ in range(12)]
+    for session in sittings:
+        while not session.done:
+            session.step(rng.randrange(6))
+    assert mean(session.score()["score"] for session in sittings) < 0.03
+    assert 1 <= mean(sum(map(bool, session.level_scores)) for session in sittings) <= 8
 
 
 @pytest.mark.parametrize("names", list(zip(NAMES, NAMES[len(NAMES) // 2 :], strict=False)), ids="+".join)
@@ -119,8 +119,8 @@ def test_every_mechanic_makes_a_first_level_and_a_remix(names):
         MECHANICS[each](*symbols[: len(MECHANICS[each].kinds())], variant=rng.randrange(4))
         for each, symbols in zip(names, ("abcd", "wxyz"), strict=True)
     )
-    for rules, brief in (([first], FIRST), ([second], FIRST), ([first, second], REMIX)):
-        assert_proven(*generate(rules, brief, rng), rules)
+    for rules, level_spec in (([first], FIRST), ([second], FIRST), ([first, second], REMIX)):
+        assert_proven(*generate(rules, level_spec, rng), rules)
 
 
 @given(st.integers(0), st.lists(st.sampled_from(NAMES), min_size=1, unique=True) | st.just(NAMES))

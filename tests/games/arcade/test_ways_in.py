@@ -11,8 +11,8 @@ from PIL import Image
 
 import playproof
 from playproof.games.arcade import Arcade, Learner, sets
-from playproof.games.arcade.memory import EFFECTS_A_GAME, RECENT_MOVES, Memory
-from playproof.games.arcade.rules import ACTIONS
+from playproof.games.arcade.engine.rules import ACTIONS
+from playproof.games.arcade.harness.memory import EFFECTS_A_GAME, RECENT_MOVES, Memory
 
 COUNTER = """
 class Player:

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from playproof.core.errors import BadInput
-from playproof.games.miner import art, cavern, draw, rules
-from playproof.games.miner.cavern import COMPLETED, PLAYING, copy_of
-from playproof.games.miner.cavern_file import MOST_BYTES, built_in, parse_cavern, read_cavern
+from playproof.games.miner.art import assets, draw
+from playproof.games.miner.engine import cavern, rules
+from playproof.games.miner.engine.cavern import COMPLETED, PLAYING, copy_of
+from playproof.games.miner.engine.moves import play_move, tapes
+from playproof.games.miner.engine.solver import solve
+from playproof.games.miner.files.cavern_file import MOST_BYTES, built_in, parse_cavern, read_cavern
 from playproof.games.miner.generator import VERSION, generated, generated_text
-from playproof.games.miner.moves import play_move, tapes
-from playproof.games.miner.solver import solve
 
 MANUAL = (Path(__file__).parents[3] / "docs/games/miner-caverns.md").read_text()
 EXAMPLE = MANUAL.split("```text\n")[1].split("```")[0]
@@ -60,7 +61,7 @@ def test_the_manuals_example_is_read_as_written_and_can_be_finished():
     assert (played.name, start.air, start.x, start.y) == ("My First Cavern", 1200, 1, 104)
     assert list(layout.key_cell[: layout.key_count]) == [12 * 32 + 19, 4 * 32 + 9]
     assert (layout.portal_cell, layout.conveyor) == (5 * 32 + 1, cavern.LEFT)
-    assert played.look.horizontal == (art.COLOURS["red"],)
+    assert played.look.horizontal == (assets.COLOURS["red"],)
     rounds = [shifted(played, frames) for frames in range(100)]
     assert {state.h_column[0] for state in rounds} == set(range(10, 21))
     assert {state.v_y[0] for state in rounds} == set(range(8, 65, 2))
@@ -70,8 +71,8 @@ def test_the_manuals_example_is_read_as_written_and_can_be_finished():
 def test_the_manual_names_every_picture_and_colour():
     kinds = ["background", "wall", "floor", "crumbling", "conveyor", "nasty", "key", "portal"]
     for kind in [*kinds, "walker", "flyer", "skylab"]:
-        assert " ".join(f"`{name}`" for name in art.names(kind)) in MANUAL
-    assert [name for name in art.COLOURS if f"`{name}`" not in MANUAL] == []
+        assert " ".join(f"`{name}`" for name in assets.names(kind)) in MANUAL
+    assert [name for name in assets.COLOURS if f"`{name}`" not in MANUAL] == []
 
 
 BAT = "vertical bat violet column 14 rows 1-8"
@@ -236,7 +237,7 @@ def test_what_turns_and_stops_the_beam(row, guardian, heading):
 
 
 def test_a_walker_shifts_two_pixels_a_frame_and_is_mirrored_going_left():
-    sprites = art.walk_cycle("walker", "saw")
+    sprites = assets.walk_cycle("walker", "saw")
     assert sprites[2] == tuple(line >> 4 for line in sprites[0])
     assert sprites[6] == tuple(int(f"{line:016b}"[::-1], 2) << 2 for line in sprites[0])
 
@@ -259,7 +260,7 @@ def test_a_picture_shows_willy_and_every_guardian(played):
     assert (picture.shape, picture.dtype) == ((304, 512, 3), np.uint8)
     layout, start, look = played.layout, played.start, played.look
     expected = [
-        (start.x, start.y, art.COLOURS["white"]),
+        (start.x, start.y, assets.COLOURS["white"]),
         *zip(start.h_column, 8 * layout.h_row, look.horizontal, strict=False),
         *zip(start.v_column, start.v_y, look.vertical, strict=False),
         *([(layout.boss_column, start.boss_y, look.boss)] if layout.boss else []),

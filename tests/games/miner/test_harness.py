@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import playproof
-from playproof.games.miner.cavern_file import built_in
+from playproof.games.miner.files.cavern_file import built_in
 
 EMPTY = "#" + "." * 30 + "#"
 FIXED = {"start": "fixed"}

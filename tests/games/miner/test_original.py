@@ -12,17 +12,17 @@ from random import Random
 import numpy as np
 import pytest
 
-from playproof.games.miner import cavern as c
-from playproof.games.miner.moves import MOVES, is_dead, play_move, tapes
-from playproof.games.miner.original import read_original
-from playproof.games.miner.rules import cell_of, step
-from playproof.games.miner.solver import solve
-from playproof.games.miner.spectrum_files import memory_of
+from playproof.games.miner.engine import cavern as c
+from playproof.games.miner.engine.moves import MOVES, is_dead, play_move, tapes
+from playproof.games.miner.engine.rules import cell_of, step
+from playproof.games.miner.engine.solver import solve
+from playproof.games.miner.files.original import read_original
+from playproof.games.miner.files.spectrum_files import memory_of
 
 if not os.environ.get("PLAYPROOF_MINER_FILE"):
     pytest.skip("PLAYPROOF_MINER_FILE does not name a copy of the original", allow_module_level=True)
 
-from spectrum import Spectrum
+from support.miner.spectrum import Spectrum
 
 FILE = Path(os.environ["PLAYPROOF_MINER_FILE"]).expanduser().resolve()
 CAVERNS = dict(enumerate(read_original(FILE), 1))

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from published_harness import ROUNDS, played
+from support.miner.published_harness import ROUNDS, played
 
 import playproof
-from playproof.games.miner.graph import FAR, explore, place_of
-from playproof.games.miner.original import read_original
-from playproof.games.miner.search import frames_left
+from playproof.games.miner.engine.graph import FAR, explore, place_of
+from playproof.games.miner.engine.search import frames_left
+from playproof.games.miner.files.original import read_original
 
 if not os.environ.get("PLAYPROOF_MINER_FILE"):
     pytest.skip("PLAYPROOF_MINER_FILE does not name a copy of the original", allow_module_level=True)

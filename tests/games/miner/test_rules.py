@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playproof.games.miner import cavern as c
-from playproof.games.miner.cavern import JUMP, LEFT, RIGHT
-from playproof.games.miner.guardians import boss_sprite
-from playproof.games.miner.moves import MOVES, play_move, tapes, try_moves
-from playproof.games.miner.rules import shift_guardians, step
+from playproof.games.miner.engine import cavern as c
+from playproof.games.miner.engine.cavern import JUMP, LEFT, RIGHT
+from playproof.games.miner.engine.guardians import boss_sprite
+from playproof.games.miner.engine.moves import MOVES, play_move, tapes, try_moves
+from playproof.games.miner.engine.rules import shift_guardians, step
 
 BLOCK = [0xFFFF] * 16
 BACKGROUND = 32

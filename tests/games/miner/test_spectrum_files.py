@@ -6,12 +6,12 @@ import zlib
 from pathlib import Path
 
 import pytest
-from made_up import FILES, LOADER, MEMORY, changed, saved, tap
+from support.miner.made_up_files import FILES, LOADER, MEMORY, changed, saved, tap
 
 from playproof.core.errors import BadInput
-from playproof.games.miner import cavern as c
-from playproof.games.miner.original import caverns_in, read_original
-from playproof.games.miner.spectrum_files import memory_of
+from playproof.games.miner.engine import cavern as c
+from playproof.games.miner.files.original import caverns_in, read_original
+from playproof.games.miner.files.spectrum_files import memory_of
 
 CAVERNS = dict(enumerate(caverns_in(MEMORY), 1))
 

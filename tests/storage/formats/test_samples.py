@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-import samples
+from support import store_samples as samples
 
 import playproof
 from playproof.report.export import export

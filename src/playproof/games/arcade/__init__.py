@@ -5,8 +5,9 @@ from copy import copy
 from playproof.agents.grid import Learner
 from playproof.core.game import Game
 from playproof.core.staging import BUTTONS, Staging, Way
-from playproof.games.arcade import baselines, draw, facts, harness, settings, solver
+from playproof.games.arcade import baselines, draw, settings, solver
 from playproof.games.arcade.env import Arcade
+from playproof.games.arcade.harness import episode, facts
 
 __all__ = ["GAME", "Arcade", "Learner"]
 
@@ -19,12 +20,12 @@ GAME = Game(
     roles=facts.ROLES,
     groups=facts.GROUPS,
     prompt=facts.PROMPT,
-    play=harness.play,
+    play=episode.play,
     rules=baselines.RULES,
     baselines=("rule",),
     solver=lambda: solver.best,
     right=solver.right,
-    draw=lambda sitting: [draw.picture(sitting.observation())],
+    draw=lambda session: [draw.picture(session.observation())],
     pictures_per_second=6,
     staging=Staging(
         suggestions={"Take new tests, which a secret --seed keeps from being tuned to": "--set hidden=each"},

@@ -7,7 +7,7 @@ from typing import Any
 from playproof.agents.grid import Explorer, Learner
 from playproof.core.game import Remembering
 from playproof.core.question import Question
-from playproof.games.arcade.rules import ACTIONS
+from playproof.games.arcade.engine.rules import ACTIONS
 
 Agent = Callable[[dict[str, Any], dict[str, Any] | None, int | None], int]
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Self, SupportsIndex
 
 from playproof.core.errors import BadInput
+from playproof.games.arcade.engine.session import ArcadeSession, Observation, Result
 from playproof.games.arcade.sets import levels_of
-from playproof.games.arcade.sitting import Observation, Result, Sitting
 
 
 class Arcade:
@@ -16,7 +16,7 @@ class Arcade:
     """
 
     def __init__(self, seed: int | None = None, mechanics: Sequence[str] | None = None) -> None:
-        self._sitting = Sitting(levels_of(seed, mechanics))
+        self._session = ArcadeSession(levels_of(seed, mechanics))
         self._has_begun = False
 
     def __enter__(self) -> Self:
@@ -27,8 +27,8 @@ class Arcade:
 
     def reset(self) -> Observation:
         """Begin the whole test afresh."""
-        self._sitting, self._has_begun = Sitting(self._sitting.levels), True
-        return self._sitting.observation()
+        self._session, self._has_begun = ArcadeSession(self._session.levels), True
+        return self._session.observation()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, Result | None]:
         """Act: 0 up, 1 right, 2 down, 3 left, 4 use, 5 restart.
@@ -37,9 +37,9 @@ class Arcade:
         """
         if not self._has_begun:
             raise BadInput("call reset() before the first step()")
-        result = self._sitting.step(action)
-        return self._sitting.observation(), result
+        result = self._session.step(action)
+        return self._session.observation(), result
 
     def score(self) -> dict[str, float]:
         """The total and each part, from 0 to 1. A level that has not been played counts 0."""
-        return self._sitting.score()
+        return self._session.score()

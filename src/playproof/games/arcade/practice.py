@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from playproof.games.arcade.level import COLOURS, Level
-from playproof.games.arcade.mechanic import Mechanic
+from playproof.games.arcade.engine.level import COLOURS, Level
+from playproof.games.arcade.engine.mechanic import Mechanic
 from playproof.games.arcade.mechanics import MECHANICS
 
 

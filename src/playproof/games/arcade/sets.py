@@ -7,14 +7,14 @@ from random import Random
 from string import ascii_lowercase
 
 from playproof.core.errors import BadInput, require_known
-from playproof.games.arcade.briefs import FIRST, PUZZLE, REMIX, Brief
-from playproof.games.arcade.generator import generate
-from playproof.games.arcade.level import COLOURS, Level
-from playproof.games.arcade.mechanic import VARIANTS, Mechanic
+from playproof.games.arcade.engine.level import COLOURS, Level
+from playproof.games.arcade.engine.mechanic import VARIANTS, Mechanic
+from playproof.games.arcade.engine.scene import EXIT, FLOOR, PLAYER, WALL
+from playproof.games.arcade.engine.session import whole_number
+from playproof.games.arcade.generation.generator import generate
+from playproof.games.arcade.generation.level_specs import FIRST, PUZZLE, REMIX, LevelSpec
 from playproof.games.arcade.mechanics import MECHANICS
 from playproof.games.arcade.practice import practice_levels
-from playproof.games.arcade.scene import EXIT, FLOOR, PLAYER, WALL
-from playproof.games.arcade.sitting import whole_number
 
 LEARNED, REMIXED, RETURNING = "ABCDEF", "GHI", 5
 _DRAWS = 1000
@@ -49,8 +49,8 @@ def _hidden(seed: int, pool: tuple[str, ...]) -> tuple[Level, ...]:
     rules = draw_rules(pool, rng)
     palette = "".join(rng.sample(_COMMON + _SYMBOLS, COLOURS))
     levels: list[Level] = []
-    for game, part, mixed, brief in list(_programme(rules, rng)):
-        rows, par = generate(mixed, brief, rng, taken=[level.rows for level in levels])
+    for game, part, mixed, level_spec in list(_programme(rules, rng)):
+        rows, par = generate(mixed, level_spec, rng, taken=[level.rows for level in levels])
         levels.append(Level(game, part, par, rows, mixed, palette))
     return tuple(levels)
 
@@ -79,10 +79,12 @@ def _draw_mechanics(pool: list[type[Mechanic]], rng: Random) -> list[type[Mechan
     raise RuntimeError(f"no mechanic fits into {len(_SYMBOLS)} colours")
 
 
-def _programme(rules: list[Mechanic], rng: Random) -> Iterator[tuple[str, str, tuple[Mechanic, ...], Brief]]:
+def _programme(
+    rules: list[Mechanic], rng: Random
+) -> Iterator[tuple[str, str, tuple[Mechanic, ...], LevelSpec]]:
     games = list(zip(LEARNED, rules, strict=True))
     for game, rule in games:
-        yield from ((game, "learn", (rule,), brief) for brief in (FIRST, PUZZLE))
+        yield from ((game, "learn", (rule,), level_spec) for level_spec in (FIRST, PUZZLE))
     order = min(permutations(rng.sample(rules, len(rules))), key=_likeness)
     for game, pair in zip(REMIXED, _pairs(order), strict=True):
         yield from [(game, "remix", pair, REMIX)] * 2

@@ -1,13 +1,13 @@
 """What is right, from the true state."""
 
 from playproof.core.question import Question
-from playproof.games.arcade.rules import ACTIONS
-from playproof.games.arcade.sitting import Sitting
+from playproof.games.arcade.engine.rules import ACTIONS
+from playproof.games.arcade.engine.session import ArcadeSession
 
 
-def right(sitting: Sitting, question: Question) -> list[str]:
-    return [ACTIONS[action] for action in sitting.best_actions()]
+def right(session: ArcadeSession, question: Question) -> list[str]:
+    return [ACTIONS[action] for action in session.best_actions()]
 
 
-def best(sitting: Sitting, question: Question) -> str:
-    return right(sitting, question)[0]
+def best(session: ArcadeSession, question: Question) -> str:
+    return right(session, question)[0]

@@ -5,9 +5,9 @@ from PIL import Image, ImageFont
 from PIL.ImageDraw import ImageDraw
 
 from playproof.core.game import Picture
-from playproof.games.dino.draw import Scene
 from playproof.games.dino.physics import GROUND, HEIGHT, RUNNER_X, WIDTH
 from playproof.games.dino.rules import Obstacle
+from playproof.games.dino.scene import Scene
 
 _SKY, _SUN, _DUNE, _SAND = "#fdf3df", "#fbd38d", "#f5e2bd", "#dfb877"
 _INK, _WHITE, _RED = "#3b3148", "#ffffff", "#d6453d"

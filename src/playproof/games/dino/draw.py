@@ -2,25 +2,16 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from playproof.core.game import Picture
 from playproof.games.dino import physics, rules, timing
 from playproof.games.dino.physics import Stretch
+from playproof.games.dino.scene import Scene
 
 PICTURES_PER_SECOND = 20
 _EVERY = physics.FRAMES_PER_SECOND // PICTURES_PER_SECOND
 _SPEED = 10  # pixels a frame, when a turn is acted out
 _MOST_ON_SCREEN = 5
 _WAITING_X = 470  # where an obstacle stands while its question is open
-
-
-class Scene(Struct, frozen=True):
-    runner: physics.Runner
-    obstacles: list[tuple[rules.Obstacle, int]]  # each with its left edge
-    scroll: int
-    cleared: int
-    crashed: bool = False
 
 
 def pictures(state: rules.State | Stretch | physics.World) -> Iterator[Picture]:

@@ -5,7 +5,7 @@ from math import ceil
 
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.core.question import Answer
-from playproof.games.dino import by_hand, challenge, physics, rules, timing
+from playproof.games.dino import challenge, keyboard, physics, rules, timing
 from playproof.games.dino.facts import NEXT_OBSTACLE, questions
 from playproof.games.dino.physics import Stretch
 from playproof.games.dino.rules import Meeting, Move, State
@@ -13,7 +13,7 @@ from playproof.games.dino.settings import Settings
 
 
 def play(setup: Setup[Settings]) -> Episode:
-    modes = {"turns": _turns, "realtime": _realtime, "keys": by_hand.play}
+    modes = {"turns": _turns, "realtime": _realtime, "keys": keyboard.play}
     return modes.get(setup.settings.mode, _single_answers)(setup)
 
 

@@ -11,19 +11,19 @@ from playproof.games.miner import baselines, prompt, settings
 
 
 def _play(setup: Setup[settings.Settings]) -> Episode:
-    from playproof.games.miner.harness import play
+    from playproof.games.miner.harness.episode import play
 
     return play(setup)
 
 
 def _solver() -> Solver:
-    from playproof.games.miner.perfect import Perfect
+    from playproof.games.miner.harness.perfect import Perfect
 
     return Perfect()
 
 
 def _draw(view: Any) -> Iterable[Picture]:
-    from playproof.games.miner.draw import picture
+    from playproof.games.miner.art.draw import picture
 
     return (picture(view.cavern, state) for state in view.frames())
 

@@ -4,13 +4,13 @@ from functools import lru_cache
 from random import Random
 
 from playproof.core.errors import BadInput
-from playproof.games.miner import art
-from playproof.games.miner.cavern import Cavern, copy_of
-from playproof.games.miner.cavern_file import MOST_AIR, parse_cavern
-from playproof.games.miner.moves import play_move, tapes
-from playproof.games.miner.rules import shift_guardians
+from playproof.games.miner.art import assets
+from playproof.games.miner.engine.cavern import Cavern, copy_of
+from playproof.games.miner.engine.moves import play_move, tapes
+from playproof.games.miner.engine.rules import shift_guardians
+from playproof.games.miner.engine.solver import solve
+from playproof.games.miner.files.cavern_file import MOST_AIR, parse_cavern
 from playproof.games.miner.sketch import Cramped, Sketch
-from playproof.games.miner.solver import solve
 
 # Raise it when a seed gives other caverns. A change to the solver or to a sprite can do that too.
 VERSION = 1
@@ -51,7 +51,7 @@ def generated_text(seed: int, level: int) -> str:
     hardness = (level - 1) / (LEVELS - 1)
     name = " ".join(random.choice(words) for words in (_ADJECTIVES, _MINERALS, _PLACES))
     colours = zip(_KINDS, random.choice(_SCHEMES), strict=True)
-    look = [f"{kind} {random.choice(art.names(kind))} {colour}" for kind, colour in colours]
+    look = [f"{kind} {random.choice(assets.names(kind))} {colour}" for kind, colour in colours]
     # Chosen once, or the retries would favour whichever is easiest to solve.
     has_special = level >= _FIRST_WITH_SPECIALS and random.random() < 0.2 + 0.4 * hardness
     special = random.choice(_SPECIALS) if has_special else ""

@@ -46,10 +46,10 @@ class Settings(Struct, frozen=True):
 
 
 def conditions(settings: Settings) -> Conditions:
-    from playproof.games.miner.cavern import KEYS
+    from playproof.games.miner.engine.cavern import KEYS
     from playproof.games.miner.sources import source_of
 
-    source, orders = source_of(settings), key_orders(settings)
+    source, orders = source_of(settings.source, settings.generate), key_orders(settings)
     require_known("level", filter(None, orders), source.levels)
     for level, order in orders.items():
         if level and max(order) > (last := KEYS[source.cavern(int(level)).layout["key_count"] - 1]):

@@ -7,9 +7,9 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from playproof.games.miner import art
-from playproof.games.miner.cavern import COLUMNS, KEYS, ROWS
-from playproof.games.miner.cavern_map import GATE, SWITCHES, TRAPDOOR
+from playproof.games.miner.art import assets
+from playproof.games.miner.engine.cavern import COLUMNS, KEYS, ROWS
+from playproof.games.miner.files.cavern_map import GATE, SWITCHES, TRAPDOOR
 
 _GROUND = ROWS - 1
 _HIGHEST = 5  # a jump from this row just stays in the picture
@@ -81,7 +81,7 @@ class Sketch:
         return self._is_empty(cells) and self._reserved.isdisjoint(cells)
 
     def _add_line(self, keyword: str, kind: str, options: str = "") -> None:
-        picture, colour = self.random.choice(art.names(kind)), self.random.choice(_BRIGHT)
+        picture, colour = self.random.choice(assets.names(kind)), self.random.choice(_BRIGHT)
         self.lines.append(f"{keyword} {picture} {colour} {options}".strip())
 
     def _add_special(self, special: str) -> None:

@@ -8,10 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from playproof.core.errors import BadInput
-from playproof.games.miner.cavern import Cavern
-from playproof.games.miner.cavern_file import SUFFIX, built_in, read_cavern
-from playproof.games.miner.original import read_original
-from playproof.games.miner.settings import Settings
+from playproof.games.miner.engine.cavern import Cavern
+from playproof.games.miner.files.cavern_file import SUFFIX, built_in, read_cavern
+from playproof.games.miner.files.original import read_original
 
 _TWENTY = tuple(str(number) for number in range(1, 21))
 
@@ -23,12 +22,13 @@ class Source(Struct, frozen=True):
     digest: str = ""
 
 
-def source_of(settings: Settings) -> Source:
-    if settings.source is None:
-        return _ours() if settings.generate is None else _generated(settings.generate)
-    if settings.generate is not None:
+def source_of(source: str | None, generate: int | None) -> Source:
+    """The caverns that the settings `source` and `generate` name."""
+    if source is None:
+        return _ours() if generate is None else _generated(generate)
+    if generate is not None:
         raise BadInput("the settings source and generate both name the caverns: keep one")
-    path = Path(settings.source)
+    path = Path(source)
     try:
         files = sorted(f for f in path.iterdir() if f.suffix.lower() == SUFFIX) if path.is_dir() else [path]
         stamps = tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files)

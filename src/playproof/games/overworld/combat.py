@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure.world import Battle, Creature
 from playproof.games.overworld import creatures
-from playproof.games.overworld.bestiary import ITEMS, MOVES, STRUGGLE
+from playproof.games.overworld.content.bestiary import ITEMS, MOVES, STRUGGLE
 
 _ESCAPE, _CATCH_UNHURT = 0.4, 0.55  # chances
 _WORST_ROLL = 0.8

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure.atlas import OWN_TYPE_BONUS, Move
 from playproof.agents.adventure.world import Creature
-from playproof.games.overworld.bestiary import KINDS, TYPE_CHART, USES
+from playproof.games.overworld.content.bestiary import KINDS, TYPE_CHART, USES
 
 MOST_MOVES, TOP_LEVEL = 4, 50
 

@@ -7,14 +7,16 @@ from random import Random
 from playproof.agents.adventure.atlas import Cell, Place
 from playproof.agents.adventure.world import Creature, View
 from playproof.core.game import Picture
-from playproof.games.overworld import cast, creatures
-from playproof.games.overworld.atlas import ATLAS
-from playproof.games.overworld.bestiary import HABITATS, ITEMS, STARTERS
-from playproof.games.overworld.cast import Character, Favour
+from playproof.games.overworld import creatures
+from playproof.games.overworld.art.recording import Film
+from playproof.games.overworld.art.scene import Shot
 from playproof.games.overworld.combat import Combat
-from playproof.games.overworld.crowd import Crowd
-from playproof.games.overworld.film import Film, Shot
-from playproof.games.overworld.maps import MAPS
+from playproof.games.overworld.content import characters
+from playproof.games.overworld.content.atlas import ATLAS
+from playproof.games.overworld.content.bestiary import HABITATS, ITEMS, STARTERS
+from playproof.games.overworld.content.characters import Character, Favour
+from playproof.games.overworld.content.maps import MAPS
+from playproof.games.overworld.occupants import Occupants
 
 FIRST_MONEY, FIRST_LEVEL, PRIZE_PER_LEVEL = 250, 5, 12
 BLACKOUT_STEPS = 250
@@ -26,14 +28,14 @@ _HAVENS = {"Hearthwick": "Cottage", "Millbrook": "Millbrook Clinic", "Stormhaven
 class Overworld:
     atlas = ATLAS
     _cell: Cell
-    _crowd: Crowd
+    _occupants: Occupants
 
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self._starter = rng.choice(STARTERS)
         self._teams = {
             who.name: [creatures.born(rng.choice(species.split("/")), level) for species, level in who.team]
-            for people in cast.CAST.values()
+            for people in characters.CAST.values()
             for who in people.values()
             if who.team
         }  # of the trainers who are yet to be beaten
@@ -55,7 +57,7 @@ class Overworld:
         return View(
             self._area.name,
             self._cell,
-            self._crowd.people,
+            self._occupants.people,
             self._members,
             self._bag,
             self._money,
@@ -75,9 +77,9 @@ class Overworld:
             self._enter(place)
         else:
             for way, to in self._area.moves[before]:
-                if way == direction and to not in self._crowd:
+                if way == direction and to not in self._occupants:
                     self._cell = to
-            self._crowd.wander(self._cell, self._rng)
+            self._occupants.wander(self._cell, self._rng)
         self._show()
         if self._cell != before:
             self._meet_whoever_is_here()
@@ -85,7 +87,7 @@ class Overworld:
     def talk(self, direction: str, buy: Mapping[str, int]) -> None:
         self._begin()
         self._facing = direction
-        if (who := self._crowd.facing(self._cell, direction)) is None:
+        if (who := self._occupants.facing(self._cell, direction)) is None:
             return
         if who.name in self._teams:
             self._challenge(who)
@@ -128,10 +130,10 @@ class Overworld:
     def _enter(self, place: Place) -> None:
         self._area, self._cell = ATLAS.areas[place[0]], place[1]
         self._haven = _HAVENS.get(place[0], self._haven)  # that of the last town passed through
-        self._crowd = Crowd(self._area, self._events.union(self._badges))
+        self._occupants = Occupants(self._area, self._events.union(self._badges))
 
     def _meet_whoever_is_here(self) -> None:
-        if (trainer := self._crowd.watched.get(self._cell)) and trainer.name in self._teams:
+        if (trainer := self._occupants.watched.get(self._cell)) and trainer.name in self._teams:
             self._challenge(trainer)
         elif self._cell in self._area.grass:
             habitat, rng = HABITATS[self._area.name], self._rng
@@ -145,7 +147,7 @@ class Overworld:
 
     def _grant(self, favour: Favour) -> None:
         self._events |= {favour.event}
-        if favour.event == cast.STARTER:
+        if favour.event == characters.STARTER:
             self._party.append(creatures.born(self._starter, FIRST_LEVEL))
         if favour.gives:
             self._add(favour.gives, 1)

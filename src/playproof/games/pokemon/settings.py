@@ -8,7 +8,7 @@ from playproof.agents.adventure import settings as adventure
 from playproof.core.errors import needs_extra
 from playproof.core.game import AuditDefaults, Conditions
 from playproof.core.settings import pin_files
-from playproof.games.pokemon.rom_file import RED_SHA1, read_rom
+from playproof.games.pokemon.rom.file import RED_SHA1, read_rom
 
 _NO_EMULATOR = needs_extra("pokemon", "the emulator PyBoy", "pokemon")
 _NO_ROM = "pokemon needs your own ROM of the English Pokemon Red: add --set rom=FILE"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from playproof.agents.adventure.atlas import COUNTER, DOOR, FLOOR, GRASS, LEDGES, STEPS, WALL, Cell, beside
-from playproof.games.pokemon.maps import FIRST_INDOORS, LAST_OUTDOORS, Map, Warp
-from playproof.games.pokemon.ram import FACINGS
-from playproof.games.pokemon.rom import Rom
+from playproof.games.pokemon.control.ram import FACINGS
+from playproof.games.pokemon.rom.maps import FIRST_INDOORS, LAST_OUTDOORS, Map, Warp
+from playproof.games.pokemon.rom.reader import Rom
 
 LEDGE_TILES, TILE_PAIRS, THRESHOLD_TILES = 0x1A6CF, 0x00C7E, 0x0C477
 

@@ -7,15 +7,16 @@ from random import Random
 
 from playproof.agents.adventure.world import View
 from playproof.core.game import Picture
-from playproof.games.pokemon import guide, ram, screen
-from playproof.games.pokemon.cartridge import Cartridge
-from playproof.games.pokemon.emulator import FRAMES_A_SECOND, Emulator
-from playproof.games.pokemon.intro import play_intro
-from playproof.games.pokemon.menus import Menus
-from playproof.games.pokemon.pad import Pad
-from playproof.games.pokemon.ram import Ram
-from playproof.games.pokemon.rom_file import read_rom
-from playproof.games.pokemon.screen import Prompt
+from playproof.games.pokemon import guide
+from playproof.games.pokemon.atlas import Cartridge
+from playproof.games.pokemon.control import ram, screen
+from playproof.games.pokemon.control.emulator import FRAMES_A_SECOND, Emulator
+from playproof.games.pokemon.control.intro import play_intro
+from playproof.games.pokemon.control.joypad import Pad
+from playproof.games.pokemon.control.menus import Menus
+from playproof.games.pokemon.control.ram import Ram
+from playproof.games.pokemon.control.screen import Prompt
+from playproof.games.pokemon.rom.file import read_rom
 
 # In frames. The overworld reads the buttons on every second one.
 _READING, _LONGEST_PUSH, _STEP = 2, 12, 16

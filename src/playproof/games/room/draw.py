@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from math import pi
 
-from msgspec import Struct
-
 from playproof.core.game import Picture
+from playproof.games.room.art.scene import Scene
 from playproof.games.room.grid import place_of
 from playproof.games.room.rules import State
 
@@ -13,18 +12,8 @@ PICTURES_PER_SECOND = 20
 _PICTURES_A_STEP = 4
 
 
-class Scene(Struct, frozen=True):
-    """A moment during a step. Places are in cells, and the angle goes clockwise from the x axis."""
-
-    state: State
-    x: float
-    y: float
-    angle: float
-    door_open: float  # from 0 to 1
-
-
 def pictures(state: State) -> Iterator[Picture]:
-    from playproof.games.room.art import paint
+    from playproof.games.room.art.paint import paint
 
     return map(paint, _acted_out(state))
 

@@ -16,7 +16,7 @@ from playproof.models.base import Fault, Model, Reply, Usage
 from playproof.models.keys import excerpt
 from playproof.models.protocols.process import require_program, run_program
 from playproof.models.protocols.usage import count, dollars
-from playproof.models.protocols.wording import choice_schema, material, written_out
+from playproof.models.wording import choice_schema, material, written_out
 
 _SYSTEM = "For each question, choose one of its options, and give that option's name."
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

@@ -15,8 +15,8 @@ from playproof.models.protocols.labels import labelled, probabilities_in
 from playproof.models.protocols.parameters import Parameters, Request
 from playproof.models.protocols.prose import Named, named_in, named_outright
 from playproof.models.protocols.usage import billed, count
-from playproof.models.protocols.wording import material, option_lines, written_out
 from playproof.models.tokens import most_tokens
+from playproof.models.wording import material, option_lines, written_out
 
 _SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
 _AT_THE_LIMIT = {"length", "max_tokens", "max_output_tokens", "model_length"}

@@ -8,8 +8,8 @@ from playproof.core.question import Question
 from playproof.models.base import Fault
 from playproof.models.config import ModelConfig
 from playproof.models.protocols.http import TOO_LONG, Rejected
-from playproof.models.protocols.wording import choice_schema
 from playproof.models.tokens import most_tokens
+from playproof.models.wording import choice_schema
 
 _MOST_LABELS, _FEW_LOGPROBS = 20, 5
 _CHOICE_TOKENS, _TEXT_TOKENS = (32, 4096), (4096, 16384)  # at first, and once a reply has been cut off

@@ -1,6 +1,6 @@
 """Every mechanic, by name. A hidden set draws from these."""
 
-from playproof.games.arcade.mechanic import Mechanic
+from playproof.games.arcade.engine.mechanic import Mechanic
 from playproof.games.arcade.mechanics.bombs import Bombs
 from playproof.games.arcade.mechanics.boulders import Boulders
 from playproof.games.arcade.mechanics.crates import Crates

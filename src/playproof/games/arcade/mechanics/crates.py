@@ -1,5 +1,5 @@
-from playproof.games.arcade.mechanic import Kit, Mechanic
-from playproof.games.arcade.scene import FLOOR, Scene
+from playproof.games.arcade.engine.mechanic import Kit, Mechanic
+from playproof.games.arcade.engine.scene import FLOOR, Scene
 
 
 class Crates(Mechanic, frozen=True):

@@ -1,5 +1,5 @@
-from playproof.games.arcade.mechanic import Kit, Mechanic
-from playproof.games.arcade.scene import Scene
+from playproof.games.arcade.engine.mechanic import Kit, Mechanic
+from playproof.games.arcade.engine.scene import Scene
 
 
 class Flames(Mechanic, frozen=True):

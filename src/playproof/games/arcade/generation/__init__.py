@@ -1,0 +1,1 @@
+"""The level generator, which makes the hidden sets."""

@@ -1,0 +1,1 @@
+"""The harness, which turns observations into questions for a model."""

@@ -1,0 +1,1 @@
+"""The harness, which turns each state into questions and each answer into a move."""

@@ -1,0 +1,1 @@
+"""The pictures of the overworld. Pillow loads only when one is painted."""

@@ -1,0 +1,1 @@
+"""What the overworld holds: its maps, people, creatures and guide."""

@@ -1,0 +1,1 @@
+"""The code that runs the emulator, reads its state and presses its buttons."""

@@ -1,0 +1,80 @@
+"""The buttons: pressing them when the game is listening, and reading on until it wants a choice."""
+
+from playproof.agents.adventure.world import Stuck
+from playproof.games.pokemon.control import ram, screen
+from playproof.games.pokemon.control.emulator import Emulator
+from playproof.games.pokemon.control.screen import Prompt
+
+# In frames.
+_RELEASED, _PRESS, _POLL = 3, 4, 6
+_IDLE_AT_REST = 3  # in a row, by when the map's script has had its turn
+_LONGEST_SCENE = 1500  # with no input; an evolution takes 900, and B would cancel it
+_BETWEEN_ESCAPES, _LONGEST_WAIT = 120, 60_000
+
+_ESCAPES = ("b", "b", "start", "a") * 5
+_MOST_CURSOR_MOVES = 120
+
+
+class Pad:
+    def __init__(self, emulator: Emulator) -> None:
+        self._emulator, self._memory = emulator, emulator.memory
+        self.heard: list[str] = []  # lines of dialogue, outside battles
+        self.blackouts = 0
+
+    def press(self, button: str) -> None:
+        emulator = self._emulator
+        emulator.tick(_RELEASED)  # a press counts only once the game has seen the button up
+        emulator.hold(button)
+        emulator.tick(_PRESS)
+        emulator.release(button)
+
+    def showing(self) -> Prompt:
+        return screen.prompt(self._memory, self._emulator.stack_pointer)
+
+    def wait(self) -> Prompt:
+        """Through scenes and text, until the overworld or a menu wants input."""
+        emulator, idle, blacked_out = self._emulator, 0, False
+        escapes, give_up_at = iter(_ESCAPES), emulator.frames + _LONGEST_WAIT
+        escape_at = emulator.frames + _LONGEST_SCENE
+        while emulator.frames < give_up_at:
+            prompt = self.showing()
+            idle = idle + 1 if prompt is Prompt.OVERWORLD else 0
+            if prompt is Prompt.BUSY and emulator.frames < escape_at:
+                emulator.tick(_POLL)
+            elif prompt is Prompt.BUSY:
+                if (button := next(escapes, None)) is None:
+                    break
+                self.press(button)
+                escape_at = emulator.frames + _BETWEEN_ESCAPES
+            elif 0 < idle < _IDLE_AT_REST:
+                emulator.tick(1)
+            elif prompt is Prompt.BLACKING_OUT:
+                blacked_out = True
+                emulator.tick(_POLL)
+            elif prompt is Prompt.TEXT:
+                self.listen()
+                self.press("a")
+                escape_at = emulator.frames + _LONGEST_SCENE
+            else:
+                self.blackouts += blacked_out
+                return prompt
+        raise self.stuck()
+
+    def pick(self, entry: int) -> Prompt:
+        """In the menu that is open. Returns what comes of it."""
+        memory, menu = self._memory, self.wait()
+        for _ in range(_MOST_CURSOR_MOVES):
+            now = memory[screen.CURSOR] + (memory[screen.SCROLL] if menu is Prompt.LIST else 0)
+            self.press("a" if now == entry else "down" if now < entry else "up")
+            if (prompt := self.wait()) is not menu or now == entry:
+                return prompt
+        raise self.stuck()
+
+    def listen(self) -> None:
+        if not self._memory[ram.IN_BATTLE]:
+            for line in screen.dialogue(self._memory):
+                if line not in self.heard[-2:]:  # as text scrolls, a line shows twice
+                    self.heard.append(line)
+
+    def stuck(self) -> Stuck:
+        return Stuck(f"the screen shows {screen.all_text(self._memory) or 'no text'}")

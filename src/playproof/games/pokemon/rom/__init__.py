@@ -1,0 +1,1 @@
+"""Readers of the user's ROM: its file, text, tables and maps."""

@@ -1,0 +1,27 @@
+"""The installed command, run as a user would run it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+PLAYPROOF = str(Path(sys.executable).with_name("playproof"))
+
+
+class Cli:
+    def __call__(self, *words, status=0, stdin=None, **more):
+        done = subprocess.run(
+            [PLAYPROOF, *map(str, words)], capture_output=True, text=True, input=stdin, **more
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *words, **more):
+        return json.loads(self(*words, "--json", **more).stdout)
+
+    def start(self, *words):
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            [PLAYPROOF, *map(str, words)], stdin=pipe, stdout=pipe, stderr=pipe, text=True
+        )

@@ -1,0 +1,1 @@
+"""Stand-ins and references that the tests of Manic Miner compare with."""
