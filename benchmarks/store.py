@@ -15,7 +15,6 @@ from time import perf_counter, thread_time
 
 import playproof
 from playproof import api
-from playproof.report.export import export
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.loopback import Server
@@ -51,7 +50,7 @@ def commands(player):
         "show": lambda: playproof.show("audit"),
         "show last": lambda: playproof.show("last"),
         "compare": lambda: playproof.compare("audit", "run"),
-        "export": lambda: export(playproof.decisions("audit"), Path("all.csv")),
+        "export": lambda: playproof.export("audit", "all.csv"),
         "replay": lambda: playproof.replay("audit"),
         "run, plain code": lambda: playproof.run("dino", "rule", **GAME),
         **{

@@ -10,7 +10,8 @@ from playproof.analysis.compare import Comparison
 from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
 from playproof.api.deleting import delete
-from playproof.api.reading import decisions, replay, show, stored
+from playproof.api.reading import replay, show, stored
+from playproof.api.tables import decisions, episodes, scores
 from playproof.core.errors import BadInput
 from playproof.core.game import Game, Group, Outcome
 from playproof.core.question import Question
@@ -18,6 +19,7 @@ from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.solve import Solved
 from playproof.experiments.study.result import StudyResult
 from playproof.models.client.forecast import Forecast
+from playproof.report.export import export
 from playproof.report.html.page import write_report
 
 __all__ = [
@@ -30,11 +32,14 @@ __all__ = [
     "compare",
     "decisions",
     "delete",
+    "episodes",
+    "export",
     "game",
     "gym_game",
     "replay",
     "resume",
     "run",
+    "scores",
     "show",
     "solve",
     "stored",

@@ -3,14 +3,13 @@
 import csv
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from msgspec.structs import replace
 
 import playproof
-from playproof.report.export import export
 
 RISKY = [
     *("=1+1", " =1+1", "\t=1+1", "\n=1+1", "+1", "-x", "@SUM(1)", "\uff1d1+1", "#N/A", "'quoted"),
@@ -23,11 +22,13 @@ LONG = ["x" * 40_000, "🦖" * 20_000]
 
 
 @pytest.fixture
-def exported():
+def exported(monkeypatch):
     """Each text as the choice of one decision."""
     playproof.run("dino", "rule", episodes=1)
     first = next(playproof.decisions("last"))
-    export([replace(first, choice=text) for text in (*RISKY, *PLAIN, *LONG)], path := Path("all.csv"))
+    rows = [replace(first, choice=text) for text in (*RISKY, *PLAIN, *LONG)]
+    monkeypatch.setattr("playproof.api.tables.decisions", lambda *_, **__: rows)
+    playproof.export("last", path := Path("all.csv"))
     with path.open(encoding="utf-8-sig", newline="") as file:
         return [row["choice"] for row in csv.DictReader(file)]
 

@@ -4,7 +4,8 @@ from playproof.api.comparing import compare
 from playproof.api.deleting import Deleted, delete
 from playproof.api.naming import RunLike
 from playproof.api.playing import audit, resume, run, solve, studies, study
-from playproof.api.reading import Stored, decisions, first_writings, replay, show, stored
+from playproof.api.reading import Stored, first_writings, replay, show, stored
+from playproof.api.tables import decisions
 
 __all__ = [
     "Deleted",

@@ -1,7 +1,7 @@
 """The functions that read the store."""
 
-from collections.abc import Iterator
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, overload
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -13,6 +13,7 @@ from playproof.core.text import counted
 from playproof.execution import fresh_replay
 from playproof.execution import replay as replays
 from playproof.execution.spot_checks import sample
+from playproof.execution.turn_details import DecisionDetails, turn_details
 from playproof.experiments.audit.result import AuditResult, audit_result
 from playproof.experiments.study.analysis import study_result
 from playproof.experiments.study.design import design_of
@@ -24,12 +25,17 @@ _AFRESH, _LEAST_AFRESH, _SECONDS_AFRESH = 200, 8, 3.0  # episodes of each run, a
 
 
 class Replayed(Struct, frozen=True):
+    """How many episodes were played again, and which no longer play as they did."""
+
     episodes: int
     verified: int
     mismatches: list[str]  # each as RUN/EPISODE
 
 
-class Stored(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """One stored run, audit or study, in brief. It is a dataclass so that pandas finds its fields."""
+
     run: str
     name: str | None
     kind: Literal["run", "audit", "study"]
@@ -43,9 +49,35 @@ class Stored(Struct, frozen=True):
     verdict: str | None
 
 
-def show(run: RunLike) -> RunResult | AuditResult | StudyResult:
-    """A stored result. `run` is an id, a name or "last", and a study's arm is STUDY/ARM."""
-    run = ref_of(run)
+@overload
+def show(run: RunLike) -> RunResult | AuditResult | StudyResult: ...
+@overload
+def show(run: RunLike, episode: int) -> list[replays.DecisionRecord]: ...
+@overload
+def show(run: RunLike, episode: int = 0, *, turn: int) -> list[DecisionDetails]: ...
+def show(run: RunLike, episode: int | None = None, turn: int | None = None) -> object:
+    """Read a stored result, the decisions of one of its episodes, or one turn in full.
+
+    Args:
+        run: A result, its id, its name or "last". A study's arm is STUDY/ARM.
+        episode: The episode whose decisions to give, counted from 0. For an audit it is the audited player's.
+        turn: Only this turn, with the model's raw `reply` and the `rule_choice` added to each decision.
+
+    Example:
+        for decision in playproof.show("last", episode=0, turn=3):
+            print(decision.options, decision.reply, decision.rule_choice)
+    """
+    if episode is None and turn is None:
+        return _result(ref_of(run))
+    with Store() as store:
+        found = store.find(ref_of(run))
+        found.spec.require_sound()
+        if turn is None:
+            return list(replays.decisions(store, found, episode))
+        return turn_details(store, found, episode or 0, turn)
+
+
+def _result(run: str) -> RunResult | AuditResult | StudyResult:
     with Store() as store:
         if whole := store.study(run):
             for arm in store.arms(whole):
@@ -59,22 +91,17 @@ def show(run: RunLike) -> RunResult | AuditResult | StudyResult:
 
 
 def stored() -> list[Stored]:
-    """The stored runs, audits and studies, newest first. A study stands for the runs that it made."""
+    """List the stored runs, audits and studies, newest first. A study stands for the runs that it made.
+
+    Example:
+        table = pandas.DataFrame(playproof.stored())
+    """
     with Store() as store:
         wholes = store.studies()
         made = {ref for whole in wholes for ref in design_of(whole).made}
         rows = [(whole.after_run, _stored_study(store, whole)) for whole in wholes]
         rows += [(run.id, _stored_run(run)) for run in store.runs() if run.ref not in made]
         return [row for _, row in sorted(rows, key=lambda pair: -pair[0])]
-
-
-def decisions(run: RunLike, episode: int | None = None) -> Iterator[replays.DecisionRecord]:
-    """Each decision with its question. For an audit, those of the audited player."""
-    run = ref_of(run)
-    with Store() as store:
-        found = store.find(run)
-        found.spec.require_sound()
-        yield from replays.decisions(store, found, episode)
 
 
 def first_writings(run: str) -> list[replays.DecisionRecord]:
@@ -90,7 +117,15 @@ def first_writings(run: str) -> list[replays.DecisionRecord]:
 
 
 def replay(run: RunLike, episode: int | None = None) -> Replayed:
-    """Play stored answers again, with no model, and check that each episode asks and ends as it did."""
+    """Play stored answers again, with no model, and check that each episode asks and ends as it did.
+
+    Args:
+        run: A result, its id, its name or "last".
+        episode: Only this episode, counted from 0.
+
+    Example:
+        assert not playproof.replay("last").mismatches
+    """
     run = ref_of(run)
     episodes, mismatches = 0, []
     with Store() as store:

@@ -1,13 +1,14 @@
 """The commands that read the store: runs, show, compare, replay and export."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from typer import Argument, Exit, Option
 
 from playproof.cli.deleting import delete
 from playproof.cli.options import AsJson, Command, EpisodeNumber, RunName
 from playproof.cli.playing import print_result
+from playproof.core.errors import BadInput
 
 
 def runs(as_json: AsJson = False) -> None:
@@ -22,19 +23,23 @@ def runs(as_json: AsJson = False) -> None:
 def show(
     run: RunName,
     episode: EpisodeNumber = None,
-    turn: Annotated[int | None, Option(metavar="N", help="Only this turn of the episode.")] = None,
+    turn: Annotated[
+        int | None,
+        Option(metavar="T", help="One turn in full: the question, the raw reply and the rule's choice."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """A stored result, or one episode's decisions."""
+    """Show a stored result, one episode's decisions, or one turn in full."""
     from playproof import api
     from playproof.cli.output import emit
-    from playproof.report.listings import print_decisions, print_writings
+    from playproof.report.decisions import print_decisions, print_turn, print_writings
 
-    if episode is None and turn is None:
-        print_result(api.show(run), as_json, lambda: print_writings(api.first_writings(run)))
+    if turn is not None:
+        emit(api.show(run, episode or 0, turn=turn), as_json, print_turn)
+    elif episode is not None:
+        emit(api.show(run, episode), as_json, print_decisions)
     else:
-        made = [each for each in api.decisions(run, episode or 0) if turn in (None, each.turn)]
-        emit(made, as_json, print_decisions)
+        print_result(api.show(run), as_json, lambda: print_writings(api.first_writings(run)))
 
 
 def compare(
@@ -83,24 +88,37 @@ def replay(
 
 def export(
     run: RunName,
-    to: Annotated[Path, Option(metavar="FILE", help="A report as .html, or decisions as .jsonl or .csv.")],
+    to: Annotated[Path, Option(metavar="FILE", help="A report as .html, or a table as .jsonl or .csv.")],
+    table: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="decisions (the default), episodes, scores (a row for each arm of a study, or rung of an "
+            "audit), or a study's comparisons.",
+        ),
+    ] = None,
+    rungs: Annotated[bool, Option("--rungs", help="For an audit, every player on its ladder.")] = False,
     episode: EpisodeNumber = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a report as one page, or each decision with its question."""
-    from playproof import api
+    """Write a report as one page, or a result as a table."""
     from playproof.cli.output import emit
+    from playproof.core.text import counted
     from playproof.report.console import say
-    from playproof.report.export import export
+    from playproof.report.export import Table, export
 
     if to.suffix.lower() in (".html", ".htm"):
         from playproof.report.html.page import write_report
 
+        if table or rungs:
+            raise BadInput("--table and --rungs are for a .csv or .jsonl file, and not for a report")
         write_report(run, to, episode)
         emit({"file": str(to)}, as_json, lambda _: say(f"Wrote the report to {to.resolve()}", wrap=False))
         return
-    count = export(api.decisions(run, episode), to)
-    emit({"file": str(to), "decisions": count}, as_json, lambda _: say(f"Wrote {count:,} decisions to {to}."))
+    table = table or "decisions"
+    count = export(run, to, cast(Table, table), episode=episode, rungs=rungs)
+    said = f"Wrote {counted(count, table.removesuffix('s'))} to {to}."
+    emit({"file": str(to), table: count}, as_json, lambda _: say(said))
 
 
 COMMANDS: tuple[Command, ...] = (runs, show, compare, replay, export, delete)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from playproof.core.episode import ConfiguredGame, Playthrough, Unusable, Watcher, at_once
 from playproof.core.errors import BadInput
@@ -21,7 +21,10 @@ _HELD_BYTES = 4 << 20  # of an episode's questions, in a user's game
 _Asked = dict[tuple[int, str], tuple[Question, list[str] | None]]  # by turn and role, with the right options
 
 
-class DecisionRecord(Struct, frozen=True, kw_only=True):
+@dataclass(slots=True, kw_only=True)
+class DecisionRecord:
+    """One stored decision, with its question. It is a dataclass so that pandas finds its fields."""
+
     run: str
     episode: int
     level: str
@@ -30,22 +33,25 @@ class DecisionRecord(Struct, frozen=True, kw_only=True):
     role: str
     choice: str
     decided_by: str
-    overruled: str | None
+    overruled: str | None  # the player's own choice, where a fallback decided
     confidence: float | None
     probabilities: dict[str, float] | None
     cached: bool
     latency_ms: float | None
     model: str | None
-    right: list[str] | None
+    right: list[str] | None  # the best options, where the game knows them
     note: str | None  # from the harness, such as what called the planner
     score: float | None  # of the episode
     end: str
     instructions: str | None
     facts: dict[str, Any] | None
     options: dict[str, Any] | None
+    arm: str | None = None  # the run's name in a study, or on an audit's ladder
 
 
 class _Recorded:
+    """A player that gives the answers of a stored episode."""
+
     def __init__(self, row: EpisodeRow) -> None:
         self._answers = {(decision.turn, decision.role): decision.answer for decision in row.decisions()}
 
@@ -56,10 +62,12 @@ class _Recorded:
         return answer
 
 
-def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[EpisodeRow]:
-    """All that are stored, or the one that the user named."""
+def chosen_episodes(
+    store: Store, run: Run, number: int | None, decisions: bool = True
+) -> Iterable[EpisodeRow]:
+    """A run's stored episodes, or the one that the user named. Without `decisions` they load faster."""
     if number is None:
-        return store.episodes(run)
+        return store.episodes(run, decisions=decisions)
     if not isinstance(number, int) or not 0 <= number < run.episodes:
         raise BadInput(f"there is no episode {number!r}: they are numbered 0 to {run.episodes - 1}")
     if rows := list(store.episodes(run, number)):
@@ -70,7 +78,7 @@ def chosen_episodes(store: Store, run: Run, number: int | None) -> Iterable[Epis
 def played_again(
     configured: ConfiguredGame, spec: RunSpec, row: EpisodeRow, watch: Watcher | None = None
 ) -> Playthrough:
-    """The `plan`'s episode with the answers in its `row`, as far as they go."""
+    """A stored episode played with its recorded answers, as far as they go."""
     players = dict.fromkeys(configured.game.roles, _Recorded(row))
     return at_once(configured.play(configured.setup(*spec.place(row.number)), players, watch))
 
@@ -88,8 +96,10 @@ def rebuild(
     return played if same_end and played.fingerprint == row.fingerprint else None
 
 
-def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[DecisionRecord]:
-    """Where the game can no longer rebuild a question, only those that a model was sent are known."""
+def decisions(
+    store: Store, run: Run, episode: int | None = None, arm: str | None = None
+) -> Iterator[DecisionRecord]:
+    """A run's decisions. If the game can no longer rebuild their questions, only a model's are known."""
     try:
         configured = run.spec.load_game()
     except BadInput:
@@ -127,13 +137,14 @@ def decisions(store: Store, run: Run, episode: int | None = None) -> Iterator[De
                 instructions=question.instructions if question else None,
                 facts=question.facts if question else None,
                 options=question.options if question else None,
+                arm=arm,
             )
 
 
 def _questions(
     configured: ConfiguredGame, run: Run, row: EpisodeRow
 ) -> tuple[Iterator[_Asked], dict[int, str]]:
-    """The questions, some turns at a time, and the harness's notes."""
+    """An episode's questions, some turns at a time, and the harness's notes by turn."""
     found: _Asked = {}
     held = 0
 
@@ -150,6 +161,7 @@ def _questions(
 
 
 def _turn_by_turn(configured: ConfiguredGame, run: Run, row: EpisodeRow) -> Iterator[_Asked]:
+    """The questions of an episode that is too large to hold in memory."""
     recorded, turns = _Recorded(row), list[_Asked]()
     setup = configured.setup(*run.spec.place(row.number))
     with closing(

@@ -1,17 +1,30 @@
-"""Decisions as JSON Lines or CSV."""
+"""A stored result as a table in a file: JSON Lines, or CSV that is safe to open in a spreadsheet."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable
+from dataclasses import fields
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
-from playproof.core.errors import BadInput
+from playproof.api import RunLike, tables
+from playproof.core.errors import BadInput, require_known
 from playproof.execution.replay import DecisionRecord
 from playproof.report.files import replacing
 
+Table = Literal["decisions", "episodes", "scores", "comparisons"]
+
+_ROW_TYPES = {
+    "decisions": DecisionRecord,
+    "episodes": tables.EpisodeRecord,
+    "scores": tables.ScoreRecord,
+    "comparisons": tables.ComparisonRecord,
+}
 _encode = msgspec.json.Encoder().encode
 
 _LONGEST_CELL = 32_767
@@ -24,26 +37,54 @@ _IN_A_VALUE = re.compile(  # the letters of 1e5, 3 pm, 2024-01-02T10:00Z and Mon
 )
 
 
-def export(records: Iterable[DecisionRecord], path: Path) -> int:
-    """Returns how many were written."""
-    write = {".jsonl": _json_lines, ".csv": _table}.get(path.suffix.lower())
-    if write is None:
-        raise BadInput(f"{path.name} must end in .jsonl or .csv for decisions, or in .html for a report")
+def export(
+    run: RunLike,
+    to: str | os.PathLike[str],
+    table: Table = "decisions",
+    *,
+    episode: int | None = None,
+    rungs: bool = False,
+) -> int:
+    """Write a table of a stored run, audit or study, and return its number of rows.
+
+    Args:
+        run: A result, its id, its name or "last". A study gives all its arms, and STUDY/ARM one of them.
+        to: A .jsonl file, which is exact, or a .csv file for spreadsheets.
+        table: A row for each decision, each episode, each arm's or rung's score, or a study's comparisons.
+        episode: Only this episode, counted from 0.
+        rungs: For an audit, every player on its ladder, and not only the audited one.
+
+    Example:
+        playproof.export("last", "episodes.csv", "episodes")
+    """
+    require_known("table", [table], _ROW_TYPES)
+    path = Path(to)
+    if path.suffix.lower() not in (".jsonl", ".csv"):
+        raise BadInput(f"{path.name} must end in .jsonl or .csv for a table, or in .html for a report")
+    rows: Iterable[object]
+    if table == "decisions":
+        rows = tables.decisions(run, episode, rungs=rungs)
+    elif table == "episodes":
+        rows = tables.episode_rows(run, episode, rungs)
+    elif episode is not None:
+        raise BadInput(f"the table of {table} covers all episodes: leave out --episode")
+    else:
+        rows = tables.scores(run) if table == "scores" else tables.comparison_rows(run)
     with replacing(path) as draft:
-        return write(records, draft)
+        if path.suffix.lower() == ".csv":
+            return _write_csv(rows, _ROW_TYPES[table], draft)
+        with draft.open("wb") as file:
+            return sum(bool(file.write(_encode(row) + b"\n")) for row in rows)
 
 
-def _json_lines(records: Iterable[DecisionRecord], path: Path) -> int:
-    with path.open("wb") as file:
-        return sum(bool(file.write(_encode(record) + b"\n")) for record in records)
-
-
-def _table(records: Iterable[DecisionRecord], path: Path) -> int:
+def _write_csv(rows: Iterable[object], row_type: Any, path: Path) -> int:
+    columns = [field.name for field in fields(row_type)]
+    values_of = attrgetter(*columns)
     # Excel knows UTF-8 only by its mark. All text is quoted, since an import may also split at ; and tabs.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(DecisionRecord.__struct_fields__)
+        csv.writer(file).writerow(columns)
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        return sum(bool(writer.writerow(map(_cell, msgspec.structs.astuple(record)))) for record in records)
+        return sum(bool(writer.writerow(map(_cell, values_of(row)))) for row in rows)
 
 
 def _cell(value: object) -> object:
@@ -54,7 +95,7 @@ def _cell(value: object) -> object:
 
 @lru_cache(maxsize=1024)  # most texts recur on every row
 def _as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it, or from reading it as a number, date or truth."""
+    """Text with a leading apostrophe if a spreadsheet would run it, or read it as a number or a date."""
     text = text.replace("\0", "\ufffd")  # spreadsheets drop it, or end the cell there
     bare = text.strip().lower()
     is_value = any(map(str.isdigit, bare)) and all(map(_IN_A_VALUE.fullmatch, _WORD.findall(bare)))
@@ -63,7 +104,7 @@ def _as_text(text: str) -> str:
 
 
 def _fitted(text: str) -> str:
-    """Excel spills a longer cell into the next rows. It counts in UTF-16."""
+    """Text cut to Excel's longest cell, counted in UTF-16. A longer one would spill into the next rows."""
     if len(text) <= _LONGEST_CELL // 2 or len(units := text.encode("utf-16-le")) <= 2 * _LONGEST_CELL:
         return text
     return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT

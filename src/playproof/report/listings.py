@@ -1,16 +1,14 @@
-"""Games, stored runs and an episode's decisions in the terminal."""
+"""Games, stored runs and solved levels in the terminal."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from playproof.analysis.stats.scale import figure
 from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
-from playproof.execution.replay import DecisionRecord
 from playproof.experiments.solve import Solved
 from playproof.report.console import grid, say
 from playproof.spec.command_line import setting
@@ -115,49 +113,3 @@ def print_solved(result: Solved) -> None:
     say()
     solved = sum(bool(level.solved) for level in result.levels.values())
     say(f"Solved {solved} of {len(result.levels)} levels.", "bold")
-
-
-def print_writings(records: Sequence[DecisionRecord]) -> None:
-    """What the planner wrote in one episode: each version of the rules, or each quest."""
-    written = [record for record in records if record.options == {}]
-    for number, record in enumerate((each for each in written if each.role == written[0].role), 1):
-        say()
-        fallback = " (fallback)" * (record.decided_by == "fallback")
-        _print_written(record, f"Episode {record.episode}, {record.role} {number}{fallback}")
-
-
-def _print_written(record: DecisionRecord, title: str) -> None:
-    say(title + (f", {record.note}" if record.note else ""), "bold")
-    for line in record.choice.splitlines() or ["(nothing)"]:
-        say(f"  {line}")
-
-
-def print_decisions(records: Sequence[DecisionRecord]) -> None:
-    if not records:
-        say("There is no decision to show.")
-        return
-    first = records[0]
-    score = "unfinished" if first.score is None else f"score {figure(first.score)}"
-    place = f"level {first.level}, seed {first.seed}"
-    say(f"Episode {first.episode} of {first.run}: {place}, {score} ({first.end})", "bold")
-    for record in records:
-        player = record.decided_by + ", cached" * record.cached
-        player += f", instead of {record.overruled}" if record.overruled else ""
-        wrong = record.right is not None and record.choice not in record.right
-        say()
-        if record.options == {}:
-            _print_written(record, f"{record.turn} {record.role} ({player})")
-            continue
-        say(f"{record.turn} {record.role}: {record.choice} ({player})", "bold red" if wrong else "bold")
-        if record.note:
-            say(f"  {record.note}", "yellow")
-        if record.facts is not None:
-            say(
-                f"  facts: {msgspec.json.format(msgspec.json.encode(record.facts), indent=0).decode()}",
-                wrap=False,
-            )
-        if record.probabilities:
-            shares = ", ".join(f"{name} {share:.2f}" for name, share in record.probabilities.items())
-            say(f"  probabilities: {shares}; confidence {record.confidence:.2f}")
-        if wrong:
-            say(f"  right: {' or '.join(record.right or ())}")

@@ -41,7 +41,8 @@ def delete_answers(store: Store, sources: Collection[bytes]) -> int:
     theirs = f"source IN ({', '.join('?' * len(sources))}) AND {_CACHED}"
     statements = (
         f"DELETE FROM calls WHERE run = {NO_RUN} AND {theirs}",
-        f"UPDATE calls SET used = 0, answers = x'' WHERE {theirs}",  # NULL would mean an unusable reply
+        # NULL answers would mean an unusable reply.
+        f"UPDATE calls SET used = 0, answers = x'', reply = NULL WHERE {theirs}",
     )
     return sum(store.db.execute(statement, list(sources)).rowcount for statement in statements)
 

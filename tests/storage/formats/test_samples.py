@@ -13,7 +13,6 @@ import pytest
 from support import store_samples as samples
 
 import playproof
-from playproof.report.export import export
 from playproof.storage import database
 from playproof.storage.schema import FORMAT
 
@@ -59,7 +58,7 @@ def test_a_sample_shows_exports_and_replays_as_it_did(number):
         playproof.write_report(name, Path("report.html"))
         if name in then["decisions"]:
             own = shown["ladder"][shown["player"]] if "ladder" in shown else shown
-            assert export(playproof.decisions(name), Path("all.csv")) == own["decisions"]
+            assert playproof.export(name, "all.csv") == own["decisions"]
 
 
 @every_format
