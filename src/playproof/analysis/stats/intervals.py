@@ -6,17 +6,17 @@ A table has a row for each seed and a column for each level.
 from collections import defaultdict
 from collections.abc import Sequence
 from math import inf, sqrt
-from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from playproof.analysis.stats.distributions import normal_critical, normal_tail, t_critical, t_tail
 from playproof.analysis.stats.scale import UNIT, Scale
 
 Table = NDArray[np.float64]
 
-Z95 = NormalDist().inv_cdf(0.975)
+Z95 = -normal_critical(0.975)
 PADDING = 1.5  # imaginary observations at each end of the range
 
 
@@ -78,16 +78,12 @@ class _Fit(Struct, frozen=True):
     freedom: float
 
     def reach(self, z: float) -> float:
-        from scipy.special import ndtr, stdtrit  # late, since it is a third of the start-up
-
-        return float(-stdtrit(self.freedom, ndtr(-z))) * self.error
+        return t_critical(z, self.freedom) * self.error
 
     def below_zero(self, z: float) -> float:
         """One-sided p against "at most 0", scaled so that it is 0.025 where the interval touches 0."""
-        from scipy.special import ndtr, ndtri, stdtr
-
-        tail = stdtr(self.freedom, -self.centre / self.error)
-        return float(ndtr(ndtri(tail) * Z95 / z))
+        tail = t_tail(self.centre / self.error, self.freedom)
+        return normal_tail(normal_critical(tail) * Z95 / z)
 
 
 def score(table: Table, z: float = Z95, scale: Scale = UNIT) -> Estimate | None:

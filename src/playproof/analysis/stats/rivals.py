@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from playproof.analysis.stats import intervals
+from playproof.analysis.stats.distributions import t_critical
 from playproof.analysis.stats.intervals import Table
 from playproof.analysis.stats.scale import Scale
 from playproof.analysis.stats.verdicts import Verdict, shared_by, verdict
@@ -61,12 +62,10 @@ def plainly_ahead(gaps: Table, z: float) -> bool:
 
     It sorts players made of code, whose episodes are free, and gives no verdict.
     """
-    from scipy.special import ndtr, stdtrit  # late, since it is a third of the start-up
-
     known = gaps[~np.isnan(gaps)]
     if known.size < 2:
         return False
-    return bool(known.mean() > -stdtrit(known.size - 1, ndtr(-z)) * known.std(ddof=1) / sqrt(known.size))
+    return bool(known.mean() > t_critical(z, known.size - 1) * known.std(ddof=1) / sqrt(known.size))
 
 
 def carrying_level(gaps: Table, weights: Table | None = None) -> tuple[int, float] | None:
