@@ -185,6 +185,7 @@ def test_intervals_cover_the_truth_on_levels_of_unequal_size(paired):
             "r.csv",
             CLEAN.replace("score", "score,notes").replace("0.5", '0.5,"so\nred, white, tan, or blue, too"'),
         ),
+        ("r.csv", CLEAN.replace("score", "score,notes,notes")),
         ("r.tsv", CLEAN.replace(",", "\t")),
         ("r.jsonl", AS_JSON),
     ],
@@ -239,9 +240,10 @@ def test_options_settle_what_a_file_leaves_open():
         (CLEAN.replace("0.5", "0,5"), {}, "row 3 has more cells"),
         (CLEAN.replace("0.5", '"0.5'), {}, "row 3 has a stray quote"),
         (CLEAN.replace("score", "reward"), {}, "'reward'.*--column score=NAME"),
+        (",agent,reward\n0,a,1\n1,b,0", {}, "it has '', 'agent', 'reward'"),
         (CLEAN, {"column": {"level": "cavern"}}, "no column is called 'cavern'"),
         (CLEAN.replace("seed", "Score"), {}, "two columns"),
-        (CLEAN, {"range": "0:0.9"}, "row 4 has the score 1, outside"),
+        (CLEAN, {"range": "0:0.9"}, "row 4 has the score '1', outside"),
         (CLEAN, {"range": "0:1e308"}, "within 1e"),
         (CLEAN, {"range": "0:inf"}, "within 1e"),
         ("player,score\na,5e-324\nb,-5e-324", {}, "scale them up"),
@@ -312,6 +314,7 @@ def logged(columns, slips=0.0, name="r.csv", truth=(AHEAD, BEHIND), **options):
         (lambda who, i, n: {"Frage": i, "trial": n}, {"level": "Frage", "seed": "trial"}, "Frage"),
         (lambda who, i, n: {"Frage": i, "Lauf": n}, {}, "Frage"),
         (lambda who, i, n: {"map": i}, {"item": "map"}, "map"),
+        (lambda who, i, n: {"map": i, "epoch": n}, {"item": "map", "level": "epoch"}, "map"),
     ],
 )
 def test_repeats_of_an_item_are_no_new_evidence(columns, roles, item, name):

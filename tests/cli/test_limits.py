@@ -11,7 +11,7 @@ from support.loopback import answer
 from support.miner.made_up_files import FILES, word
 
 import playproof
-from playproof.analysis.results_file import rows
+from playproof.analysis.results_file import sheet
 from playproof.games.miner.files.cavern_file import built_in, read_cavern
 from playproof.games.miner.files.original import read_original
 from playproof.games.pokemon.rom.file import read_rom
@@ -97,8 +97,8 @@ def test_the_limit_is_where_the_manual_says(name):
 
 def test_a_row_too_many_is_refused_and_not_dropped(monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/limits.md").read_text()
-    assert f"{rows.MOST_ROWS:,} rows" in manual
-    monkeypatch.setattr(rows, "MOST_ROWS", 1000)  # the real number takes a gigabyte
+    assert f"{sheet.MOST_ROWS:,} rows" in manual
+    monkeypatch.setattr(sheet, "MOST_ROWS", 1000)  # the real number takes a gigabyte
     full = RESULTS + "a,1\n\nb,0\n" * 499
     assert compared(full).players["b"].episodes == 500
     with pytest.raises(playproof.BadInput, match="more than 1,000 rows"):

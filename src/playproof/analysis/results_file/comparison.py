@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct
 
 from playproof.analysis.compare import Comparison
-from playproof.analysis.results_file.episodes import Episodes, episodes_in
-from playproof.analysis.results_file.rows import Sheet
+from playproof.analysis.results_file.episodes import Episodes
+from playproof.analysis.results_file.sheet import Sheet
 from playproof.analysis.sentence import claim, limits
 from playproof.analysis.stats import intervals, uneven, verdicts
 from playproof.analysis.stats.intervals import Z95, Estimate
@@ -32,7 +32,7 @@ class PlayerScores(Struct, frozen=True):
 
 
 class FileComparison(Comparison, frozen=True, kw_only=True):
-    """Differences are in the scores' own units. Unpaired, `episodes` is the smaller player's count."""
+    """A comparison in the scores' own units. Unpaired, `episodes` is the smaller player's count."""
 
     paired: bool
     levels: int
@@ -44,12 +44,13 @@ class FileComparison(Comparison, frozen=True, kw_only=True):
 
 
 def compare_file(path: Path, options: FileOptions) -> FileComparison:
+    """Compare the two players in the file of results at `path`."""
     if path.suffix.lower() not in _SUFFIXES:
         raise BadInput(
             f"compare takes two stored runs, or one .csv, .tsv or .jsonl file, and {path} is neither"
         )
     try:
-        return _compared(episodes_in(Sheet(path, options), options), options)
+        return _compared(Episodes(Sheet(path, options), options), options)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 
@@ -66,7 +67,7 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
         trusted = options.range or (known and most - least >= _SMALL_PART)
         margin = usual_margin(known if trusted else None, [a.scores, b.scores])
     if not options.range:
-        notes = [*notes, _no_range(least, most, bool(known), margin)]
+        notes.append(_no_range(least, most, bool(known), margin))
 
     ours, theirs = scale.unit(a.scores), scale.unit(b.scores)
     if episodes.paired:
@@ -75,18 +76,16 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
         gaps, by_level = uneven.unpaired(ours, a.levels, theirs, b.levels)
     within, across = intervals.differences_of(gaps, by_level, scale)
     verdict = verdicts.verdict(within.difference, margin)
-    more = (
-        verdicts.episodes_to_settle(gaps, len(by_level), margin / scale.width)
-        if verdict == "unclear"
-        else None
-    )
-    if episodes.paired and not options.range and verdict == "unclear":
-        notes = [*notes, _PADDED]
+    more = None
+    if verdict == "unclear":
+        more = verdicts.episodes_to_settle(gaps, len(by_level), margin / scale.width)
+        if episodes.paired and not options.range:
+            notes.append(_PADDED)
     players = {side.name: PlayerScores(len(side.scores), float(side.scores.mean())) for side in (a, b)}
     places = decimals(within.difference, players)
     count, sizes = min(len(a.scores), len(b.scores)), np.bincount(a.levels).astype(float)
     summary = claim(a.name, b.name, verdict, within.difference, more, scale, places) + "."
-    names = episodes.level_names
+    names = episodes.levels.names
     summary += limits(verdict, within.difference, scale, count, names, by_level * scale.width, sizes)
     return FileComparison(
         a=a.name,
@@ -112,7 +111,7 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
 
 
 def decimals(difference: Estimate, players: Mapping[str, PlayerScores]) -> int:
-    """Scores come on any scale: enough to show the interval's width, and two digits of the larger mean."""
+    """How many decimals show the interval's width, and two digits of the larger mean."""
     reach = (difference.high - difference.low) / 2
     larger = max(abs(own.mean) for own in players.values())
     shown = larger if larger > reach * 1e-9 else 1  # less is zero, but for rounding
