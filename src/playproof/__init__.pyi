@@ -119,7 +119,8 @@ def audit(
 
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
-        result in `ladder`. With `dry_run`, only the estimate.
+        result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
+        With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
@@ -198,7 +199,8 @@ def audit(
 
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
-        result in `ladder`. With `dry_run`, only the estimate.
+        result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
+        With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
@@ -248,7 +250,8 @@ def compare(
         encoding: In a file: its encoding, such as cp1252 or utf-16 (default: utf-8-sig).
 
     Returns:
-        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence.
+        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence. `not_worse`
+        says whether the interval rules out a loss larger than the margin.
 
     Example:
         before = playproof.run("dino", "random")
@@ -285,7 +288,8 @@ def compare(
         encoding: In a file: its encoding, such as cp1252 or utf-16 (default: utf-8-sig).
 
     Returns:
-        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence.
+        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence. `not_worse`
+        says whether the interval rules out a loss larger than the margin.
 
     Example:
         before = playproof.run("dino", "random")

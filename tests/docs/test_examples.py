@@ -35,7 +35,7 @@ def test_snake_was_adapted_in_ten_lines():
     assert sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal") <= 10
 
 
-def test_the_prompt_test_fails_for_a_worse_prompt_only():
+def test_the_prompt_test_fails_unless_a_loss_is_ruled_out():
     def tested():
         return subprocess.run([sys.executable, "-m", "pytest", "-q", "copy"], capture_output=True, text=True)
 
@@ -43,6 +43,10 @@ def test_the_prompt_test_fails_for_a_worse_prompt_only():
     assert tested().returncode == 0
     Path("copy/snake_prompt.txt").write_text("Choose a deadly move.")
     assert "plays worse than" in tested().stdout
+    test = Path("copy/test_prompt.py")
+    test.write_text(test.read_text().replace("EPISODES = 80", "EPISODES = 2"))
+    unseen = tested()  # the same harm, with too few episodes to show it
+    assert (unseen.returncode, "not yet clear" in unseen.stdout) == (1, True)
 
 
 def test_the_tutorial_leads_from_an_empty_file_to_a_report(cli):

@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 import zlib
@@ -17,18 +18,45 @@ def copy_of_the_rule(question):
     return lanes.get(question.facts["flight_path"], "jump") if question.role == "maneuver" else "full"
 
 
-def test_an_audit_shows_all_and_its_next_steps_work_as_printed(cli, monkeypatch):
+def next_steps(output):
+    return [line for line in output.split("Try next\n")[1].splitlines() if not line.startswith("  #")]
+
+
+def test_an_audit_is_brief_show_has_the_rest_and_all_next_steps_work_as_printed(cli, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)  # as after `make audit`, which activates no environment
-    shown = cli("audit", "dino", "--set", "obstacles=6")
-    for part in ("random", "always:jump", "overlap", "perfect", "phrase matcher", "NOT JEV", "Decided by"):
-        assert part in shown.stdout
-    for part in ("Calls", "Tokens", "at list price", "Latency", "Verdict"):
-        assert part in shown.stdout
-    assert "episodes" in shown.stderr
-    steps = shown.stdout.split("Try next")[1]
-    assert steps.count("playproof ") >= 6
+    played = cli("audit", "dino", "--set", "obstacles=6")
+    brief, whole = played.stdout, cli("show", "last").stdout
+    for part in ("random", "always:jump", "overlap", "perfect", "phrase matcher", "Decided by", "Verdict"):
+        assert part in brief and part in whole
+    for part in ("Tokens", "at list price", "Latency"):
+        assert part in whole and part not in brief
+    assert "episodes" in played.stderr
+    assert len(next_steps(brief)) == 3 < len(next_steps(whole))
+    steps = "\n".join(dict.fromkeys(next_steps(whole) + next_steps(brief)))
     subprocess.run(["bash", "-ec", steps], check=True, capture_output=True)
     assert Path("episode.gif").read_bytes().startswith(b"GIF8")
+
+
+def test_more_episodes_are_advised_only_where_they_can_be_played(cli):
+    advice = next_steps(cli("audit", "dino", "--player", "perfect", "--episodes", 20).stdout)[0]
+    assert cli.json(*shlex.split(advice)[1:])["verdict"] == "same"
+    Path("mine.py").write_text("def play(question):\n    return next(iter(question.options))")
+    mine = ("dino", "--player", "python:mine.py:play", "--episodes", 3)
+    cli("run", *mine, "--name", "before")
+    shown = cli("audit", *mine, "--against", "before").stdout
+    assert "Verdict: unclear" in shown
+    assert not any("--against" in step for step in next_steps(shown) + next_steps(cli("show", "last").stdout))
+
+
+def test_not_jev_is_said_only_where_jev_could_be_assumed(cli, server):
+    def like_jev(question):
+        return copy_of_the_rule(question)
+
+    said = {"local": True, server.player: True, like_jev: True, copy_of_the_rule: False, "rule": False}
+    for player, expected in said.items():
+        playproof.run("dino", player, episodes=1, set={"obstacles": 1})
+        page = playproof.write_report("last", "report.html").read_text()
+        assert ("NOT JEV" in cli("show", "last").stdout, "NOT JEV" in page) == (expected, expected)
 
 
 def test_a_copy_of_the_rule_differs_by_exactly_nothing():

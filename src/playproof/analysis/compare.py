@@ -31,6 +31,8 @@ class Comparison(Struct, Displayed, frozen=True, kw_only=True):
     difference: Estimate | None
     p: float | None
     verdict: Verdict
+    margin: float
+    not_worse: bool  # the interval rules out a loss larger than the margin
     summary: str
     across_levels: Difference | None
     more_episodes: int | None
@@ -89,6 +91,8 @@ def compare_runs(
         a=a.label,
         b=b.label,
         **asdict(found),
+        margin=margin,
+        not_worse=verdicts.not_worse(found.difference, margin),
         summary=f"By {measure}: {said}" if measure else said,
         across_levels=intervals.difference_across_levels(both.ours, both.theirs, z, both.scale),
         scale=both.scale,

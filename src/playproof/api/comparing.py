@@ -26,7 +26,8 @@ def compare(
         b: The run or audit to subtract from it. A file has none.
 
     Returns:
-        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence.
+        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence. `not_worse`
+        says whether the interval rules out a loss larger than the margin.
 
     Example:
         before = playproof.run("dino", "random")

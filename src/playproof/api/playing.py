@@ -73,7 +73,8 @@ def audit(
 
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
-        result in `ladder`. With `dry_run`, only the estimate.
+        result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
+        With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)

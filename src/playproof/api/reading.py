@@ -107,8 +107,6 @@ def stored() -> list[Stored]:
 def first_writings(run: str) -> list[replays.DecisionRecord]:
     """The decisions of the first episode in which something was written, such as rules or a quest."""
     with Store() as store:
-        if store.study(run):
-            return []
         found = store.find(run)
         for row in store.episodes(found, decisions=False) if found.spec.writing_roles else ():
             if any(role in found.spec.writing_roles for role, _, _ in row.tally.decided):

@@ -1,16 +1,23 @@
-"""What to try after a result, as commands that work as they are printed."""
+"""What to try after an audit, as commands that work as they are printed."""
 
 import shlex
 import shutil
 import sys
+from itertools import count, islice
 from pathlib import Path
 
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
-from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.ladder import audit_of, can_play_on
 from playproof.experiments.audit.result import AuditResult
+from playproof.report.commands import audit_options
 from playproof.report.console import say
-from playproof.spec.command_line import as_flags, options_of
+from playproof.spec.command_line import command, options_of
+from playproof.storage.records import Run
 from playproof.storage.store import Store
+
+_MOST_IN_BRIEF = 3
+Steps = dict[str, list[str]]  # the commands, by what they are for
 
 
 def program() -> str:
@@ -24,63 +31,93 @@ def program() -> str:
     return shlex.quote(called)
 
 
-def print_next_steps(result: AuditResult) -> None:
+def print_next_steps(result: AuditResult, brief: bool) -> None:
+    """Print the steps, most useful first. If `brief`, there are three, and one is `show` for the rest."""
     with Store() as store:
         run = store.find(result.run)
-    spec, against, me = run.spec, audit_of(run).against, program()
-    gif, prompt = _unused("episode", ".gif"), _unused("prompt", ".txt")
+        baseline = store.find(audit_of(run).rungs[result.baseline])
     try:
-        configured = spec.load_game()
-    except BadInput:  # the game has changed or gone, so none of this would work
-        return
-    game = shlex.quote(spec.address)
-    audit = f"{me} audit {game}"
-    options = as_flags(options_of(spec) | {"instructions": None})
-    same = audit + as_flags({"player": spec.player.name}) * (spec.player.name != "local") + options
-    steps = {
-        "Go through its first episode": [
-            *[f"{me} replay {result.run} --episode 0 --gif {gif}"] * bool(configured.game.draw),
-            f"{me} show {result.run} --episode 0",
-        ],
-        "Write all this as one page to share": [
-            f"{me} export {result.run} --to {_unused('report', '.html')}"
-        ],
-    }
-    if not spec.player.name.startswith("function:"):  # which only Python can name again
-        wanted = [result.more_episodes, *(control.more_episodes for control in result.controls.values())]
-        if more_episodes := max(episodes or 0 for episodes in wanted):
-            rounds = (result.episodes + more_episodes) // len(spec.levels)
-            given = {"instructions": spec.prompt_file, "against": against, "episodes": rounds}
-            margin = None if audit_of(run).margin_from_scores else result.margin
-            steps["Settle it with more episodes"] = [f"{same}{as_flags(given | {'margin': margin})}"]
-        if not result.deep and not against:
-            price = " (add --dry-run to see its cost first)" * any(
-                player.config and player.config.charges for player in spec.models()
-            )
-            steps[f"Find out where the score comes from, and which facts matter{price}"] = [
-                f"{same}{as_flags({'instructions': spec.prompt_file})} --deep"
-            ]
-        if spec.player.config and not configured.conditions.help.unprompted:
-            start = f"cp {shlex.quote(spec.prompt_file)}" if spec.prompt_file else f"{me} prompt {game} >"
-            steps[f"Edit {prompt}, and learn whether the edit helped"] = [
-                f"{start} {prompt}",
-                f"{same} --instructions {prompt} --against {result.run}",
-            ]
-        if not options:
-            steps |= {why: [f"{same} {more}"] for why, more in configured.game.staging.suggestions.items()}
-    if not any(source.label == "REAL JEV" for source in result.ladder[result.player].provenance):
-        steps["See what auditing Jev would cost (playing needs TYPESAFE_API_KEY)"] = [
-            f"{audit} --player jev{options} --dry-run"
-        ]
+        configured = run.spec.load_game()
+    except BadInput:  # the game has changed or gone, so it can be neither played nor drawn
+        configured = None
+    playable = configured if _can_be_typed_again(run) else None
+
+    steps: Steps = {}
+    if playable and (not audit_of(run).against or can_play_on(baseline.spec)):
+        steps |= _more_episodes(run, result)
+    if brief:
+        more = ", what your game could add" if result.missing else ""
+        steps[f"See the details{more} and more to try"] = [f"{program()} show {run.ref}"]
+    if playable and not result.deep and not audit_of(run).against:
+        steps |= _deep_audit(run)
+    steps["Write a report to share, as one page"] = [
+        f"{program()} export {run.ref} --to {_unused_name('report', '.html')}"
+    ]
+    steps["Go through the first episode"] = [f"{program()} show {run.ref} --episode 0"]
+    if configured and configured.game.draw:
+        gif = _unused_name("episode", ".gif")
+        steps["Watch the first episode"] = [f"{program()} replay {run.ref} --episode 0 --gif {gif}"]
+    if playable:
+        steps |= _other_audits(run, result, playable)
+
     say()
     say("Try next", "bold")
-    for why, commands in steps.items():
+    for why, commands in islice(steps.items(), _MOST_IN_BRIEF if brief else None):
         say(f"  # {why}", "dim", wrap=False)
-        for command in commands:
-            say(f"  {command}", wrap=False)
+        for line in commands:
+            say(f"  {line}", wrap=False)
 
 
-def _unused(stem: str, suffix: str) -> str:
+def _can_be_typed_again(run: Run) -> bool:
+    """Whether a command can name the audit's player and instructions."""
+    file = run.spec.prompt_file
+    return not run.spec.player.name.startswith("function:") and (file is None or Path(file).is_file())
+
+
+def _audit(run: Run, **options: object) -> str:
+    """The command for an audit of the same game and player, with these options."""
+    return command("audit", run.spec, options, program())
+
+
+def _more_episodes(run: Run, result: AuditResult) -> Steps:
+    wanted = [result.more_episodes, *(control.more_episodes for control in result.controls.values())]
+    more = max(episodes or 0 for episodes in wanted)
+    if not more:
+        return {}
+    rounds = (result.episodes + more) // len(run.spec.levels)
+    return {"Settle it with more episodes": [_audit(run, **audit_options(run) | {"episodes": rounds})]}
+
+
+def _deep_audit(run: Run) -> Steps:
+    why = "Find out where the score comes from, and which facts matter"
+    if any(player.config and player.config.charges for player in run.spec.models()):
+        why += " (add --dry-run to see its cost first)"
+    return {why: [_audit(run, deep=True)]}
+
+
+def _other_audits(run: Run, result: AuditResult, configured: ConfiguredGame) -> Steps:
+    spec, steps = run.spec, Steps()
+    # A baseline that cannot play further episodes would seldom settle the question.
+    if spec.player.config and spec.repeatable and not configured.conditions.help.unprompted:
+        prompt = _unused_name("prompt", ".txt")
+        if spec.prompt_file:
+            start = f"cp {shlex.quote(spec.prompt_file)} {prompt}"
+        else:
+            start = f"{program()} prompt {shlex.quote(spec.address)} > {prompt}"
+        steps[f"Edit {prompt}, and learn whether the edit helped"] = [
+            start,
+            _audit(run, instructions=prompt, against=run.ref),
+        ]
+    if not options_of(spec):
+        suggestions = configured.game.staging.suggestions
+        steps |= {why: [f"{_audit(run)} {flags}"] for why, flags in suggestions.items()}
+    if not any(source.label == "REAL JEV" for source in result.ladder[result.player].provenance):
+        why = "See what it would cost to audit Jev, TypeSafe's hosted model (playing needs TYPESAFE_API_KEY)"
+        steps[why] = [_audit(run, player="jev", dry_run=True)]
+    return steps
+
+
+def _unused_name(stem: str, suffix: str) -> str:
     """A file name that will overwrite nothing."""
-    names = (f"{stem}{number if number > 1 else ''}{suffix}" for number in range(1, sys.maxsize))
+    names = (f"{stem}{number if number > 1 else ''}{suffix}" for number in count(1))
     return next(name for name in names if not Path(name).exists())

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from playproof.cli.options import AsJson, Command, GameName, PlayerName, RunName
+from playproof.cli.requirements import Require, enforce, parse_required
 
 
 def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: Any) -> None:
@@ -20,28 +21,17 @@ def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: 
 def audit(
     game: GameName,
     player: PlayerName = "local",
-    require: Annotated[
-        str | None, Option(metavar="VERDICT", help="Exit with 1 unless the verdict is this, or one of A,B.")
-    ] = None,
+    require: Require = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Does a player add anything over simple code?"""
-    from typing import get_args
-
     from playproof import api
-    from playproof.analysis.stats.verdicts import Verdict
-    from playproof.cli.output import message
-    from playproof.core.errors import require_known
 
-    required = (
-        [word.strip() for word in require.split(",")] if require is not None else list(get_args(Verdict))
-    )
-    require_known("verdict", required, get_args(Verdict))
+    required = parse_required(require)
     result = _play(lambda progress: api.audit(game, player, progress=progress, **options), as_json)
-    if not options.get("dry_run") and result.verdict not in required:
-        message(f"The verdict is {result.verdict}, and --require asks for {' or '.join(required)}.")
-        raise Exit(1)
+    if not options.get("dry_run"):
+        enforce(required, result)
 
 
 def study(
@@ -70,29 +60,35 @@ def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
     _play(lambda progress: api.resume(run, progress=progress, **options), as_json)
 
 
-def print_result(result: object, as_json: bool, print_more: Callable[[], None] = lambda: None) -> None:
+def print_result(result: object, as_json: bool, brief: bool = False) -> None:
+    """Print a result or an estimate, and how to go on if it stopped. `brief` shortens an audit."""
+    from playproof import api
     from playproof.analysis.run_result import RunResult
     from playproof.cli.next_steps import print_next_steps, program
-    from playproof.cli.output import emit, message
+    from playproof.cli.output import emit, json_line, message
     from playproof.experiments.audit.result import AuditResult
     from playproof.experiments.study.result import StudyResult
     from playproof.report.console import say
+    from playproof.report.decisions import print_writings
     from playproof.report.results import print_audit, print_run
     from playproof.report.study import print_study
 
-    if isinstance(result, AuditResult):
-        emit(result, as_json, print_audit)
-    elif isinstance(result, RunResult):
-        emit(result, as_json, print_run)
-    elif isinstance(result, StudyResult):
-        emit(result, as_json, print_study)
-    else:
+    if not isinstance(result, RunResult | AuditResult | StudyResult):
         emit(result, as_json, say)
         return
-    if not as_json:
-        print_more()
-        if isinstance(result, AuditResult) and result.status == "finished":
-            print_next_steps(result)
+    if as_json:
+        json_line(result)
+    elif isinstance(result, StudyResult):
+        print_study(result)
+    else:
+        if isinstance(result, RunResult):
+            print_run(result)
+        else:
+            print_audit(result, brief)
+        if not brief:
+            print_writings(api.first_writings(result.run))
+        if isinstance(result, AuditResult) and not result.stopped:
+            print_next_steps(result, brief)
     if result.stopped:
         message("")
         message(f"Stopped: {result.stopped}.")
@@ -100,6 +96,7 @@ def print_result(result: object, as_json: bool, print_more: Callable[[], None] =
 
 
 def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
+    """Play with a display of progress, print the result, and exit with 3 if it stopped early."""
     from playproof.cli.output import progress
     from playproof.execution.runner import Interrupted
 
@@ -108,7 +105,7 @@ def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
             result = start(report)
     except Interrupted as interrupt:
         result = interrupt.result
-    print_result(result, as_json)
+    print_result(result, as_json, brief=True)
     if getattr(result, "stopped", None):
         raise Exit(3)
     return result

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from playproof.cli.deleting import delete
 from playproof.cli.options import AsJson, Command, EpisodeNumber, RunName
 from playproof.cli.playing import print_result
+from playproof.cli.requirements import Require, enforce, parse_required
 from playproof.core.errors import BadInput
 
 
@@ -32,14 +33,14 @@ def show(
     """Show a stored result, one episode's decisions, or one turn in full."""
     from playproof import api
     from playproof.cli.output import emit
-    from playproof.report.decisions import print_decisions, print_turn, print_writings
+    from playproof.report.decisions import print_decisions, print_turn
 
     if turn is not None:
         emit(api.show(run, episode or 0, turn=turn), as_json, print_turn)
     elif episode is not None:
         emit(api.show(run, episode), as_json, print_decisions)
     else:
-        print_result(api.show(run), as_json, lambda: print_writings(api.first_writings(run)))
+        print_result(api.show(run), as_json)
 
 
 def compare(
@@ -52,6 +53,7 @@ def compare(
         ),
     ],
     b: Annotated[str | None, Argument(metavar="RUN", help="The one to subtract from it.")] = None,
+    require: Require = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -60,7 +62,10 @@ def compare(
     from playproof.cli.output import emit
     from playproof.report.results import print_comparison
 
-    emit(api.compare(a, b, **options), as_json, print_comparison)
+    required = parse_required(require)
+    result = api.compare(a, b, **options)
+    emit(result, as_json, print_comparison)
+    enforce(required, result)
 
 
 def replay(

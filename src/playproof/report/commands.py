@@ -1,4 +1,4 @@
-"""A stored plan as the command that makes it again."""
+"""A stored run or audit as the command that plays it again."""
 
 import shlex
 
@@ -10,13 +10,16 @@ from playproof.storage.records import Run
 
 def repeating(run: Run) -> str:
     """The command that plays a run or an audit again, or the Python if its player was a function."""
-    spec, verb = run.spec, "audit" if run.audit else "run"
+    spec = run.spec
     if spec.player == HUMAN:
         return f"playproof ui {shlex.quote(spec.address)}{as_flags({'set': options_of(spec).get('set')})}"
-    options: dict[str, object] = {"episodes": run.progress.rounds}
     if run.audit:
-        audit = audit_of(run)
-        options |= {"episodes": audit.most_rounds, "against": audit.against}
-        options |= {} if audit.margin_from_scores else {"margin": audit.margin}
-        options |= {"deep": True} if audit.deep else {}
-    return command(verb, spec, options)
+        return command("audit", spec, audit_options(run))
+    return command("run", spec, {"episodes": run.progress.rounds})
+
+
+def audit_options(run: Run) -> dict[str, object]:
+    """The options of a stored audit that its player's run does not hold."""
+    audit = audit_of(run)
+    margin, deep = None if audit.margin_from_scores else audit.margin, True if audit.deep else None
+    return {"episodes": audit.most_rounds, "against": audit.against, "margin": margin, "deep": deep}

@@ -9,12 +9,22 @@ from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.core.game import Outcome
 from playproof.core.text import counted, dollars
 
+ABOUT_RUNGS = {
+    "random": "chance",
+    "option:first": "the first option",
+    "option:last": "the last option",
+    "overlap": "word matching, no model",
+    "rule": "a few lines of code",
+    "rule:auto": "found by search",
+    "perfect": "the solver",
+}
+
 
 def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
+    """Who played a run, how its episodes went, and what its calls cost."""
     for source in result.provenance:
-        about = f" ({source.about})" if source.about else ""
         whose = "" if source.player == result.player else f"{source.player}: "
-        yield "Model", f"{whose}{source.label}{about}, {source.version or 'no answer yet'}"
+        yield "Model", f"{whose}{source}"
         yield "Endpoint", source.endpoint
     if result.other_roles:
         models = {source.player for source in result.provenance}

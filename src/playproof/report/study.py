@@ -80,7 +80,7 @@ def _cost(amount: float | None) -> str:
 def _details(result: StudyResult) -> Iterator[tuple[str, str]]:
     sources = (source for arm in result.arms.values() for source in arm.result.provenance)
     for source in dict.fromkeys(source for source in sources if source.version):
-        yield "Model", f"{source.player}: {source.label}, {source.version}"
+        yield "Model", f"{source.player}: {source}"
     if any(arm.result.provenance for arm in result.arms.values()):
         cost = (
             "at a price that is not known" if result.cost_usd is None else f"for {dollars(result.cost_usd)}"

@@ -39,7 +39,6 @@ class FileComparison(Comparison, frozen=True, kw_only=True):
     item: str | None  # the column whose repeats were averaged, each item then being one episode
     players: dict[str, PlayerScores]
     range: tuple[float, float] | None  # None where the scores' own extremes stood in for it
-    margin: float
     notes: list[str]
 
 
@@ -106,6 +105,7 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison:
         players=players,
         range=known,
         margin=margin,
+        not_worse=verdicts.not_worse(within.difference, margin),
         notes=notes,
     )
 

@@ -30,6 +30,11 @@ def verdict(difference: Estimate | None, margin: float) -> Verdict:
     return "same" if -margin <= difference.low and difference.high <= margin else "unclear"
 
 
+def not_worse(difference: Estimate | None, margin: float) -> bool:
+    """Whether the interval rules out a loss larger than the margin."""
+    return difference is not None and difference.low >= -margin
+
+
 def looks(most_rounds: int) -> list[int]:
     """After how many rounds an audit looks at the result."""
     return sorted({ceil(round(share * most_rounds, 6)) for share in LOOKS})

@@ -53,6 +53,18 @@ def against_rung(store: Store, audit: Audit, rungs: Mapping[str, Run], name: str
     return compare_runs(store, player, other, audit.margin, audit.most_rounds)
 
 
+def no_loss_to_any(store: Store, audit: Audit, rungs: Mapping[str, Run], found: Comparison) -> bool:
+    """Whether the player is not worse, given the comparison that decided its verdict.
+
+    Short of better or same, a loss must be ruled out against every baseline: the one that decided the
+    verdict need not have the widest interval.
+    """
+    if found.verdict in ("better", "same"):
+        return True
+    others = (name for name in audit.baselines if name not in (audit.player, found.b))
+    return found.not_worse and all(against_rung(store, audit, rungs, name).not_worse for name in others)
+
+
 def default_margin(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> float:
     """The margin that the scores so far allow, on all the rungs."""
     seen = [stored_scores(store, rung).table() for rung in rungs.values()]

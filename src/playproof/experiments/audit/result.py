@@ -12,7 +12,7 @@ from playproof.analysis.stats.scale import Scale, joint
 from playproof.analysis.stats.verdicts import Verdict, critical_z
 from playproof.core.display import Displayed
 from playproof.experiments.audit.controls import ControlResult, learning_sentence, measure_gaps
-from playproof.experiments.audit.judging import against_rung, judge
+from playproof.experiments.audit.judging import against_rung, judge, no_loss_to_any
 from playproof.experiments.audit.ladder import Audit, audit_of
 from playproof.experiments.deep.parts import Deep
 from playproof.experiments.deep.result import deep_result
@@ -32,6 +32,7 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
     baseline: str  # the rung that gives the player the least credit
     only_chance: bool  # no simple rung is shown to beat random
     verdict: Verdict
+    not_worse: bool  # a loss larger than the margin is ruled out, against each baseline
     summary: str  # the verdict in one sentence
     versus_random: Verdict
     difference: Estimate | None
@@ -77,6 +78,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
     judgement = judge(store, audit, rungs)
     found, levels = judgement.comparison, len(run.spec.levels)
     all_played = not any(store.unfinished(rungs[name], run.progress.rounds) for name in audit.simple)
+    not_worse = no_loss_to_any(store, audit, rungs, found)
     rungs = _shown(store, audit, rungs, found.b)
     scale = (
         found.scale if found.scale.stated else joint(stored_scores(store, r).scale for r in rungs.values())
@@ -126,6 +128,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         baseline=found.b,
         only_chance=judgement.only_chance,
         verdict=found.verdict,
+        not_worse=not_worse,
         summary=found.summary,
         versus_random=versus_random,
         difference=found.difference,

@@ -9,6 +9,7 @@ from playproof.analysis.run_result import RunResult
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import joint
 from playproof.experiments.audit.result import AuditResult
+from playproof.report.details import ABOUT_RUNGS
 from playproof.report.html.charts import (
     SCORES,
     Axis,
@@ -24,19 +25,11 @@ from playproof.report.html.charts import (
 )
 
 _STEP = re.compile(r"(.+) (\d+)")  # measures such as "by attempt 3" make a curve
-_ABOUT = {
-    "random": "chance",
-    "perfect": "the solver",
-    "option:first": "the first option",
-    "option:last": "the last option",
-    "overlap": "word matching, no model",
-    "rule:auto": "found by search",
-}
 
 
 def ladder(audit: AuditResult) -> Rows:
     looks: dict[str, Look] = {audit.baseline: "rival", audit.player: "main"}
-    notes = _ABOUT | {name: f"control: {control.about}" for name, control in audit.controls.items()}
+    notes = ABOUT_RUNGS | {name: f"control: {control.about}" for name, control in audit.controls.items()}
     notes |= {audit.baseline: "the baseline to beat", audit.player: "under test"}
     rows = [
         Row(

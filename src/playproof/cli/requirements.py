@@ -1,0 +1,48 @@
+"""`--require`: an exit status that says whether a result is good enough, for CI."""
+
+from typing import TYPE_CHECKING, Annotated, get_args
+
+from typer import Exit, Option
+
+from playproof.core.errors import require_known
+
+if TYPE_CHECKING:
+    from playproof.analysis.compare import Comparison
+    from playproof.experiments.audit.result import AuditResult
+
+NOT_WORSE = "not-worse"
+
+Require = Annotated[
+    str | None,
+    Option(
+        "--require",
+        metavar="A,B",
+        help="Exit with 1 unless one of these holds: better, worse, same, unclear, or not-worse "
+        "(the interval rules out a loss larger than the margin).",
+    ),
+]
+
+
+def parse_required(text: str | None) -> list[str]:
+    """The words of `--require`, checked before anything is played."""
+    from playproof.analysis.stats.verdicts import Verdict
+
+    words = [] if text is None else [word.strip() for word in text.split(",")]
+    require_known("verdict", words, (*get_args(Verdict), NOT_WORSE))
+    return words
+
+
+def enforce(required: list[str], result: "AuditResult | Comparison") -> None:
+    """End the command with status 1, and say why, unless the result meets one of the requirements."""
+    from playproof.cli.output import message
+
+    if not required or result.verdict in required or (NOT_WORSE in required and result.not_worse):
+        return
+    message(f"The verdict is {result.verdict}, and --require asks for {' or '.join(required)}.")
+    if NOT_WORSE in required:
+        hidden = result.difference and result.difference.low >= -result.margin
+        rival = " to another of the simple players" if hidden else ""
+        message(f"A loss{rival} larger than the margin of {result.margin:g} is not ruled out.")
+        if result.verdict == "unclear":
+            message("Play more episodes, or state the loss that you can accept with --margin.")
+    raise Exit(1)
