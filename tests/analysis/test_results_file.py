@@ -104,7 +104,7 @@ def test_the_verdict_names_the_one_level_that_carries_it():
     cells = [(who, level, seed) for who in "ab" for level in "pqrst" for seed in range(60)]
     found = compared([(*cell, 0.9 * (cell[:2] == ("a", "s")) + cell[2] / 600) for cell in cells])
     assert found.verdict == "better"
-    assert "One level of 5 carries this: without s," in found.summary
+    assert "This rests on one level of 5: without s," in found.summary
 
 
 def test_small_scores_are_not_the_same_on_a_guessed_range(cli):

@@ -6,7 +6,7 @@ from support.asking import BODY, MOVE, ask
 from support.loopback import answer
 
 from playproof.core.question import Answer, Question
-from playproof.experiments.ask.answering import Asked
+from playproof.experiments.ask.answering import AskTotals
 from playproof.experiments.ask.lines import Item
 from playproof.report.asked import sentences
 
@@ -119,9 +119,9 @@ def test_accuracy_is_also_given_by_question_id(cli):
 
 
 def test_unusable_replies_and_several_right_options_are_mentioned():
-    asked = Asked(unusable=2, bad_lines=1)
+    asked = AskTotals(unusable=2, bad_lines=1)
     question = Question("move", "", {}, MOVE["criteria"])
-    asked.marks.add(
+    asked.metrics.add(
         [(Item(1, question, ["left", "right"]), Answer("left", probabilities={"left": 0.5, "right": 0.5}))]
     )
     said = " ".join(sentences(asked))

@@ -141,7 +141,7 @@ def test_the_verdict_says_when_one_level_carries_it():
     lopsided = playproof.game(towns, levels=["port", "capital", "mill"], **parts)
     result = playproof.audit(lopsided, by_the_light)
     assert result.verdict == "better"
-    assert "One level of 3 carries this: without capital, it scores" in result.summary
+    assert "This rests on one level of 3: without capital, it scores" in result.summary
     even = playproof.game(lambda choose, rng, level: 50 * crossings(choose, rng), levels=[1, 2, 3], **parts)
     assert "carries" not in playproof.audit(even, by_the_light).summary
 
@@ -149,7 +149,7 @@ def test_the_verdict_says_when_one_level_carries_it():
 def test_the_verdict_says_what_rare_loss_would_undo_it_only_where_no_range_rules_that_out():
     unbounded = playproof.audit(playproof.game(crossings, rule=lambda question: "go"), by_the_light)
     loss = unbounded.difference.mean * 67
-    assert f"a rare loss could undo this: 200 episodes can miss one of {loss:.2f}" in unbounded.summary
+    assert f"a rare loss could undo this: 200 episodes can miss a loss of {loss:.2f}" in unbounded.summary
     bounded = playproof.game(crossings, scores=(0, 8), rule=lambda question: "go")
     assert "rare" not in playproof.audit(bounded, by_the_light).summary
 

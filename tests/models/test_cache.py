@@ -6,7 +6,7 @@ from support.chat import chat, completion
 from support.loopback import Server, answer
 
 import playproof
-from playproof.models.directory import find_model
+from playproof.models.lookup import find_model
 from playproof.models.versions import identifies
 
 TEN = {"set": {"obstacles": 10}}

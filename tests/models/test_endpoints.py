@@ -12,7 +12,7 @@ from support.loopback import answer
 from typesafe_sdk._schemas.models import SystemOneRequest
 
 import playproof
-from playproof.models.directory import find_model
+from playproof.models.lookup import find_model
 from playproof.models.provenance import provenance
 
 

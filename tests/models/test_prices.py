@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from support.loopback import answer
 
 import playproof
-from playproof.models.directory import find_model
+from playproof.models.lookup import find_model
 
 SHORT = {"set": {"obstacles": 4}, "episodes": 3}
 LONG = {"set": {"obstacles": 10}, "episodes": 60, "cache": "off"}

@@ -36,7 +36,7 @@ class Latency(Struct, frozen=True):
 
 
 class Layer(Struct, frozen=True):
-    """What one role's requests came to. A request that holds several roles counts under the first."""
+    """The totals of one role's requests. A request that holds several roles counts under the first."""
 
     calls: int
     input_tokens: int
@@ -55,6 +55,8 @@ class UnusableReplies(Struct, frozen=True):
 
 
 class RunResult(Struct, Displayed, frozen=True, kw_only=True):
+    """A run's score, decisions and costs. The JSON output has the same fields."""
+
     run: str
     name: str | None
     game: str
@@ -64,11 +66,11 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     settings: dict[str, Any]
     other_roles: dict[str, str]  # who played them
     rule: list[str] | None  # in words, when the player is a rule that was found by search
-    help: Help | None  # the most that the harness gave away
+    help: Help | None  # the most that the questions gave away
     episodes: int
     finished: int
     completed: int | None  # won; None where no win is known
-    scored: int  # episodes in the whole rounds that `score` is taken from
+    scored: int  # the episodes that `score` is taken from: those of seeds that every level has played
     score: Estimate | None
     scale: Scale
     measures: dict[str, Estimate]  # the game's other figures, such as a learning curve
@@ -102,7 +104,7 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
         return self.completed is not None
 
     def with_wins(self, known: bool) -> "RunResult":
-        """With its wins counted or withheld, as other runs of the same game show that they should be."""
+        """This result with its wins counted if they are `known` from other runs, or else left out."""
 
         def wins(completed: int | None) -> int | None:
             return (completed or 0) if known else None
@@ -117,7 +119,15 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
 def run_result(
     store: Store, run: Run, z: float = Z95, rounds: int | None = None, scale: Scale | None = None
 ) -> RunResult:
-    """An audit passes its stricter `z`, the `rounds` that all its rungs have played, and their `scale`."""
+    """A run's result, from its stored episodes and calls.
+
+    Args:
+        store: Where the run is.
+        run: The run.
+        z: The intervals' critical value. An audit's is stricter than the usual one.
+        rounds: How many seeds to score, so that an audit scores all its players on the same ones.
+        scale: The scores' range, if it is shared with other runs.
+    """
     spec, totals, deploying = run.spec, Totals(), DeployCosts(store, run)
 
     def counted() -> Iterator[EpisodeRow]:
@@ -156,6 +166,7 @@ def run_result(
         )
 
     whole = layer(spent)
+    per_episode = deploying.of_finished / finished if finished and deploying.total is not None else None
     score = intervals.score(scored.table(seeds), z, scale)
     wins = known_wins(spec, totals.completed.total(), score.mean if score else None)
     return RunResult(
@@ -195,9 +206,7 @@ def run_result(
         list_cost_usd=spent.list_cost,
         unconfirmed_cost_usd=spent.unconfirmed_cost,
         deploy_cost_usd=deploying.total,
-        cost_per_episode_usd=deploying.of_finished / finished
-        if finished and deploying.total is not None
-        else None,
+        cost_per_episode_usd=per_episode,
         hours_of_play=totals.hours or None,
         cost_per_hour_usd=whole.cost_per_hour_usd,
         latency_ms=whole.latency_ms,

@@ -15,7 +15,7 @@ from playproof.storage.store import Store
 
 
 class Scores(Struct, frozen=True):
-    """The unbroken prefix of played rounds. Later ones wait: losses end sooner, and would bias it."""
+    """A run's scores up to its first gap. Later ones would be biased, since losses end sooner."""
 
     levels: list[str]
     seeds: range
@@ -33,21 +33,21 @@ class Scores(Struct, frozen=True):
         return values.transpose(0, 2, 1).reshape(-1, len(columns)) if parts else values.mean(axis=2)
 
 
-class _Marks:
-    """As many figures for each of some episodes, packed so that millions take little room."""
+class _Figures:
+    """The same number of figures for each of some episodes, packed so that millions take little room."""
 
     def __init__(self) -> None:
         self.numbers, self.values = array("q"), array("d")
 
-    def add(self, number: int, marks: Sequence[float]) -> None:
+    def add(self, number: int, figures: Sequence[float]) -> None:
         self.numbers.append(number)
-        self.values.extend(marks)
+        self.values.extend(figures)
 
 
 def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str, Scores]]:
-    """The scores, and each of the game's measures in the same form. `rows` come in order."""
-    whole, split = array("d"), _Marks()
-    measured: defaultdict[str, _Marks] = defaultdict(_Marks)
+    """The scores in a run's `rows`, which come in order, and each of the game's measures in the same form."""
+    whole, split = array("d"), _Figures()
+    measured: defaultdict[str, _Figures] = defaultdict(_Figures)
     for row in rows:
         if row.number == len(whole):
             whole.append(np.nan if row.score is None else row.score)
@@ -58,20 +58,20 @@ def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str,
     levels, each = len(spec.levels), np.frombuffer(whole)
     rounds = len(whole) // levels
 
-    def table(marks: _Marks, scale: Scale) -> Scores:
+    def table(figures: _Figures, scale: Scale) -> Scores:
         """An episode that was cut short has only its score, which stands for the rest."""
         values = each[:, None]
-        if marks.numbers:
-            known = np.frombuffer(marks.values).reshape(len(marks.numbers), -1)
+        if figures.numbers:
+            known = np.frombuffer(figures.values).reshape(len(figures.numbers), -1)
             values = values.repeat(known.shape[1], axis=1)
-            values[marks.numbers] = known
+            values[figures.numbers] = known
         seeds = range(spec.seed, spec.seed + rounds)
         return Scores(
             spec.levels, seeds, values[: rounds * levels].reshape(rounds, levels, values.shape[1]), scale
         )
 
     return table(split, scale_of(spec.scores, each)), {
-        name: table(marks, UNIT) for name, marks in measured.items()
+        name: table(figures, UNIT) for name, figures in measured.items()
     }
 
 
@@ -84,6 +84,8 @@ def stored_measures(store: Store, run: Run) -> dict[str, Scores]:
 
 
 class Paired(Struct, frozen=True):
+    """Two runs' scores on the seeds and levels that they share."""
+
     ours: Table
     theirs: Table
     rounds: int
@@ -92,7 +94,7 @@ class Paired(Struct, frozen=True):
 
 
 def paired(a: Scores, b: Scores) -> Paired:
-    """Both tables, on the seeds and levels that they share."""
+    """The tables of `a` and `b`, on the seeds and levels that they share."""
     seeds = range(max(a.seeds.start, b.seeds.start), min(a.seeds.stop, b.seeds.stop))
     levels, scale = [level for level in a.levels if level in b.levels], joint([a.scale, b.scale])
     if not seeds or not levels:

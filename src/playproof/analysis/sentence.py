@@ -13,12 +13,12 @@ from playproof.spec.run import RunSpec
 
 _UNSEEN = 3  # what comes three times in a sample on average is missed by one sample in twenty
 _HELP: dict[Help, str] = {
-    "seen": "no help beyond what is on the screen",
-    "derived": "the harness doing the arithmetic",
-    "memory": "the harness remembering for it",
-    "lookahead": "the harness looking ahead",
-    "route": "the harness finding the route",
-    "solution": "the most help there is: the harness finds a winning line",
+    "seen": "given only what is on the screen",
+    "derived": "given facts that were already worked out from the screen",
+    "memory": "reminded of what happened earlier",
+    "lookahead": "told what each move would lead to",
+    "route": "told the route to the goal",
+    "solution": "told how to win, which is the most help there is",
 }
 
 
@@ -32,12 +32,26 @@ def sentence(
     spec: RunSpec,
     scale: Scale,
 ) -> str:
+    """The verdict on stored runs, with the conditions under which it holds.
+
+    Args:
+        player: The name of the player who is judged.
+        rival: The name of the one that it is compared with.
+        verdict: What was found.
+        difference: The player minus the rival, or None if too little was played.
+        more: About how many more episodes would settle an unclear verdict.
+        fallbacks: The share of the player's decisions that its fallback made.
+        spec: The player's run.
+        scale: The scores' range.
+    """
     if difference is None:
-        return f"No whole round was finished, so nothing says how {player} compares with {rival}."
+        return f"Too few episodes were finished to say how {player} compares with {rival}."
     said = claim(player, rival, verdict, difference, more, scale, scale.places)
     if fallbacks:
         said += f", with the fallback making {percent(fallbacks)} of its decisions"
-    conditions = [spec.where] * bool(spec.where) + ([f"with {_HELP[spec.help]}"] if spec.help else [])
+    conditions = [spec.where] if spec.where else []
+    if spec.help:
+        conditions.append(f"when {_HELP[spec.help]}")
     return f"{said} ({', '.join(conditions)})." if conditions else f"{said}."
 
 
@@ -50,6 +64,7 @@ def claim(
     scale: Scale,
     places: int,
 ) -> str:
+    """The verdict alone, with `places` decimals and no full stop. Other arguments are as in `sentence`."""
     mean, low, high = difference.mean, difference.low, difference.high
     if verdict == "better":
         return f"{player} plays better than {rival}: it scores {_size(mean, places)} more, {scale}"
@@ -92,22 +107,24 @@ def limits(
     if carrying := carrying_level(gaps, weights):
         level, rest = carrying
         without = f"{_size(rest, scale.places)} {'more' if rest > 0 else 'less'}" if rest else "the same"
-        said += f" One level of {len(levels):,} carries this: without {levels[level]}, it scores {without}."
+        said += f" This rests on one level of {len(levels):,}: without {levels[level]}, it scores {without}."
     if not scale.stated:
-        rarity = max(1, round(episodes / _UNSEEN))
+        rarity, event = max(1, round(episodes / _UNSEEN)), "loss" if verdict == "better" else "gain"
         said += (
-            f" With no range of scores stated, a rare {'loss' if verdict == 'better' else 'gain'} could undo "
-            f"this: {counted(episodes, 'episode')} can miss one of "
+            f" With no range of scores stated, a rare {event} could undo this: "
+            f"{counted(episodes, 'episode')} can miss a {event} of "
             f"{_size(difference.mean * rarity, scale.places)} that comes once in {rarity:,}."
         )
     return said
 
 
 def listed(names: Sequence[str]) -> str:
+    """The names as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def percent(share: float) -> str:
+    """A share as a whole percentage, which is 0% or 100% only if that is exact."""
     if 0 < share < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
@@ -118,5 +135,6 @@ def _size(value: float, places: int) -> str:
 
 
 def bound(value: float, places: int = 2) -> str:
+    """The size of `value`, rounded up to `places` decimals so that it stays a bound."""
     unit = 10**places
-    return f"{ceil(round(abs(value) * unit, 6)) / unit:.{places}f}"  # rounded up, so that it stays a bound
+    return f"{ceil(round(abs(value) * unit, 6)) / unit:.{places}f}"

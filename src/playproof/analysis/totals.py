@@ -11,6 +11,8 @@ from playproof.storage.records import EpisodeRow
 
 
 class Totals:
+    """Running totals over a run's episodes."""
+
     def __init__(self) -> None:
         self.finished: Counter[str] = Counter()
         self.completed: Counter[str] = Counter()
@@ -23,7 +25,7 @@ class Totals:
         self._trajectories = array("q")
 
     def distinct_trajectories(self) -> int:
-        """Once, since it lets go of them."""
+        """How many different episodes were played. It frees their hashes, so it can be called only once."""
         ordered, self._trajectories = np.frombuffer(self._trajectories, dtype=np.int64), array("q")
         ordered.sort()
         return min(1, len(ordered)) + int((ordered[1:] != ordered[:-1]).sum())
@@ -48,6 +50,7 @@ class Totals:
             self._trajectories.append(hash((level, row.fingerprint, row.score.hex())))
 
     def by_decider(self, role: str | None = None) -> dict[str, int]:
+        """How many decisions each decider made, in one `role` or in all."""
         return {
             decider: sum(
                 times for (of, by), times in self.decided.items() if by == decider and role in (None, of)

@@ -11,7 +11,7 @@ from playproof.execution.human import forget_moves
 from playproof.experiments.audit.ladder import audit_of
 from playproof.experiments.study.design import design_of
 from playproof.models.client.cache import source_of
-from playproof.models.directory import find_model, model_names
+from playproof.models.lookup import find_model, model_names
 from playproof.storage import deleting as rows
 from playproof.storage.locks import being_played, remove_claim
 from playproof.storage.records import Run, Study

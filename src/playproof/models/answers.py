@@ -1,4 +1,4 @@
-"""Every answer is checked here before it is used."""
+"""Checking what a model answered, before it is used."""
 
 import json
 from collections.abc import Mapping
@@ -13,10 +13,11 @@ LONGEST_TEXT = 8000  # characters; what is written is sent again with later ques
 
 
 class BadAnswer(Exception):
-    pass
+    """An answer that cannot be used. The message says why."""
 
 
 def checked(question: Question, choice: Any, probabilities: Any = None, confidence: Any = None) -> Answer:
+    """The Answer that a model's `choice`, `probabilities` and `confidence` make. Raises BadAnswer."""
     if choice is None:
         raise BadAnswer(f"it has no answer for {question.role}")
     if not isinstance(choice, str) or choice not in question.options:
@@ -49,7 +50,7 @@ def written(text: Any) -> Answer:
 
 
 def free_form(question: Question, value: Any) -> Answer:
-    """An option's name, probabilities by name, or a mapping with `choice` and `probabilities`."""
+    """The Answer in a user's `value`: an option, probabilities by option, or a mapping that has both."""
     if not question.options:
         return written(json.dumps(value, default=str) if question.form and isinstance(value, dict) else value)
     if not isinstance(value, Mapping):

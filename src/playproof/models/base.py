@@ -30,7 +30,7 @@ FaultKind = Literal[
 
 
 class Fault(Exception):
-    """A request got no reply from the model. It never becomes a move."""
+    """A request that got no reply from the model. It never becomes a move."""
 
     def __init__(self, kind: FaultKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -55,6 +55,8 @@ class Reply(Struct, frozen=True):
 
 
 class Model:
+    """The base class of every protocol's `Client`."""
+
     bundles = False  # questions about the same facts go in one request
     gives_probabilities = True  # False when it is known never to
     remembers = False  # it must see every question of an episode, in order
@@ -80,10 +82,11 @@ class Model:
         require_fit(name, self.config, questions, size)
 
     def most_output_tokens(self, question: Question) -> int:
-        """That a request can be billed for."""
+        """The most output tokens that a request for this question can be billed for."""
         return 0
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
+        """Send one request, or raise Fault. There are several `questions` only if the model `bundles`."""
         raise NotImplementedError
 
     async def close(self) -> None:

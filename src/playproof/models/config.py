@@ -63,7 +63,7 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         return self.protocol not in ("python", "command")  # their code can change
 
     def pricing(self) -> Pricing | None:
-        """None for a model with no price that shows no sign of costing money."""
+        """The model's price, or None if it has none and shows no sign of costing money."""
         if self.price is not None:
             paid = self._with_output(self.price)
             listed = paid if self.list_price is None else self._with_output(self.list_price)
@@ -83,7 +83,7 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         return flat(price, rate.output * max(1, price / rate.input))
 
     def _is_hosted(self) -> bool:
-        """An address on this machine may be a gateway to a hosted model, which its key or name gives away."""
+        """Whether it may be a hosted model. A key or a name can show that a local address is a gateway."""
         if self.reports_cost or self.protocol == "claude":
             return True
         if not self.url:
@@ -96,7 +96,7 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         )
 
     def check(self) -> None:
-        """The messages never repeat the URL or `key`, either of which may hold a key by mistake."""
+        """Refuse bad fields. No message repeats the URL or `key`, which may hold a key by mistake."""
         if self.key is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key):
             raise BadInput("key must be the name of an environment variable, such as MY_API_KEY")
         if re.search(r"real\W*jev", self.label, re.IGNORECASE):

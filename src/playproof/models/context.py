@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from secrets import token_hex
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from playproof.core.errors import Stop
@@ -28,7 +29,7 @@ _REMEDY = (
 
 
 class TooLong(Stop):
-    pass
+    """A question that the model cannot read whole."""
 
 
 def require_fit(name: str, config: ModelConfig, questions: Sequence[Question], size: int) -> None:
@@ -75,8 +76,12 @@ class Window:
         """Whether a count of `read` tokens may be that of a cut question."""
         if not self._counts or read < min(_SMALL_WINDOWS) - _SLACK:
             return False
+        at_edge = read not in self._whole_at and self._at_edge(read)
+        # Most questions are too short to doubt, and their size as JSON shows that at little cost.
+        if not at_edge and _LARGE > read >= _NO_TOKENIZER * max(len(encode(each)) for each in questions):
+            return False
         text = _longest(questions)
-        if read not in self._whole_at and self._at_edge(read) and read < most_tokens(text) + 100:
+        if at_edge and read < most_tokens(text) + 100:
             return True
         ratio, expected = read / likely_tokens(text), self._lowest or 1
         if read < _LARGE:  # a window this small is rare, and the server's template weighs too much
@@ -88,7 +93,7 @@ class Window:
     async def was_cut(
         self, questions: Sequence[Question], read: int, count: Callable[[Sequence[Question]], Awaitable[int]]
     ) -> bool:
-        """Settle a doubt.
+        """Whether a doubtful question was cut, found by sending others.
 
         Args:
             questions: What was sent.
@@ -109,7 +114,7 @@ class Window:
             return read in self._cut_at
 
     def _at_edge(self, read: int) -> bool:
-        """Ollama cuts to its window, or in later versions to half of it."""
+        """Whether `read` is near a usual size of window, or half of it, to which later Ollamas cut."""
         edges = [*_SMALL_WINDOWS, max(1, round(read / _LARGE)) * _LARGE, max(2, round(read / 1000)) * 1000]
         if self.size:
             edges += [self.size, self.size // 2]

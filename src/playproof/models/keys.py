@@ -26,6 +26,7 @@ _in_use: set[str] = set()
 
 
 def read_key(variable: str, required: bool) -> str | None:
+    """The key in an environment `variable`. It is an error to have none if one is `required`."""
     key = os.environ.get(variable, "").strip()
     if not key:
         if required:
@@ -38,7 +39,7 @@ def read_key(variable: str, required: bool) -> str | None:
 
 
 def key_variables() -> list[str]:
-    """Those in the environment that hold a provider's key."""
+    """The names of the environment variables that hold a provider's key."""
     return [
         name for name, value in os.environ.items() if name.endswith("_API_KEY") or value.strip() in _in_use
     ]
@@ -56,7 +57,7 @@ def hide_login(address: str) -> str:
 
 
 def require_no_secret(text: str) -> None:
-    """For what is stored as a player's name or address. The message does not repeat it."""
+    """Refuse a player's name or address that holds a secret, since it is stored."""
     for address in re.findall(r"://\S+", text):
         path = "/" + address[3:].partition("/")[2]
         known = any(

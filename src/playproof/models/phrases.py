@@ -84,8 +84,9 @@ def _worded(value: Any) -> Iterator[str]:
     """The values that have a letter in them."""
     if isinstance(value, dict | list | tuple):
         inner = value.values() if isinstance(value, dict) else value
-        for each in () if set(map(type, inner)) == {int} else inner:  # a grid has many such rows
-            yield from _worded(each)
+        if set(map(type, inner)) != {int}:  # a grid has many rows of numbers alone
+            for each in inner:
+                yield from _worded(each)
     elif value is not None and _LETTER.search(text := _plain(value)):
         yield text
 

@@ -23,7 +23,7 @@ class Price(Struct, frozen=True):
         return not (self.per_request or any(rate.input or rate.output for rate in self.rates))
 
     def cost(self, input_tokens: float, output_tokens: float) -> float:
-        """Of one request. No discount is taken for input that the provider had cached."""
+        """The dollars for one request. No discount is taken for input that the provider had cached."""
         rate = self.rates[0]
         for later in self.rates[1:]:
             if input_tokens > later.above:
@@ -43,7 +43,7 @@ OUTPUT_MULTIPLE = 10  # few models' output costs more than this many times their
 
 
 class Pricing(Struct, frozen=True):
-    """A route's price, and where it comes from. With "input", the user gave no price for output."""
+    """A model's price, and where it comes from. With "input", the user gave no price for output."""
 
     basis: Literal["given", "input", "table", "cautious"]
     paid: Price
@@ -51,7 +51,7 @@ class Pricing(Struct, frozen=True):
 
     @property
     def known(self) -> bool:
-        """A cautious price serves the budget, and is never shown as what a model costs."""
+        """Whether it may be shown as the model's price. A cautious one only serves the budget."""
         return self.basis != "cautious"
 
 

@@ -1,4 +1,4 @@
-"""What a reply's account of its model is worth. A version is a name, and may have a mark: "NAME [MARK]"."""
+"""Which model answered, and how sure that is. A version is "NAME", or "NAME [MARK]" with a fingerprint."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from playproof.models.config import ModelConfig
 CONTRADICTED = "contradicted"  # the mark of a deterministic model that did not repeat its cached answer
 DIGEST = "digest "
 
-# They keep a dated name for one model, and refuse a question that is too long.
+# These hosts keep a dated name for one model, and refuse a question that is too long.
 MAKERS = {"api.openai.com", "api.anthropic.com", "api.typesafe.ai", "generativelanguage.googleapis.com"}
 _GATEWAYS = {"openrouter.ai", "opencode.ai", "ai-gateway.vercel.sh"}
 
@@ -26,7 +26,7 @@ def marked(name: str, mark: str) -> str:
 
 
 def split(version: str) -> tuple[str, str]:
-    """The name, and the mark or ""."""
+    """A version's name, and its mark or ""."""
     match = re.fullmatch(r"(.*) \[([^\[]*)\]", version)
     return (match[1], match[2]) if match else (version, "")
 
@@ -43,10 +43,10 @@ def reported(config: ModelConfig, name: object, fingerprint: object, digest: str
     """The version that a reply shows.
 
     Args:
-        route: Where the request went.
+        config: Where the request went.
         name: The reply's `model`.
         fingerprint: The reply's `system_fingerprint`.
-        digest: Of the weights, if the server lists one.
+        digest: The hash of the weights, if the server lists one.
     """
     name = name if isinstance(name, str) and name else None
     if digest:

@@ -15,6 +15,7 @@ BY_POSITION = {"option:first": 0, "option:last": -1}
 
 
 def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
+    """The baseline called `name` for one episode. Rules and the solver need the `game` that has them."""
     if name == "random":
         return _Uniform(rng)
     if name == "overlap":
@@ -68,6 +69,8 @@ def _guesses(actions: tuple[str, ...]) -> list[Answer]:
 
 
 class _Overlap:
+    """Picks the option that shares the most words with the question."""
+
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         actions = {name: question.options[name] for name in question.actions}
         return top_answer(match(replace(question, options=actions), shared_words))

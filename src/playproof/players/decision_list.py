@@ -15,7 +15,7 @@ Path = tuple[str, ...]
 
 
 class Test(Struct, frozen=True, omit_defaults=True):
-    """Of the facts, or of an option's own. A list passes when any of its items does."""
+    """A condition on the facts, or on an option's own. A list passes when any of its items does."""
 
     path: Path
     verb: Literal["is given", "is", "is at least", "starts with", "contains", "is at least as high as"]
@@ -37,15 +37,12 @@ class Test(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         verb = _NEGATED[self.verb] if self.negated else self.verb
-        value = _name(self.value) if isinstance(self.value, tuple) else self.value
-        shown = (
-            f'"{value}"'
-            if isinstance(self.value, str)
-            else str(value).lower()
-            if isinstance(value, bool)
-            else value
-        )
-        return f"{_name(self.path)} {verb}" + ("" if value is None else f" {shown}")
+        if self.value is None:
+            return f"{_name(self.path)} {verb}"
+        if isinstance(self.value, tuple):
+            return f"{_name(self.path)} {verb} {_name(self.value)}"
+        shown = f'"{self.value}"' if isinstance(self.value, str) else str(self.value).lower()
+        return f"{_name(self.path)} {verb} {shown}"
 
 
 _NEGATED = {
@@ -59,7 +56,7 @@ _NEGATED = {
 
 
 class Line(Struct, frozen=True, omit_defaults=True):
-    """One of the last five fields says which options it prefers."""
+    """One line of a rule. When `when` holds, one of the other fields says which options it prefers."""
 
     when: Test | None = None
     option: str | None = None
@@ -92,6 +89,8 @@ class Line(Struct, frozen=True, omit_defaults=True):
 
 
 def as_rule(lines: Sequence[Line]) -> Callable[[Question, Random], str]:
+    """The rule that applies `lines` in order, and picks at random among the options that are left."""
+
     def rule(question: Question, rng: Random) -> str:
         left = question.actions
         for line in lines:
@@ -108,6 +107,7 @@ def in_words(lines: Sequence[Line]) -> list[str]:
 
 
 def values_at(value: Any, path: Path) -> list[Any]:
+    """All values at `path` inside nested facts, looking into every item of a list."""
     if isinstance(value, list | tuple):
         return [found for item in value for found in values_at(item, path)]
     if not path:
@@ -116,14 +116,15 @@ def values_at(value: Any, path: Path) -> list[Any]:
 
 
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Every plain value inside nested facts, with its path. Grids are left out."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from leaves(inner, (*path, key)) if isinstance(key, str) else ()
+            if isinstance(key, str):
+                yield from leaves(inner, (*path, key))
     elif isinstance(value, list | tuple):
         for inner in value:
-            yield from (
-                () if isinstance(inner, list | tuple) else leaves(inner, path)
-            )  # a grid is no fact to test
+            if not isinstance(inner, list | tuple):
+                yield from leaves(inner, path)
     elif path and value is not None:
         yield path, value
 
@@ -134,7 +135,7 @@ def is_number(value: Any) -> bool:
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
-    """With N for any number."""
+    """The words and marks of a text, with N for any number."""
     return tuple(re.findall(r"\w+|[^\w\s,;.:]", re.sub(r"\d+", "N", text)))
 
 

@@ -1,4 +1,4 @@
-"""A model in one episode."""
+"""A model as the player of one episode."""
 
 from collections.abc import Collection
 from typing import Any
@@ -13,38 +13,45 @@ from playproof.models.client.cache import CachedModel
 
 
 def bundle(question: Question, turn: Turn, roles: Collection[str]) -> list[Question]:
-    """The questions that can go in one request with this one."""
+    """The questions of this `turn`, among the model's `roles`, that can go in one request with `question`."""
     if not question.options:
         return [question]
     return [q for q in turn.questions if q.role in roles and q.facts == question.facts and len(q.options) > 1]
 
 
 class ModelPlayer:
-    """Sends a turn's questions together where the protocol allows, speculative ones included."""
+    """A player that asks a model. Where the protocol allows, one request holds all of a turn's questions.
+
+    Args:
+        answers: The model, behind its cache.
+        roles: The roles that it plays.
+        episode: Names the episode in the cache.
+        priority: Its place in the queue for requests.
+    """
 
     def __init__(self, answers: CachedModel, roles: Collection[str], episode: str, priority: int) -> None:
-        self._answers, self._roles = answers, roles
+        self._model, self._roles = answers, roles
         self._episode, self._priority = episode, priority
         self.remembers = answers.client.model.remembers
         self._turn = -1
         self._memory: dict[str, Any] = {}
-        self._in_hand: dict[str, Answer | Unusable] = {}
+        self._answered: dict[str, Answer | Unusable] = {}
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         if number != self._turn:
-            self._turn, self._in_hand = number, {}
+            self._turn, self._answered = number, {}
             if turn.forget:
                 self._memory.clear()
         MEMORY.set(self._memory)
-        if held := self._in_hand.get(question.role):
+        if held := self._answered.get(question.role):
             if isinstance(held, Unusable):
                 raise Unusable(str(held))
             return replace(held, latency=0.0)  # the wait was counted with the first answer
-        questions = bundle(question, turn, self._roles) if self._answers.client.model.bundles else [question]
+        questions = bundle(question, turn, self._roles) if self._model.client.model.bundles else [question]
         try:
-            answers = await self._answers.get(questions, f"{self._episode}/{number}", self._priority)
+            answers = await self._model.get(questions, f"{self._episode}/{number}", self._priority)
         except Unusable as failure:
-            self._in_hand |= dict.fromkeys((asked.role for asked in questions), failure)
+            self._answered |= dict.fromkeys((asked.role for asked in questions), failure)
             raise
-        self._in_hand |= answers
+        self._answered |= answers
         return answers[question.role]

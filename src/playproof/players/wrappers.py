@@ -10,15 +10,15 @@ from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 
 
-async def _keep_up(reserve: Player, question: Question, turn: Turn, number: int) -> None:
-    """One that keeps a memory has to see the turns that it does not play."""
+async def _show_turn(reserve: Player, question: Question, turn: Turn, number: int) -> None:
+    """Let a player with a memory see a turn that it does not play."""
     if getattr(reserve, "remembers", False):
         await reserve.decide(question, turn, number)
 
 
 @dataclass
 class Gated:
-    """Below the gate, the fallback decides. The player's own answer stays on record."""
+    """A player whose fallback decides when its confidence is below the gate. Its answer is still recorded."""
 
     player: Player
     gate: float
@@ -27,7 +27,7 @@ class Gated:
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         answer = await self.player.decide(question, turn, number)
         if answer.confidence is None or answer.confidence >= self.gate:  # a rule is sure of itself
-            await _keep_up(self.fallback, question, turn, number)
+            await _show_turn(self.fallback, question, turn, number)
             return answer
         other = await self.fallback.decide(question, turn, number)
         latency = answer.latency + other.latency
@@ -36,7 +36,7 @@ class Gated:
 
 @dataclass
 class Shared:
-    """A gate's control: the fallback gets a share of the decisions, whatever the confidence."""
+    """The control for a gate: the fallback makes a random share of decisions, whatever the confidence."""
 
     player: Player
     share: float
@@ -46,12 +46,14 @@ class Shared:
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         if self.rng.random() < self.share:
             return replace(await self.fallback.decide(question, turn, number), by="fallback")
-        await _keep_up(self.fallback, question, turn, number)
+        await _show_turn(self.fallback, question, turn, number)
         return await self.player.decide(question, turn, number)
 
 
 @dataclass
 class Sampled:
+    """A player whose choice is drawn from its probabilities."""
+
     player: Player
     rng: Random
 
@@ -65,7 +67,7 @@ class Sampled:
 
 @dataclass
 class Rescued:
-    """When a model cannot keep to the options, the rule decides."""
+    """A model whose place the rule takes when its replies are unusable."""
 
     player: Player
     rule: Player
@@ -76,13 +78,13 @@ class Rescued:
         except Unusable as failure:
             answer = await self.rule.decide(question, turn, number)
             return replace(answer, by="fallback", latency=failure.latency)
-        await _keep_up(self.rule, question, turn, number)
+        await _show_turn(self.rule, question, turn, number)
         return answer
 
 
 @dataclass
 class Other:
-    """A role that the player under test does not fill. A fallback is not credited to it either."""
+    """The player of another role, whose decisions are not credited to the player under test."""
 
     player: Player
 

@@ -9,19 +9,19 @@ import msgspec
 
 from playproof.analysis.stats.intervals import Estimate
 from playproof.core.errors import BadInput
-from playproof.experiments.ask.answering import Asked
-from playproof.experiments.ask.marks import Accuracy
+from playproof.experiments.ask.answering import AskTotals
+from playproof.experiments.ask.metrics import Accuracy
 
 _SHOWN_IDS = 20
 
 
-def sentences(asked: Asked) -> Iterator[str]:
+def sentences(asked: AskTotals) -> Iterator[str]:
     if asked.as_choices:
         yield (
             f"Score and noul questions ({asked.as_choices:,}) were asked as choices: "
             "among the levels from 0 up, or between true and false."
         )
-    if not (accuracy := asked.marks.accuracy()):
+    if not (accuracy := asked.metrics.accuracy()):
         if not (asked.answered or asked.unusable or asked.bad_lines or asked.stopped):
             yield "The input holds no questions."
         return
@@ -39,17 +39,17 @@ def sentences(asked: Asked) -> Iterator[str]:
     yield f"Accuracy: {_spelled(accuracy.share)}."
     if len(accuracy.by_id) > 1:
         yield from _by_id(accuracy)
-    if found := asked.marks.calibration():
+    if found := asked.metrics.calibration():
         yield (
             f"Calibration: the probability of its choice minus its accuracy is "
             f"{_spelled(found.overconfidence, '+.2f')}. "
             f"The calibration error is {found.error:.2f}, and the Brier score {found.brier:.2f}."
         )
-        if asked.marks.several_right and found.overconfidence.mean < 0:
+        if asked.metrics.several_right and found.overconfidence.mean < 0:
             yield "Where several options are right, as here, the probability of the choice looks too low."
     else:
         yield "Calibration: not known, as the player gives no probabilities."
-    if order := asked.marks.order():
+    if order := asked.metrics.order():
         yield (
             f"Order: with another option first, {_spelled(order.changed)} of {order.questions:,} answers "
             f"changed. It took the first option both times on {order.first_option.mean:.0%}."
@@ -80,10 +80,10 @@ def check_summary(path: Path, questions: BinaryIO) -> None:
         raise BadInput(f"{path} cannot be written: {error.strerror}") from None
 
 
-def write_summary(asked: Asked, path: Path) -> None:
+def write_summary(asked: AskTotals, path: Path) -> None:
     counts = {name: getattr(asked, name) for name in ("answered", "unusable", "bad_lines", "stopped")}
-    marks = asked.marks
-    found = {"accuracy": marks.accuracy(), "calibration": marks.calibration(), "order": marks.order()}
+    metrics = asked.metrics
+    found = {"accuracy": metrics.accuracy(), "calibration": metrics.calibration(), "order": metrics.order()}
     try:
         path.write_bytes(msgspec.json.encode(counts | found) + b"\n")
     except OSError as error:

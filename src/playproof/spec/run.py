@@ -14,7 +14,7 @@ from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin
 from playproof.core.prompt import instructions
 from playproof.models.client.cache import CacheMode, Need
-from playproof.models.directory import refreshed
+from playproof.models.lookup import refreshed
 from playproof.players.decision_list import AUTO, Line, as_rule
 from playproof.spec.options import OnInvalid, Options, declared
 from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for

@@ -203,7 +203,7 @@ def test_more_help_gives_the_rule_a_higher_score_and_the_verdict_names_it():
     assert [result.help for result in results] == ["lookahead", "route", "solution"]
     assert results[0].completed < results[1].completed < results[2].completed == 4
     summary = playproof.audit("miner", "random", levels="1,2", episodes=5).summary
-    assert "on playproof's own caverns, with the harness finding the route" in summary
+    assert "on playproof's own caverns, when told the route to the goal" in summary
 
 
 def test_the_audit_runs_with_nothing_to_supply(cli):

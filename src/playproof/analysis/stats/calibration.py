@@ -10,12 +10,16 @@ _BINS = 10
 
 
 class Bin(Struct, frozen=True):
+    """The decisions whose stated probabilities lie in one tenth of the range."""
+
     stated: float  # the mean probability of the choice
     right: float
     decisions: int
 
 
 class Calibration(Struct, frozen=True):
+    """How well stated probabilities match the share that is right. `error` is the mean gap in a bin."""
+
     decisions: int
     bins: list[Bin]
     brier: float
@@ -24,16 +28,21 @@ class Calibration(Struct, frozen=True):
 
 
 class Rated(Struct, frozen=True):
+    """One decision's stated probability, whether it was right, and its Brier score."""
+
     stated: float
     right: bool
     brier: float
 
 
 def rated(probabilities: Mapping[str, float], choice: str, right: Collection[str] | bool) -> Rated:
-    """`right` is the right options, or else only whether the choice was right.
+    """One decision, rated for calibration.
 
-    Several right options count as one in the Brier score only. `stated` is the probability of the choice
-    alone, so it then looks too low.
+    Args:
+        probabilities: By option.
+        choice: The option that was chosen.
+        right: The right options, or only whether the choice was right. Several right options count as one
+            in the Brier score only, so the probability of the choice then looks too low.
     """
     stated = probabilities[choice]
     if isinstance(right, bool):
@@ -42,14 +51,14 @@ def rated(probabilities: Mapping[str, float], choice: str, right: Collection[str
     return Rated(stated, choice in right, sum(wrong) ** 2 + sum(share**2 for share in wrong))
 
 
-class Calibrating:
+class RunningCalibration:
     def __init__(self) -> None:
         self._bins = [(0.0, 0, 0)] * _BINS  # the sums of what a Bin holds
         self._brier = 0.0
         self._excess = Clusters()
 
     def add(self, decisions: Sequence[Rated]) -> None:
-        """Decisions that are not independent, such as an episode's, come together."""
+        """Add decisions that are not independent of each other, such as those of one episode."""
         self._excess.add([each.stated - each.right for each in decisions])
         for each in decisions:
             place = min(int(each.stated * _BINS), _BINS - 1)

@@ -1,6 +1,7 @@
 """One interval for scores and for differences, and the test that agrees with it.
 
-A table has a row for each seed and a column for each level.
+A table has a row for each seed and a column for each level. Throughout, `z` is the interval's critical value
+in the normal distribution, and `scale` is the range of the scores.
 """
 
 from collections import defaultdict
@@ -29,6 +30,8 @@ class Estimate(Struct, frozen=True):
 
 
 class Difference(Struct, frozen=True):
+    """A difference with its interval, and the two-sided p against no difference."""
+
     difference: Estimate
     p: float
 
@@ -63,7 +66,7 @@ class Clusters(Struct):
         self._sizes += size * size
 
     def estimate(self, floor: float = 0) -> Estimate | None:
-        """For values in [floor, 1]."""
+        """The mean and its interval, for values in [floor, 1], or None if there are none."""
         if not self.values:
             return None
         mean = self.total / self.values
@@ -73,6 +76,8 @@ class Clusters(Struct):
 
 
 class _Fit(Struct, frozen=True):
+    """A t distribution for a mean."""
+
     centre: float
     error: float
     freedom: float
@@ -87,7 +92,7 @@ class _Fit(Struct, frozen=True):
 
 
 def score(table: Table, z: float = Z95, scale: Scale = UNIT) -> Estimate | None:
-    """The mean. NaN is an unfinished episode: the interval covers it scoring the worst or the best."""
+    """A table's mean. NaN is an unfinished episode: the interval covers it scoring the worst or the best."""
     if np.isnan(table).all():
         return None
     fits = [_fit(filled, 0) for filled in _both_ways(scale.unit(table))]
@@ -143,7 +148,7 @@ def _difference(mean: float, worst: _Fit, best: _Fit, z: float, scale: Scale) ->
 
 
 def _both_ways(table: Table) -> list[Table]:
-    """With its unfinished episodes scoring 0, and then 1. Just the one table, if there are none."""
+    """The table with its unfinished episodes scoring 0, and then 1. Just the table, if there are none."""
     unfinished = np.isnan(table)
     return [np.where(unfinished, end, table) for end in (0, 1)] if unfinished.any() else [table]
 
@@ -182,7 +187,7 @@ def _mean(table: Table) -> float:
 
 
 def _estimate(mean: float, worst: _Fit, best: _Fit, z: float, floor: float, scale: Scale = UNIT) -> Estimate:
-    """`floor` is 0 for a score and -1 for a difference. The fits are from there to 1, and the mean is not."""
+    """The interval around `mean`. The fits run from `floor` (0 for a score, -1 for a difference) to 1."""
     least, most = (floor, 1) if scale.stated else (-inf, inf)
     ends = max(least, worst.centre - worst.reach(z)), min(most, best.centre + best.reach(z))
     low, high = (end * scale.width + (0 if floor else scale.origin) for end in ends)

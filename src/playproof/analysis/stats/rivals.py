@@ -27,6 +27,8 @@ class Rivalry(Struct, frozen=True):
 
 
 class Decided(Struct, frozen=True):
+    """The verdict against one rival."""
+
     rival: str
     verdict: Verdict
     lead: float  # the player's mean minus the rival's

@@ -13,13 +13,15 @@ _USUAL_SCORES = (0.05, 0.95)  # quantiles
 
 
 class Scale(Struct, frozen=True):
+    """The lowest and highest score."""
+
     low: float = 0.0
     high: float = 1.0
     stated: bool = True  # if not, these are only the lowest and highest scores that were seen
 
     @property
     def width(self) -> float:
-        """Scores that never varied show nothing of their scale, so their own size stands in."""
+        """The range's width. If scores never varied, their own size stands in."""
         return self.high - self.low or abs(self.low) or 1.0
 
     @property
@@ -28,9 +30,11 @@ class Scale(Struct, frozen=True):
 
     @property
     def places(self) -> int:
+        """How many decimals to show."""
         return max(2 if self.width < 10_000 else 0, 1 - floor(log10(self.width / 5)))
 
     def unit(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The scores, moved onto a scale of 0 to 1."""
         return (scores - self.origin) / self.width
 
     def text(self, value: float, sign: str = "") -> str:
@@ -46,6 +50,7 @@ UNIT, UNKNOWN = Scale(), Scale(0.0, 0.0, False)
 
 
 def scale_of(stated: Range | None, scores: NDArray[np.float64]) -> Scale:
+    """The `stated` range, or else the range of the `scores`."""
     if stated:
         return Scale(*stated)
     seen = scores[~np.isnan(scores)]
@@ -53,6 +58,7 @@ def scale_of(stated: Range | None, scores: NDArray[np.float64]) -> Scale:
 
 
 def joint(scales: Iterable[Scale]) -> Scale:
+    """The scale that covers all of these."""
     each = [scale for scale in scales if scale is not UNKNOWN] or [UNKNOWN]
     return Scale(min(s.low for s in each), max(s.high for s in each), all(s.stated for s in each))
 
@@ -79,5 +85,5 @@ def usual_margin(stated: Range | None, seen: Sequence[NDArray[np.float64]] = ())
 
 
 def figure(score: float) -> str:
-    """A score on its own."""
+    """A score as text, where its scale is not known."""
     return f"{score:.2g}" if 0 < abs(score) < 0.01 else f"{score:z.2f}"

@@ -13,13 +13,13 @@ Levels = NDArray[np.int64]
 
 
 def paired(gaps: Table, levels: Levels) -> tuple[Sums, Table]:
-    """Each pair counts the same."""
+    """The sums for paired `gaps`, in which each pair counts the same."""
     sizes, means, variances = _by_level(gaps, levels)
     return _sums(sizes, means, variances), means
 
 
 def unpaired(a: Table, a_levels: Levels, b: Table, b_levels: Levels) -> tuple[Sums, Table]:
-    """A level is worth the harmonic mean of its two counts in pairs, as in Mantel and Haenszel's weights."""
+    """The sums for a minus b. A level weighs the harmonic mean of its two counts (Mantel and Haenszel)."""
     a_sizes, a_means, a_variances = _by_level(a, a_levels)
     b_sizes, b_means, b_variances = _by_level(b, b_levels)
     sizes, means = 2 / (1 / a_sizes + 1 / b_sizes), a_means - b_means

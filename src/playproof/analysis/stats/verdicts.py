@@ -21,6 +21,7 @@ _WIDEST = 0.25  # the variance that is assumed until one has been seen
 
 
 def verdict(difference: Estimate | None, margin: float) -> Verdict:
+    """The verdict on a `difference`. It is `same` only if the whole interval is within the `margin`."""
     if difference is None:
         return "unclear"
     if difference.low > 0:
@@ -54,7 +55,7 @@ def shared_by(family: int, z: float) -> float:
 
 
 class Effect(Struct, frozen=True):
-    """A change in score."""
+    """A difference in score between two runs, with its verdict."""
 
     verdict: Verdict
     difference: Estimate | None
@@ -66,12 +67,23 @@ class Effect(Struct, frozen=True):
 def effect(
     a: Table, b: Table, scale: Scale, rounds: int, z: float, margin: float, most_rounds: int, family: int
 ) -> Effect:
-    """a minus b, as one of a `family` of comparisons."""
+    """The difference a minus b, with its verdict.
+
+    Args:
+        a: One player's scores.
+        b: The other's, on the same seeds and levels.
+        scale: The scores' range.
+        rounds: How many seeds were played on each level.
+        z: The critical value for a single comparison.
+        margin: The largest difference that counts as the same.
+        most_rounds: How many seeds an audit may play in all, or 0.
+        family: How many comparisons are made together.
+    """
     found = difference_of(a, b, shared_by(family, z), scale)
     said = verdict(found.difference if found else None, margin)
     gaps, margin = (a - b) / scale.width, margin / scale.width
     needed = rounds_to_settle(gaps, rounds, margin, most_rounds, family) if said == "unclear" else None
-    more = needed and (needed - rounds) * a.shape[1]
+    more = (needed - rounds) * a.shape[1] if needed else None
     return Effect(
         said, found.difference if found else None, found.p if found else None, rounds * a.shape[1], more
     )
@@ -99,7 +111,7 @@ def episodes_to_settle(gaps: Sums, levels: int, margin: float) -> int | None:
     rounds = round(gaps.size / levels)
     variance = gaps.squares / (gaps.size - gaps.strata) if gaps.size > gaps.strata else _WIDEST
     needed = _rounds_needed(abs(gaps.mean), variance, gaps.size, rounds, margin)
-    return needed and round((needed - rounds) * gaps.size / rounds)
+    return round((needed - rounds) * gaps.size / rounds) if needed else None
 
 
 def _rounds_needed(

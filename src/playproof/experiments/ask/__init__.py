@@ -1,4 +1,4 @@
-"""Answering questions from a file, with no game. Answers come out in order, and are not stored."""
+"""LineAnswerer questions from a file, with no game. Answers come out in order, and are not stored."""
 
 import asyncio
 import threading
@@ -13,7 +13,7 @@ from playproof.core.documents import capped_lines
 from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Question
 from playproof.execution.session import TICK, Session
-from playproof.experiments.ask.answering import Answering, AnswerLine, Asked, Said
+from playproof.experiments.ask.answering import AnswerLine, AskTotals, LineAnswerer, LineOutput
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, priced
@@ -63,18 +63,18 @@ def ask(
     answered: Callable[[AnswerLine], None],
     refused: Callable[[str], None],
     reorder: bool,
-) -> Asked:
-    answering = Answering(session, player, reorder)
+) -> AskTotals:
+    answering = LineAnswerer(session, player, reorder)
 
     async def work() -> None:
         pending: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
         room = threading.Semaphore(_AHEAD)
         loop = asyncio.get_running_loop()
-        tasks: dict[asyncio.Task[None], Said] = {}  # not yet written, in order
+        tasks: dict[asyncio.Task[None], LineOutput] = {}  # not yet written, in order
 
         def start(number: int, text: bytes) -> None:
             if not session.cancel_token.cause:
-                said: Said = []
+                said: LineOutput = []
                 tasks[task := asyncio.create_task(answering.answer(number, text, said))] = said
                 pending.put_nowait(task)
 
@@ -89,7 +89,7 @@ def ask(
                     session.cancel_token.cancel(error)
                 loop.call_soon_threadsafe(pending.put_nowait, None)
 
-        def emit(said: Said) -> None:
+        def emit(said: LineOutput) -> None:
             for result in said:
                 refused(result) if isinstance(result, str) else answered(result)
 

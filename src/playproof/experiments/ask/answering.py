@@ -1,4 +1,4 @@
-"""Putting one line to the player."""
+"""Answering one line of questions."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from random import Random
@@ -12,7 +12,7 @@ from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.execution.session import Session
 from playproof.experiments.ask.lines import BadLine, Item, Line, read_line
-from playproof.experiments.ask.marks import Marks
+from playproof.experiments.ask.metrics import Metrics
 from playproof.models.client.cache import CachedModel, NullCallLog
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
@@ -20,6 +20,8 @@ from playproof.spec.player import PlayerSpec, identify
 
 
 class AnswerLine(Struct, frozen=True):
+    """One line of the output."""
+
     id: str | int
     choice: str | None  # None when the model gave no usable reply
     probabilities: dict[str, float] | None = None
@@ -27,28 +29,30 @@ class AnswerLine(Struct, frozen=True):
     error: str | None = None
 
 
-class Asked(Struct):
+class AskTotals(Struct):
+    """What all the lines came to."""
+
     answered: int = 0
     unusable: int = 0
     as_choices: int = 0  # score and noul questions
-    marks: Marks = field(default_factory=Marks)
+    metrics: Metrics = field(default_factory=Metrics)
     bad_lines: int = 0
     stopped: str | None = None
 
 
-Said = list[AnswerLine | str]  # a line's answers so far, or why it was refused
+LineOutput = list[AnswerLine | str]  # a line's answers so far, or why it was refused
 
 
-class Answering:
+class LineAnswerer:
     """Puts each line to the player, and keeps the totals."""
 
     def __init__(self, session: Session, player: PlayerSpec, reorder: bool) -> None:
-        self.totals = Asked()
-        self._who, self._reorder = player, reorder
+        self.totals = AskTotals()
+        self._player, self._reorder = player, reorder
         self._model = CachedModel(session.prepare(player), NullCallLog(), "off") if player.config else None
 
-    async def answer(self, number: int, text: bytes, said: Said) -> None:
-        """Answers go into `said` as they come, so that a stop before the next call loses none."""
+    async def answer(self, number: int, text: bytes, output: LineOutput) -> None:
+        """Answer line `number`. Answers go into `output` as they come, so that a stop loses none."""
         given: list[tuple[Item, Answer]] = []
         try:
             line = read_line(text, number)
@@ -58,18 +62,18 @@ class Answering:
                     answer = await decide(item.question)
                 except Unusable as failure:
                     self.totals.unusable += 1
-                    said.append(AnswerLine(item.id, None, error=str(failure)))
+                    output.append(AnswerLine(item.id, None, error=str(failure)))
                     continue
                 self.totals.answered += 1
                 self.totals.as_choices += item.converted
                 given.append((item, answer))
-                said.append(AnswerLine(item.id, answer.choice, answer.probabilities, answer.confidence))
+                output.append(AnswerLine(item.id, answer.choice, answer.probabilities, answer.confidence))
         except BadLine as error:
             self.totals.bad_lines += 1
-            said.append(f"line {number}: {error}")
+            output.append(f"line {number}: {error}")
             return
         finally:
-            self.totals.marks.add(given)
+            self.totals.metrics.add(given)
         if self._reorder and (again := [pair for pair in given if pair[0].reorderable]):
             await self._ask_reordered(line, number, again)
 
@@ -82,22 +86,21 @@ class Answering:
             try:
                 second = (await decide(question)).choice
             except (Unusable, BadLine):
-                second = None  # which is not the same answer
+                second = None  # counts as a changed answer
             pairs.append(((item.question, answer.choice), (question, second)))
-        self.totals.marks.add_orders(pairs)
+        self.totals.metrics.add_orders(pairs)
 
     def _decider(
         self, line: Line, questions: list[Question], number: int, rng: Random
     ) -> Callable[[Question], Awaitable[Answer]]:
-        """The questions share one request where the protocol allows."""
-        name, turn = self._who.name, Turn(None, questions)
+        """A function that answers each of `questions`, in one request where the protocol allows."""
+        name, turn = self._player.name, Turn(None, questions)
         if self._model:
             player: Player = ModelPlayer(self._model, {each.role for each in questions}, "line", number)
         else:
+            needs_game = name.startswith(("rule", "always"))
             try:  # only an installed game, since these lines are data and a file is code
-                game = (
-                    games.installed(line.game) if line.game and name.startswith(("rule", "always")) else None
-                )
+                game = games.installed(line.game) if line.game and needs_game else None
                 player = code_player(identify(name, game).name, game, rng)
             except BadInput as error:
                 raise BadLine(str(error)) from None

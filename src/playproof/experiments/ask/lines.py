@@ -15,17 +15,19 @@ from playproof.core.question import Question
 from playproof.core.wire import Choice, as_text, read_request
 from playproof.experiments.questions import QuestionLine
 
-_ON_THE_WIRE = {"state": "facts", "criteria": "options"}
+_OWN_NAMES = {"state": "facts", "criteria": "options"}
 _ENVELOPES = ("request", "body", "input")  # where a log may keep the body, beside its own fields
 _BODY_FIELDS = ("state", "questions", "id", "right", "assets")
 _QUESTION_FIELDS = ("type", "instructions", "criteria", "right")
 
 
 class BadLine(BadInput):
-    """This line cannot be answered, and the others still can."""
+    """A line that cannot be answered. The others still can."""
 
 
 class Item(Struct, frozen=True):
+    """One question of a line, with its right options if they were given."""
+
     id: str | int
     question: Question
     right: list[str] | None
@@ -33,7 +35,7 @@ class Item(Struct, frozen=True):
 
     @property
     def reorderable(self) -> bool:
-        """A scale, or yes and no, has an order of its own."""
+        """Whether to ask it again in another order. A scale, or yes and no, has an order of its own."""
         return bool(self.right) and not self.converted and len(self.question.options) > 1
 
 
@@ -51,6 +53,7 @@ class _Logged(Struct):
 
 
 def read_line(text: bytes, number: int) -> Line:
+    """The questions in the `text` of line `number`. Raises BadLine."""
     try:
         if len(text) > LONGEST_LINE:
             raise BadInput(f"it is longer than {LONGEST_LINE:,} bytes")
@@ -67,20 +70,20 @@ def read_line(text: bytes, number: int) -> Line:
 
 
 def _in_envelope(fields: dict[str, Any]) -> dict[str, Any] | None:
-    """Of a log's own fields, only `id` and `right` are taken, where the body has none."""
+    """The request body inside a log's record, if any, with the record's `id` and `right` if it has none."""
     for inner in map(fields.get, _ENVELOPES):
         if isinstance(inner, str) and inner.lstrip().startswith("{"):  # logged as it was sent
             with suppress(BadInput):
                 inner = decode_json(inner)
         if isinstance(inner, dict) and "questions" in (body := _in_envelope(inner) or inner):
-            _refuse_slips(fields, ("right",))
+            _refuse_typos(fields, ("right",))
             lacking = {name for name in ("id", "right") if body.get(name) is None}
             return body | {name: fields[name] for name in lacking & fields.keys()}
     return None
 
 
-def _refuse_slips(fields: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    """Other fields are fine, unless one looks like a slip for a field that is not there."""
+def _refuse_typos(fields: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    """Refuse a field that looks like a typo for a missing one. Other unknown fields are fine."""
     for name in fields:
         if name not in known and (meant := _meant(name[:40], known)) and meant not in fields:
             raise BadInput(f"unknown field {name!r}: did you mean {meant}?")
@@ -88,15 +91,15 @@ def _refuse_slips(fields: Mapping[str, Any], known: tuple[str, ...]) -> None:
 
 @lru_cache(maxsize=256)  # a log's own fields come on every line
 def _meant(name: str, known: tuple[str, ...]) -> str | None:
-    if _ON_THE_WIRE.get(name) in known:
-        return _ON_THE_WIRE[name]
+    if _OWN_NAMES.get(name) in known:
+        return _OWN_NAMES[name]
     bare = name.strip().lower()
     shuffled = [field for field in known if sorted(field) == sorted(bare)]  # too far apart for difflib
     return next(iter(shuffled or get_close_matches(bare, known, 1, 0.85)), None)
 
 
 def _from_question(fields: dict[str, Any], number: int) -> Line:
-    _refuse_slips(fields, QuestionLine.__struct_fields__)
+    _refuse_typos(fields, QuestionLine.__struct_fields__)
     line = msgspec.convert(fields | {"right": None}, QuestionLine)
     if not line.options:
         raise BadInput("it has no options")
@@ -106,10 +109,10 @@ def _from_question(fields: dict[str, Any], number: int) -> Line:
 
 
 def _from_body(fields: dict[str, Any], number: int) -> Line:
-    _refuse_slips(fields, _BODY_FIELDS)
+    _refuse_typos(fields, _BODY_FIELDS)
     logged = msgspec.convert(fields, _Logged)
     for asked in logged.questions.values():
-        _refuse_slips(asked, _QUESTION_FIELDS)
+        _refuse_typos(asked, _QUESTION_FIELDS)
     # A body that was written by hand may leave out the model and the types.
     typed = {role: {"type": "choice"} | asked for role, asked in logged.questions.items()}
     request, rights = read_request(fields | {"model": "", "questions": typed}), _rights(logged)
@@ -142,6 +145,6 @@ def _right(given: Any, question: Question) -> list[str] | None:
         return None
     values = given if isinstance(given, list) else [given]
     names = [as_text(int(each) if isinstance(each, float) and each.is_integer() else each) for each in values]
-    if strangers := [name for name in names if name not in question.options]:
-        require_known("right option", strangers, question.options)
+    if not_offered := [name for name in names if name not in question.options]:
+        require_known("right option", not_offered, question.options)
     return list(dict.fromkeys(names))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import floor
 from statistics import quantiles
 
-from playproof.analysis.stats.calibration import Calibrating, Calibration, Rated, rated
+from playproof.analysis.stats.calibration import Calibration, Rated, RunningCalibration, rated
 from playproof.experiments.deep.sample import DecisionSample, Moment
 
 
@@ -16,7 +16,7 @@ def calibration(record: DecisionSample, by_regret: Sequence[tuple[Moment, bool]]
     for m, right in judged:
         if shares := m.answer.probabilities:
             episodes[m.episode].append(rated(shares, m.answer.choice, m.right or right))
-    running = Calibrating()
+    running = RunningCalibration()
     for decisions in episodes.values():
         running.add(decisions)
     return running.result()

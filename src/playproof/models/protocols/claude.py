@@ -70,7 +70,7 @@ class Client(Model):
 
 
 def _fields(questions: Sequence[Question]) -> dict[str, str]:
-    """Each role's name in the schema."""
+    """The name of each role's field in the schema."""
     usable = all(_FIELD.fullmatch(question.role) for question in questions)
     return {q.role: q.role if usable else f"question_{number}" for number, q in enumerate(questions, 1)}
 

@@ -100,7 +100,7 @@ def _in_folder(folder: Path) -> tuple[Path, Path, str]:
 
 
 def _from_hub(name: str) -> tuple[Path, Path, str]:
-    """Files that are already here are used without asking the hub, so that play works offline."""
+    """A model's weights, tokenizer and commit. Files that are here are used without asking the hub."""
     from huggingface_hub import try_to_load_from_cache
 
     def fetched(file: str, revision: str | None) -> Path:

@@ -38,6 +38,8 @@ class Rejected(Fault):
 
 
 class HttpModel(Model):
+    """The base class of the protocols that use HTTP."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         self._url = URL(config.endpoint)
@@ -64,7 +66,7 @@ class HttpModel(Model):
             await self._session.close()
 
     async def post(self, body: dict[str, Any]) -> tuple[Any, bytes]:
-        """The decoded reply, and its bytes."""
+        """Send `body`, and return the decoded reply and its bytes."""
         session = self._session = self._session or self._open()
         data = msgspec.json.encode(body | self.config.extra)
         try:
@@ -77,10 +79,8 @@ class HttpModel(Model):
             cause = excerpt(getattr(error, "message", None) or str(error))
             raise Fault("lost", f"the connection broke: {cause}") from None
         if not 200 <= response.status < 300:
-            complaint = excerpt(said)
-            raise Rejected(
-                self._fault(response.status, response.headers, complaint), response.status, complaint
-            )
+            status, complaint = response.status, excerpt(said)
+            raise Rejected(self._fault(status, response.headers, complaint), status, complaint)
         try:
             decoded = decode_json(said)
         except BadInput:
@@ -89,25 +89,21 @@ class HttpModel(Model):
             raise Fault("failed", f"the reply is an error: {excerpt(said)}")
         return decoded, said
 
-    async def vetted(self, body: Any, reply: Reply) -> Reply:
+    async def with_version(self, body: Any, reply: Reply) -> Reply:
         """The reply with its version, and with no answers if the server surely cut the question."""
         fingerprint = part(body, "system_fingerprint")
         if fingerprint == ollama.FINGERPRINT or self._url.port == ollama.PORT:
             await self._ollama.refresh()
         version = versions.reported(self.config, part(body, "model"), fingerprint, self._ollama.digest)
         read, loaded = tokens_read(table(body, "usage")), self._ollama.window
-        problem = None
+        reply, written = replace(reply, version=version), reply.usage.output_tokens
         if self.window:
             self.window.size = loaded or self.window.size
             if self.window.is_full(read):
-                problem = cut_message(read)
-            elif loaded and reply.answers and read and read + reply.usage.output_tokens > loaded:
-                problem = cut_message(
-                    max(0, loaded - reply.usage.output_tokens)
-                )  # to make room for the reply
-        if problem:
-            return replace(reply, version=version, answers={}, problem=problem, fatal=True)
-        return replace(reply, version=version)
+                return replace(reply, answers={}, problem=cut_message(read), fatal=True)
+            if loaded and reply.answers and read and read + written > loaded:  # cut to make room to write
+                return replace(reply, answers={}, problem=cut_message(max(0, loaded - written)), fatal=True)
+        return reply
 
     async def _look_up(self, path: str) -> Any:
         """The JSON at a path beside the server's /v1, or None."""
@@ -133,7 +129,7 @@ class HttpModel(Model):
         if status in (401, 403):
             variable = self.config.key or "a variable, and name it as `key` in playproof.toml"
             if "Authorization" in self._headers:
-                also = ", or this request is forbidden" * (status == 403)  # OpenRouter's moderation
+                also = ", or this request is forbidden" if status == 403 else ""  # as by moderation
                 return Fault("refused", f"the key in {variable} was not accepted{also} ({message})")
             return Fault("refused", f"it wants a key: set {variable} ({message})")
         if status == 429 and "insufficient_quota" in said:

@@ -66,7 +66,7 @@ def probabilities_in(
 
 
 def _answer_token(tokens: list[_Token], ending: str, chosen: str) -> _Token | None:
-    """The label may also be in the thinking before the answer, and in the reasons after it."""
+    """The token that is the answer. The label may also be in the thinking, or in the reasons after it."""
     label = re.compile(rf"(?<![^\W_]){chosen}(?![^\W_])", re.IGNORECASE)
     if not label.match(ending):  # it answered with the option's name
         return None
@@ -82,5 +82,5 @@ def _answer_token(tokens: list[_Token], ending: str, chosen: str) -> _Token | No
 
 
 def _bare(token: _Candidate) -> str:
-    """Some servers give tokens as the vocabulary spells them, with Ġ for a space."""
+    """A token's letters. Some servers spell tokens as the vocabulary does, with Ġ for a space."""
     return re.sub(r"[\WĠ]", "", token.token).upper()

@@ -19,7 +19,7 @@ class Ollama:
         self._due = 0.0
 
     async def refresh(self) -> None:
-        """Another model can be given the name at any time. What a failed look-up misses stays as it was."""
+        """Look both up when due, as the name may get other weights. A failed look-up changes nothing."""
         began = monotonic()
         if began < self._due:
             return

@@ -73,7 +73,7 @@ class Client(HttpModel):
         usage = self._usage(body, request, allowed, cut_off)
         first.pop("logprobs", None)  # kilobytes of them, and the answer keeps the options' probabilities
         reply = self.make_reply(questions, read, msgspec.json.encode(body), usage, quoted=content)
-        return await self.vetted(body, reply)
+        return await self.with_version(body, reply)
 
     def _usage(self, body: Any, request: Request, allowed: int, cut_off: bool) -> Usage:
         def shown() -> int:

@@ -1,4 +1,4 @@
-"""The parameters of a chat request, and how they give way to what one server accepts."""
+"""The parameters of a chat request, which are adjusted to what the server accepts."""
 
 import re
 from collections import Counter
@@ -93,7 +93,7 @@ class Parameters:
         return Fault("adjusted", str(rejection)) if changed else rejection
 
     def _refit(self, question: Question, request: Request, rejection: Rejected) -> bool:
-        """Whether a number was changed."""
+        """Change a number that the server refused, and return whether there was one."""
         said, allowed = rejection.said, self.allowed(request)
         if rejection.kind != "refused":
             return False
@@ -118,7 +118,7 @@ class Parameters:
         return True
 
     def _leave_out(self, request: Request, rejection: Rejected) -> bool:
-        """Whether a parameter was given up."""
+        """Give up a parameter that the server refused, and return whether there was one."""
         said = rejection.said
         if rejection.kind == "throttled" or _OUT_OF_TOKENS in said or _is_about_length(said):
             return False

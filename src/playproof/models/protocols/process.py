@@ -19,7 +19,7 @@ def require_program(program: str) -> None:
 async def run_program(
     command: Sequence[str], text: bytes, folder: str | None = None, env: Mapping[str, str] | None = None
 ) -> tuple[int, bytes, bytes]:
-    """Its exit status, standard output and standard error."""
+    """Give `text` to `command`, and return its exit status, standard output and standard error."""
     pipe = asyncio.subprocess.PIPE
     try:
         # In its own session it does not get Ctrl-C, so an answer on its way can still be kept.

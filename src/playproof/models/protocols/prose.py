@@ -130,7 +130,7 @@ def _is_supposed(before: str) -> bool:
 
 
 def _takes_back(after: str, label: str, names: dict[str, str]) -> bool:
-    """After the answer, another option may be named only to say what is wrong with it."""
+    """Whether the text `after` an answer casts doubt on it, or names another option except to reject it."""
     if _DOUBT.search(after) or re.search(rf"\b(?i:not) +{label}\b|\b{label} is(?: not|n't)", after):
         return True
     others = [word for other, name in names.items() if other != label for word in (other, name)]
@@ -147,7 +147,7 @@ def _takes_back(after: str, label: str, names: dict[str, str]) -> bool:
 
 
 def _with_name(said: str, names: dict[str, str]) -> str | None:
-    """As `_label`, or "B. duck" if that is B's name."""
+    """The label that `said` means: a label, an option's name, or both, as in "B. duck"."""
     said = said.strip()
     if label := _label(said, names) or _label(said.strip("()."), names):
         return label

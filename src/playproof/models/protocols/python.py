@@ -79,7 +79,7 @@ def _as_text(value: object) -> str:
 
 
 def _in_thread(function: Function, question: Question) -> Awaitable[Any]:
-    """A daemon thread, unlike a pool's, cannot keep the command from ending."""
+    """Call the function in a daemon thread, which unlike a pool's cannot keep the command from ending."""
     outcome: Future[Any] = Future()
     outcome.set_running_or_notify_cancel()
 

@@ -37,7 +37,7 @@ class Client(HttpModel):
             lambda: most_tokens(msgspec.json.encode(request)),
             lambda: most_tokens(said) if self.config.output_price else 0,  # some rightly count none
         )
-        return await self.vetted(body, self.make_reply(questions, read, said, usage))
+        return await self.with_version(body, self.make_reply(questions, read, said, usage))
 
 
 def _choice(question: Question) -> dict[str, Any]:

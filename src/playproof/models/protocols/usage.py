@@ -16,12 +16,12 @@ _THINKING = (
 
 
 def count(figure: Any) -> int:
-    """A figure that makes no sense counts as not reported."""
+    """A reported count, or 0 if it makes no sense."""
     return int(figure) if _sane(figure) else 0
 
 
 def dollars(*figures: Any) -> float | None:
-    """The sum of those that make sense, or None when none does."""
+    """The sum of the reported costs that make sense, or None when none does."""
     known = [float(figure) for figure in figures if _sane(figure)]
     return sum(known) if known else None
 

@@ -1,4 +1,4 @@
-"""From a player's name to its route: ready-made, spelled out in the name, or from playproof.toml."""
+"""Finding a model by a player's name: built in, spelled out in the name, or from playproof.toml."""
 
 import os
 import re
@@ -22,10 +22,11 @@ Entry = dict[str, Any]
 
 
 def model_names() -> list[str]:
-    return [*_ready_made(), *SPELLED_OUT, *own_entries()]
+    return [*_built_in(), *SPELLED_OUT, *own_entries()]
 
 
 def find_model(name: str) -> ModelConfig | None:
+    """The model that `name` means, such as `jev` or `openai:MODEL@URL`, or None if it is no model."""
     head, _, rest = name.partition(":")
     if head in HTTP_PATHS and (head == "systemone" or "@" in rest):
         model, *url = re.split(r"@(?=\w+://)", rest, maxsplit=1)
@@ -35,15 +36,15 @@ def find_model(name: str) -> ModelConfig | None:
         return _build(f"player {head}", entry, model)
     if head in SPELLED_OUT:
         return _build(f"player {head}", {"protocol": head}, rest)
-    if head in _ready_made():
-        return _build(f"player {head}", _ready_made()[head], rest)
+    if head in _built_in():
+        return _build(f"player {head}", _built_in()[head], rest)
     if head in (own := own_entries()):
         return _build(f"{CONFIG}, player {head}", own[head], rest)
     return None
 
 
 def refreshed(name: str, config: ModelConfig) -> ModelConfig:
-    """A stored route with today's key variable, price and limits, if its name still means the same model."""
+    """A stored `config` with today's key variable, price and limits, if `name` still means that model."""
     now = find_model(name) if config.url else None
     same = now and (now.endpoint, now.model, now.extra) == (config.endpoint, config.model, config.extra)
     return now if now and same else config
@@ -52,14 +53,14 @@ def refreshed(name: str, config: ModelConfig) -> ModelConfig:
 def own_entries() -> dict[str, Entry]:
     entries = _read(CONFIG) if CONFIG.exists() else {}
     for name in entries:
-        if name in _ready_made() or name in SPELLED_OUT or ":" in name:
+        if name in _built_in() or name in SPELLED_OUT or ":" in name:
             raise BadInput(f"{CONFIG}: {name!r} is built in or has a colon: give the player another name")
     return entries
 
 
 @cache
-def _ready_made() -> dict[str, Entry]:
-    return _read(Path(__file__).with_name("routes.toml"))
+def _built_in() -> dict[str, Entry]:
+    return _read(Path(__file__).with_name("built_in.toml"))
 
 
 def _read(path: Path) -> dict[str, Entry]:
@@ -77,7 +78,7 @@ def _build(source: str, entry: Entry, model: str) -> ModelConfig:
         for patterns, special in msgspec.convert(fields.pop("models", {}), dict[str, Entry]).items():
             if any(fnmatch(str(fields["model"]), pattern.strip()) for pattern in patterns.split(",")):
                 fields |= special
-        if fields.get("price") == "unknown":  # for the models that a route's own price does not cover
+        if fields.get("price") == "unknown":  # for the models that an entry's own price does not cover
             del fields["price"]
         require_known("field", fields, ModelConfig.__struct_fields__)
         require_known("protocol", [str(fields.get("protocol", ""))], get_args(Protocol))
@@ -86,7 +87,7 @@ def _build(source: str, entry: Entry, model: str) -> ModelConfig:
         if not config.model.strip() and config.protocol != "claude":
             wanted = {"command": "PROGRAM ARGS", "python": "FILE.py:FUNCTION"}.get(config.protocol, "MODEL")
             raise BadInput(f"it needs :{wanted} after its name")
-        for provider in _ready_made().values():
+        for provider in _built_in().values():
             if config.key and config.key == provider.get("key"):
                 home = ModelConfig("systemone", url=provider["url"]).origin
                 if config.origin != home:
@@ -97,7 +98,7 @@ def _build(source: str, entry: Entry, model: str) -> ModelConfig:
 
 
 def _with_pinned_path(config: ModelConfig) -> ModelConfig:
-    """So that a run can be resumed from any folder."""
+    """The config with an absolute path, so that a run can be resumed from any folder."""
     if config.protocol not in ("python", "embedding"):
         return config
     path = pinned(config.model)
