@@ -19,7 +19,7 @@ _MODULES = {
     "decisions": "api.tables",
     "delete": "api.deleting",
     "episodes": "api.tables",
-    "export": "report.export",
+    "export": "api.exporting",
     "game": "adapters.function",
     "gym_game": "adapters.gym",
     "replay": "api.reading",

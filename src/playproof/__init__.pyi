@@ -10,6 +10,7 @@ from playproof.analysis.compare import Comparison
 from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
 from playproof.api.deleting import delete
+from playproof.api.exporting import export
 from playproof.api.reading import replay, show, stored
 from playproof.api.tables import decisions, episodes, scores
 from playproof.core.errors import BadInput
@@ -19,7 +20,6 @@ from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.solve import Solved
 from playproof.experiments.study.result import StudyResult
 from playproof.models.client.forecast import Forecast
-from playproof.report.export import export
 from playproof.report.html.page import write_report
 
 __all__ = [

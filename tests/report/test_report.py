@@ -214,7 +214,7 @@ def test_playing_does_not_load_the_templates():
 
 def test_a_persons_run_is_not_put_down_to_code():
     options = parse_options(Options, {"set": {"obstacles": 1}})
-    sitting = human.Sitting(human.for_a_person(make_spec(games.find("dino"), HUMAN, options), True))
+    sitting = human.HumanSession(human.for_a_person(make_spec(games.find("dino"), HUMAN, options), True))
     with closing(sitting):
         sitting.start()
         sitting.choose("duck", 1)

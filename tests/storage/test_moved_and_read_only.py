@@ -42,7 +42,7 @@ def test_a_project_takes_its_runs_along(cli, carry, older):
 
 
 # Root may write anywhere, so it becomes another user, once a first reading has imported what is needed.
-READER = """import os, sys, playproof, playproof.api, playproof.report.export
+READER = """import os, sys, playproof, playproof.api, playproof.api.exporting
 from pathlib import Path
 def read(to):
     ref = playproof.stored()[-1].run

@@ -1,4 +1,4 @@
-"""Deleting results and cached answers, and never what something that stays still needs."""
+"""Deleting results and cached answers, except those that other results need."""
 
 from collections.abc import Collection, Sequence
 
@@ -19,6 +19,8 @@ from playproof.storage.store import Store
 
 
 class Deleted(Struct, kw_only=True):
+    """What `delete` removed, or would remove, and what it kept."""
+
     dry_run: bool
     deleted: list[str]  # ids of studies, runs and audits
     episodes: int
@@ -32,7 +34,13 @@ class Deleted(Struct, kw_only=True):
 def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -> Deleted:
     """Delete runs, audits and studies, all or none. Their paid answers stay in the cache.
 
-    `cache` deletes cached answers: "all", or one player's.
+    Args:
+        results: Each a result, its id, its name or "last".
+        cache: The player whose cached answers to delete, or "all".
+        dry_run: Say what would go, and change nothing.
+
+    Example:
+        print(playproof.delete("last", dry_run=True).deleted)
     """
     runs = [ref_of(result) for result in results]
     if not runs and cache is None:
@@ -67,7 +75,7 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
 
 
 def _cached_sources(store: Store, player: str, playing: Collection[str]) -> set[bytes]:
-    """A name may have stood for other models in stored runs than it does today."""
+    """The cache's keys for a player's name, which may have stood for other models in stored runs."""
     if playing:
         raise BadInput(f"another command is playing {min(playing)} now, and may be using the cache")
     cached = rows.cached_sources(store)
@@ -111,7 +119,7 @@ def _with_free_arms(
 def _needed(
     store: Store, studies: Sequence[Study], named: Collection[str], playing: Collection[str]
 ) -> dict[str, str]:
-    """By the id of a run, what would break without it."""
+    """The runs that must stay, by id, each with the reason."""
     needed: dict[str, str] = {}
     for study in store.studies():
         if study not in studies:
@@ -141,7 +149,7 @@ def _delete(store: Store, studies: Sequence[Study], doomed: Sequence[Run]) -> in
 
 
 def _pass_on_arms(store: Store, ownerless: set[str]) -> None:
-    """A shared arm then goes with the last study that uses it."""
+    """Give deleted studies' arms to other studies that use them, to be deleted with the last one."""
     for study in store.studies():
         if inherited := ownerless.intersection(study.arms.values()):
             design = design_of(study)
@@ -151,6 +159,7 @@ def _pass_on_arms(store: Store, ownerless: set[str]) -> None:
 
 
 def _shrink(store: Store) -> str | None:
+    """Give the freed space back, or return why that cannot be done now."""
     if being_played():  # rewriting the file would keep that command from storing its replies
         return "another command is playing"
     try:

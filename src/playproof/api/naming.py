@@ -8,4 +8,5 @@ RunLike = str | RunResult | AuditResult | StudyResult
 
 
 def ref_of(run: RunLike) -> str:
+    """The text by which the store finds a result."""
     return run.run if isinstance(run, RunResult | AuditResult | StudyResult) else run

@@ -192,7 +192,7 @@ def solve(game: GameLike, *, progress: Progress | None = None, **options: Any) -
 
 
 def _named(player: PlayerLike) -> tuple[str | PlayerSpec, dict[str, Function]]:
-    """A name stays one, since what it means depends on the game. A function is filed under a name."""
+    """The player's name as it is, or a spec for a function, with that function by its spec's name."""
     if isinstance(player, str):
         return player, {}
     if not callable(player):

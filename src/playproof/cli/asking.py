@@ -15,7 +15,7 @@ def games(
     game: Annotated[str | None, Argument(metavar="[GAME]", help="One game, in full.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """The games; for one, its levels, settings, roles, fact groups and baselines."""
+    """List the games, or one game's levels, settings and facts."""
     from playproof.cli.output import emit
     from playproof.games import find, names
     from playproof.report.listings import card, print_game, print_games
@@ -27,7 +27,7 @@ def games(
 
 
 def prompt(game: GameName, as_json: AsJson = False) -> None:
-    """A game's instructions, ready to edit for --instructions."""
+    """Print a game's instructions, to edit for --instructions."""
     from playproof.cli.output import emit
     from playproof.core.prompt import editable
     from playproof.games import find
@@ -41,7 +41,7 @@ def arcade(
         int | None, Option("--hidden", "--seed", metavar="N", help="A secret seed for a whole new test.")
     ] = None,
 ) -> None:
-    """The arcade test, as JSON Lines on standard input and output."""
+    """Take the arcade test through standard input and output."""
     from playproof.cli.output import json_line
     from playproof.games.arcade.lines import converse
 

@@ -1,4 +1,4 @@
-"""Results go to standard output. Progress and messages go to standard error."""
+"""Printing: results go to standard output. Progress and messages go to standard error."""
 
 import logging
 import sys
@@ -48,11 +48,15 @@ def json_list() -> Iterator[Callable[[object], None]]:
 
 
 def emit(value: T, as_json: bool, show: Callable[[T], None]) -> None:
-    json_line(value) if as_json else show(value)
+    """Print a result as JSON, or with `show`."""
+    if as_json:
+        json_line(value)
+    else:
+        show(value)
 
 
 class _Messages(logging.Handler):
-    """Notes about retries can come by the hundred, so they are spaced out."""
+    """A log handler that prints to standard error, and spaces out notes such as those about retries."""
 
     last_note = -_LINE_EVERY
 
@@ -71,8 +75,10 @@ _log.setLevel(logging.INFO)
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int, int], None]]:
+    """A callback that shows progress: as a bar in a terminal, and elsewhere as a line now and then."""
+
     def words(done: int, total: int, calls: int) -> str:
-        return f"{done:,}/{total:,} episodes" + f", {calls:,} calls" * bool(calls)
+        return f"{done:,}/{total:,} episodes" + (f", {calls:,} calls" if calls else "")
 
     if not sys.stderr.isatty():
         due = 0.0

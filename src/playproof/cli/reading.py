@@ -57,7 +57,7 @@ def compare(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Compare two stored results, or two players in a file of your own results."""
+    """Compare two stored results, or two players in your own file."""
     from playproof import api
     from playproof.cli.output import emit
     from playproof.report.results import print_comparison
@@ -107,10 +107,10 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a report as one page, or a result as a table."""
+    from playproof.api.exporting import Table, export
     from playproof.cli.output import emit
     from playproof.core.text import counted
     from playproof.report.console import say
-    from playproof.report.export import Table, export
 
     if to.suffix.lower() in (".html", ".htm"):
         from playproof.report.html.page import write_report

@@ -45,7 +45,9 @@ def serve(
 
         server.serve(session, server.Endpoint(served, key), listener, ready)
     spent = session.budget.spent
-    message(f"Stopped. Model calls: {session.budget.calls:,}." + f" Cost: {dollars(spent)}." * bool(spent))
+    message(
+        f"Stopped. Model calls: {session.budget.calls:,}." + (f" Cost: {dollars(spent)}." if spent else "")
+    )
 
 
 def ui(
@@ -65,7 +67,7 @@ def ui(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Open the web app: see results, replay and change decisions, watch a player, or play yourself.
+    """Open the web app, to watch, inspect and play.
 
     It listens on loopback only, and one budget covers all that it spends.
     """

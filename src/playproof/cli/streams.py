@@ -27,7 +27,7 @@ def set_stdout_aside() -> None:
 
 
 def keep_stdout_for_json(wanted: bool = True) -> bool:
-    """A user's game or player may print, until the process ends."""
+    """Send `print` to standard error from now on, since a user's game or player may use it."""
     if wanted:
         sys.stdout = sys.stderr
     return wanted

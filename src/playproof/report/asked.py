@@ -68,7 +68,7 @@ def _by_id(accuracy: Accuracy) -> Iterator[str]:
 
 
 def check_summary(path: Path, questions: BinaryIO) -> None:
-    """Before any call is paid for."""
+    """Refuse a --summary file that cannot be written, before any call is paid for."""
     try:
         if path.is_file() and os.path.samestat(path.stat(), os.fstat(questions.fileno())):
             raise BadInput(f"--summary would overwrite the questions in {path}: name another file")

@@ -8,6 +8,8 @@ from playproof.analysis.sentence import percent
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.core.game import Outcome
 from playproof.core.text import counted, dollars
+from playproof.experiments.study.result import StudyResult
+from playproof.models.provenance import Provenance
 
 ABOUT_RUNGS = {
     "random": "chance",
@@ -29,25 +31,21 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
     if result.other_roles:
         models = {source.player for source in result.provenance}
         cast = (
-            f"{role} by {player}" + " (no model)" * (player not in models)
+            f"{role} by {player}" + ("" if player in models else " (no model)")
             for role, player in result.other_roles.items()
         )
         yield "Other roles", ", ".join(cast)
-    episodes = (
-        f"{result.finished:,} of {result.episodes:,} finished, {result.distinct_trajectories:,} distinct"
-    )
-    yield (
-        "Episodes",
-        episodes + f"; the score uses the first {result.scored:,}" * (result.scored < result.finished),
-    )
+    used = f"; the score uses the first {result.scored:,}" if result.scored < result.finished else ""
+    distinct = f"{result.distinct_trajectories:,} of them distinct"
+    yield "Episodes", f"{result.finished:,} of {result.episodes:,} finished, {distinct}{used}"
     if result.decisions:
         if result.counts or list(result.ends) != [Outcome(0).end]:
-            yield "Ended", _tally(result.ends) + "; " * bool(result.counts) + _tally(result.counts)
+            yield "Ended", "; ".join(_tally(each) for each in (result.ends, result.counts) if each)
         shares = (f"{by} {percent(n / result.decisions)}" for by, n in result.decided_by.items() if n)
         yield "Decided by", f"{', '.join(shares)} of {result.decisions:,} decisions"
     if not result.provenance:
         return
-    failed = f" ({result.failed_calls:,} failed)" * bool(result.failed_calls)
+    failed = f" ({result.failed_calls:,} failed)" if result.failed_calls else ""
     yield "Calls", f"{result.calls:,}{failed}, and {result.cache_hits:,} more saved by the cache"
     yield "Tokens", f"{result.input_tokens:,} in, {result.output_tokens:,} out"
     if result.cost_usd is None:
@@ -64,10 +62,7 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
     else:
         yield "Latency", "no call was answered in this run"
     for role, layer in result.layers.items() if result.other_roles else ():
-        parts = [
-            f"{layer.calls:,} calls",
-            f"{layer.input_tokens:,} tokens in and {layer.output_tokens:,} out",
-        ]
+        parts = [f"{layer.calls:,} calls, {layer.input_tokens:,} tokens in and {layer.output_tokens:,} out"]
         parts += [f"median {_milliseconds(layer.latency_ms.median)}"] if layer.latency_ms else []
         parts += [] if layer.confidence is None else [f"confidence {layer.confidence:.2f}"]
         parts += [] if layer.cost_usd is None else [dollars(layer.cost_usd)]
@@ -107,6 +102,8 @@ def difference_rows(
     p: float | None = None,
     places: int = 2,
 ) -> list[tuple[str, str]]:
+    """A difference as a named line, and another if it is known for levels that were not played."""
+
     def spelled(estimate: Estimate, p: float | None) -> str:
         mean, low, high = (f"{value:+.{places}f}" for value in (estimate.mean, estimate.low, estimate.high))
         interval = f"{mean} (95% interval {low} to {high})"
@@ -120,8 +117,13 @@ def _tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
 
 
-def money(amount: float | None) -> str:
-    return "an unknown sum" if amount is None else dollars(amount)
+def sources(study: StudyResult) -> list[Provenance]:
+    """The models that played in a study, each once."""
+    return list(dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance))
+
+
+def money(amount: float | None, unknown: str = "an unknown sum") -> str:
+    return unknown if amount is None else dollars(amount)
 
 
 def _milliseconds(value: float) -> str:

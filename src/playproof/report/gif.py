@@ -13,12 +13,12 @@ from msgspec import Struct
 from PIL import Image, ImageFont
 from PIL.ImageDraw import ImageDraw
 
+from playproof.api.files import replacing
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game import Picture, Turn
 from playproof.core.question import Answer
 from playproof.execution.replay import chosen_episodes, rebuild
-from playproof.report.files import replacing
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 
@@ -45,10 +45,11 @@ class Clip(Struct, frozen=True):
 
 
 class _OutOfTime(Exception):
-    pass
+    """Raised to end the replay of an episode that takes too long."""
 
 
 def write_gif(ref: str, episode: int, path: Path) -> None:
+    """Draw a stored episode as a GIF. Of a very long one, only the end is drawn."""
     with Store() as store:
         run = store.find(ref)
         (row,) = chosen_episodes(store, run, episode)
@@ -70,7 +71,7 @@ def write_gif(ref: str, episode: int, path: Path) -> None:
                 pictures.popleft()
                 cut = True
 
-    _film(configured, run, row, take)
+    _draw_turns(configured, run, row, take)
     animation = _animated(list(pictures), configured, episode, _GIF)
     if cut:
         log.warning("The animation shows the last %d pictures of a longer episode.", len(pictures))
@@ -79,6 +80,7 @@ def write_gif(ref: str, episode: int, path: Path) -> None:
 
 
 def clip(run: Run, row: EpisodeRow) -> Clip:
+    """A stored episode as an animation, cut short where it would be too large or too slow to draw."""
     configured, started = run.spec.load_game(), thread_time()
     pictures: list[Image.Image] = []
     turns: list[int] = []
@@ -99,7 +101,7 @@ def clip(run: Run, row: EpisodeRow) -> Clip:
             raise _OutOfTime
 
     try:
-        _film(configured, run, row, take)
+        _draw_turns(configured, run, row, take)
     except _OutOfTime:
         verified = False
     while len(webp := _animated(pictures, configured, row.number, _WEBP)) > _CLIP_BYTES and len(pictures) > 1:
@@ -109,10 +111,10 @@ def clip(run: Run, row: EpisodeRow) -> Clip:
     return Clip(webp, still.getvalue(), pictures[0].size, turns[len(pictures) - 1] if cut else None, verified)
 
 
-def _film(
+def _draw_turns(
     configured: ConfiguredGame, run: Run, row: EpisodeRow, take: Callable[[int, Iterator[Image.Image]], None]
 ) -> None:
-    """Hands over each turn's pictures, which are drawn only if they are asked for."""
+    """Replay an episode, and pass `take` each turn's pictures. They are drawn only if it reads them."""
     if not (draw := configured.game.draw):
         raise BadInput(f"{configured.game.name} has no draw function, so there is nothing to show")
     latest, caption = 0, f"episode {row.number}"

@@ -10,11 +10,13 @@ from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
 from playproof.experiments.solve import Solved
-from playproof.report.console import grid, say
+from playproof.report.console import grid, paragraph, say, section, table
 from playproof.spec.command_line import setting
 
 
 class GameCard(Struct, frozen=True):
+    """What `playproof games` says about a game."""
+
     name: str
     about: str
     version: int
@@ -49,26 +51,16 @@ def print_game(game: GameCard) -> None:
     say()
     say(f"Levels (--levels): {', '.join(game.levels)}")
     say(f"Baselines to beat: {', '.join(game.baselines) or 'rule:auto, which a search finds'}")
-    sections: dict[str, list[tuple[str, ...]]] = {
-        "Settings (--set KEY=VALUE)": [
-            (
-                s.name if s.default is None else setting(s.name, s.default),
-                f"{s.about}. " * bool(s.about) + f"It takes {s.takes}.",
-            )
-            for s in game.settings
-        ],
-        "Roles (--role ROLE=P)": [
-            (name, role.default or "--player", role.about) for name, role in game.roles.items()
-        ],
-        "Fact groups (--drop GROUP)": [
-            (name, group.gives, group.about) for name, group in game.groups.items()
-        ],
-    }
-    for title, rows in sections.items():
-        if rows:
-            say()
-            say(title, "bold")
-            grid(rows)
+    section("Settings (--set KEY=VALUE)", map(_setting_row, game.settings))
+    roles = ((name, role.default or "--player", role.about) for name, role in game.roles.items())
+    section("Roles (--role ROLE=P)", roles)
+    section("Fact groups (--drop GROUP)", ((name, g.gives, g.about) for name, g in game.groups.items()))
+
+
+def _setting_row(described: settings.Described) -> tuple[str, str]:
+    name = described.name if described.default is None else setting(described.name, described.default)
+    about = f"{described.about}. " if described.about else ""
+    return name, f"{about}It takes {described.takes}."
 
 
 def print_findings(game: str, findings: Sequence[str]) -> None:
@@ -81,35 +73,31 @@ def print_stored(runs: Sequence[Stored]) -> None:
     if not runs:
         say("Nothing is stored yet.")
         return
-    grid(
-        (
-            (
-                *(run.run, run.name or "", run.created[:16].replace("T", " "), run.game, run.player),
-                f"{'?' if run.finished is None else run.finished}/{run.episodes}",
-                "" if run.score is None else figure(run.score),
-                (f"audit: {run.verdict or ''}" if run.kind == "audit" else run.kind) + " (stopped)" * stopped,
-            )
-            for run in runs
-            for stopped in [run.status == "stopped"]
-        ),
-        ("id", "name", "started (UTC)", "game", "player", "episodes ", "score ", "kind"),
+    table(
+        {
+            "id": run.run,
+            "name": run.name or "",
+            "started (UTC)": run.created[:16].replace("T", " "),
+            "game": run.game,
+            "player": run.player,
+            "episodes ": f"{'?' if run.finished is None else run.finished}/{run.episodes}",
+            "score ": "" if run.score is None else figure(run.score),
+            "kind": (f"audit: {run.verdict or ''}" if run.kind == "audit" else run.kind)
+            + ("" if run.status == "finished" else f" ({run.status})"),
+        }
+        for run in runs
     )
 
 
 def print_solved(result: Solved) -> None:
-    if any(level.solved is None for level in result.levels.values()):
-        rows = ((name, figure(level.score), f"{level.seconds:.2f}") for name, level in result.levels.items())
+    levels = result.levels.items()
+    if any(level.solved is None for _, level in levels):
+        rows = ((name, figure(level.score), f"{level.seconds:.2f}") for name, level in levels)
         grid(rows, ("level", "score ", "seconds "))
-        say()
-        say("The game called no episode a win, so only the scores are known.", "bold")
+        paragraph("The game called no episode a win, so only the scores are known.", "bold")
         return
     grid(
-        (
-            (name, "yes" if level.solved else "no", level.moves or "", f"{level.seconds:.2f}")
-            for name, level in result.levels.items()
-        ),
+        ((name, "yes" if at.solved else "no", at.moves or "", f"{at.seconds:.2f}") for name, at in levels),
         ("level", "solved", "moves ", "seconds "),
     )
-    say()
-    solved = sum(bool(level.solved) for level in result.levels.values())
-    say(f"Solved {solved} of {len(result.levels)} levels.", "bold")
+    paragraph(f"Solved {sum(bool(level.solved) for _, level in levels)} of {len(levels)} levels.", "bold")

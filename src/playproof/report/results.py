@@ -57,7 +57,8 @@ def _audit_details(result: AuditResult, brief: bool) -> list[tuple[str, str]]:
     own = result.ladder[result.player]
     details = [row for row in details_of(own) if row[0] in _IN_BRIEF or not brief]
     if result.calls and (brief or result.calls > own.calls):
-        details.append(("The whole audit", f"{counted(result.calls, 'call')}, {money(result.cost_usd)} paid"))
+        cost = "at no known price" if result.cost_usd is None else f"for {money(result.cost_usd)}"
+        details.append(("The whole audit", f"{counted(result.calls, 'call')}, {cost}"))
     if result.changes:
         details.append(("Changed", "; ".join(result.changes)))
     across, places = None if brief else result.across_levels, result.scale.places

@@ -1,4 +1,4 @@
-"""What the macros in templates/charts.html draw. Nothing here knows of runs or audits."""
+"""The charts that templates/charts.html draws. They know nothing of runs or audits."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from msgspec import Struct
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import Scale
 
-# Each has a shape of its own as well as a colour.
+# The styles of marks. Each has a shape of its own as well as a colour.
 Look = Literal["main", "rival", "third", "plain"]
 
 
@@ -21,7 +21,7 @@ class Axis(Struct, frozen=True):
     steps: int = 4
 
     def at(self, value: float) -> float:
-        """How far along, in percent."""
+        """A value's position along the axis, in percent."""
         return round(100 * min(1, max(0, (value - self.low) / (self.high - self.low))), 2)
 
     def text(self, value: float) -> str:
@@ -42,7 +42,7 @@ def around_zero(estimates: Iterable[Estimate | None]) -> Axis:
 
 
 def along(scale: Scale) -> Axis:
-    """A stated range as it is, and otherwise round numbers that take in the scores."""
+    """An axis for scores: their stated range, or else round numbers that take them all in."""
     form = f".{scale.places}f"
     if scale.stated:
         return Axis(scale.low, scale.high, form)

@@ -97,7 +97,7 @@ def curves(results: Mapping[str, RunResult]) -> list[Plot]:
 
 
 def measures(results: Mapping[str, RunResult]) -> Rows:
-    """Those that are not on a curve."""
+    """A chart of the game's measures, apart from those that `curves` draws."""
     looks, drawn = _looks(results), set(chain(*_steps(results).values()))
     rows = [
         Row(key, [mark for name, of in results.items() for mark in marks(of.measures.get(key), looks[name])])
@@ -108,7 +108,7 @@ def measures(results: Mapping[str, RunResult]) -> Rows:
 
 
 def differences(title: str, gaps: Mapping[str, tuple[Estimate | None, str]]) -> Rows:
-    """Each gap comes with its verdict, or another note."""
+    """A chart of differences around 0. Each comes with its verdict, or another note."""
     rows = [Row(name, marks(gap), note) for name, (gap, note) in gaps.items()]
     return Rows(f"{title}, with its 95% interval", rows, around_zero(gap for gap, _ in gaps.values()))
 

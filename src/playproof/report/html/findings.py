@@ -31,7 +31,7 @@ from playproof.report.html.charts import (
 )
 
 
-def help_ladder(shares: Shares, baseline: str, scale: Scale) -> Rows:
+def score_sources(shares: Shares, baseline: str, scale: Scale) -> Rows:
     steps: list[tuple[str, str, float, Look]] = [
         ("Chance", "random, with no filters", shares.floor, "plain"),
         ("The harness's filters", "random, with them", shares.filters, "rival"),

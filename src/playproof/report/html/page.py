@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from playproof import api
 from playproof.analysis.run_result import RunResult
+from playproof.api.files import replacing
 from playproof.core.errors import BadInput
 from playproof.execution.replay import chosen_episodes
 from playproof.experiments.audit.ladder import audit_of
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
-from playproof.report.files import replacing
 from playproof.report.gif import Clip, clip
 from playproof.report.html.rendering import render
 from playproof.storage.records import EpisodeRow, Run
@@ -25,6 +25,8 @@ _CANDIDATES = 1000  # episodes that the example is chosen from
 
 
 class Example(Struct, frozen=True):
+    """The episode that a report animates, or why it has none."""
+
     row: EpisodeRow | None = None
     typical: bool = False  # chosen here, and not by the user
     clip: Clip | None = None
@@ -32,7 +34,13 @@ class Example(Struct, frozen=True):
 
 
 def write_report(run: api.RunLike, to: str | Path, episode: int | None = None) -> Path:
-    """Write a stored run, audit or study as one HTML page. `episode` chooses its example."""
+    """Write a stored run, audit or study as one HTML page, and return its path.
+
+    Args:
+        run: A result, its id, its name or "last".
+        to: The file to write.
+        episode: The episode to animate (default: one with the median score).
+    """
     result = api.show(run)
     with Store() as store:
         page = _page(store, result, episode)

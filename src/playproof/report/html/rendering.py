@@ -10,7 +10,7 @@ from playproof.analysis.stats.scale import figure
 from playproof.models.keys import without_keys
 from playproof.report.commands import repeating
 from playproof.report.console import plain
-from playproof.report.details import details_of, file_details, money
+from playproof.report.details import details_of, file_details, money, sources
 from playproof.report.html import charts, figures, findings, studies
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
@@ -35,6 +35,7 @@ def environment() -> Environment:
         studies=studies,
         repeating=repeating,
         details=details_of,
+        study_sources=sources,
         file_details=file_details,
         setting=setting,
         HUMAN=HUMAN,
@@ -51,7 +52,7 @@ def environment() -> Environment:
 
 
 def _shown(value: object) -> object:
-    """Every value passes through here before it is escaped, which would change a key's spelling."""
+    """A value without API keys or control characters. It runs before escaping, which would disguise a key."""
     if isinstance(value, Markup | int | float):
         return value
     text = without_keys(str(value)).encode(errors="replace").decode()

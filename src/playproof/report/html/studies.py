@@ -2,7 +2,6 @@
 
 from playproof.analysis.stats.scale import joint
 from playproof.experiments.study.result import ArmResult, StudyResult
-from playproof.models.provenance import Provenance
 from playproof.report.details import money, to_deploy
 from playproof.report.html import figures
 from playproof.report.html.charts import Look, Row, Rows, along, marks
@@ -31,7 +30,7 @@ def arms(study: StudyResult) -> list[Rows]:
 
 def comparisons(study: StudyResult) -> Rows:
     gaps = {
-        f"“{found.a}” minus “{found.b}”" + f", in {each.measure}" * bool(each.measure): (
+        f"“{found.a}” minus “{found.b}”" + (f", in {each.measure}" if each.measure else ""): (
             found.difference,
             str(found.verdict),
         )
@@ -42,16 +41,12 @@ def comparisons(study: StudyResult) -> Rows:
 
 
 def costs(study: StudyResult) -> list[tuple[str, str]]:
-    """For each arm that has a model."""
+    """What each arm with a model would cost to deploy, and what was paid for it."""
     return [
         (name, f"{to_deploy(arm.result)}; {money(arm.paid_now)} paid now")
         for name, arm in study.arms.items()
         if arm.result.provenance
     ]
-
-
-def sources(study: StudyResult) -> list[Provenance]:
-    return list(dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance))
 
 
 def _scored(name: str, arm: ArmResult) -> Row:

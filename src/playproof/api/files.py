@@ -10,6 +10,7 @@ from playproof.core.errors import BadInput
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` once it is whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         try:

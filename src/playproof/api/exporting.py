@@ -12,10 +12,11 @@ from typing import Any, Literal
 
 import msgspec
 
-from playproof.api import RunLike, tables
+from playproof.api import tables
+from playproof.api.files import replacing
+from playproof.api.naming import RunLike
 from playproof.core.errors import BadInput, require_known
 from playproof.execution.replay import DecisionRecord
-from playproof.report.files import replacing
 
 Table = Literal["decisions", "episodes", "scores", "comparisons"]
 
