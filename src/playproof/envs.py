@@ -26,7 +26,17 @@ _LONGEST_QUESTION = 1 << 17
 
 
 class GameEnv(gymnasium.Env[str, np.int64]):
-    """The observation is the question as JSON text, and the reward is the score, at the last step."""
+    """A playproof game as a Gymnasium environment.
+
+    The observation is the question as JSON text, and the reward is the score, given at the last step.
+
+    Args:
+        game: An installed game's name, a Python file or a `Game`.
+        level: The level to play. By default each reset draws one.
+        set: The game's settings.
+        drop: The groups of facts to leave out.
+        render_mode: "rgb_array" to have `render` give pictures.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 20}  # noqa: RUF012
 
@@ -47,17 +57,15 @@ class GameEnv(gymnasium.Env[str, np.int64]):
         self._fixed = list(dict.fromkeys(name for each in listed for name in each)) if all(listed) else []
         self.action_space = gymnasium.spaces.Discrete(len(self._fixed) or MOST_OPTIONS)
         self.observation_space = gymnasium.spaces.Text(_LONGEST_QUESTION, charset=string.printable)
-        self.metadata = {
-            "render_modes": ["rgb_array"] * bool(found.draw),
-            "render_fps": found.pictures_per_second,
-        }
+        modes = ["rgb_array"] if found.draw else []
+        self.metadata = {"render_modes": modes, "render_fps": found.pictures_per_second}
         self.render_mode = render_mode
         self._episode: OpenEpisode | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
-        """With a seed and one level, this is the episode that `playproof run` plays."""
+        """Start an episode. With a `seed` and one level, it is the one that `playproof run` plays."""
         super().reset(seed=seed)
         self.close()
         level = self._levels[self.np_random.integers(len(self._levels))]
@@ -67,19 +75,19 @@ class GameEnv(gymnasium.Env[str, np.int64]):
         self._episode = OpenEpisode(self._configured, setup, others=others)
         self._place = {"level": level, "seed": setup.seed}
         self._picture: Picture | None = None
-        self._look(self._episode)
-        return self._seen()
+        self._read_turn(self._episode)
+        return self._observation()
 
     def step(self, action: np.int64) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        """A masked action changes nothing."""
+        """Choose the option numbered `action`. One that `info["action_mask"]` rules out changes nothing."""
         if (episode := self._episode) is None:
             raise gymnasium.error.ResetNeeded("the episode is over: call reset")
         if name := self._offered.get(int(action)):
             episode.answer(Answer(name))
-            self._look(episode)
+            self._read_turn(episode)
         else:
             self._masked += 1
-        seen, info = self._seen()
+        seen, info = self._observation()
         if not (outcome := episode.played and episode.played.outcome):
             return seen, 0.0, False, self._masked >= MOST_MASKED, info
         self.close()
@@ -93,7 +101,7 @@ class GameEnv(gymnasium.Env[str, np.int64]):
             self._episode.close()
         self._episode = None
 
-    def _look(self, episode: OpenEpisode) -> None:
+    def _read_turn(self, episode: OpenEpisode) -> None:
         self._masked, self._asked, self._offered = 0, {}, dict[int, str]()
         if asking := episode.asking:
             self._asked, state = msgspec.to_builtins(asking.question), asking.turn.state
@@ -113,7 +121,7 @@ class GameEnv(gymnasium.Env[str, np.int64]):
             )
         return dict(enumerate(question.actions))
 
-    def _seen(self) -> tuple[str, dict[str, Any]]:
+    def _observation(self) -> tuple[str, dict[str, Any]]:
         mask = np.zeros(len(self._fixed) or MOST_OPTIONS, dtype=np.int8)
         mask[list(self._offered)] = 1
         return json.dumps(self._asked), {"action_mask": mask, "options": dict(self._offered), **self._place}

@@ -1,4 +1,4 @@
-"""From what a user's loop asks and returns to turns and an outcome."""
+"""The adapter between a user's loop, which asks with plain values, and a harness's turns and outcome."""
 
 from collections.abc import Iterable, Mapping, Set
 from contextlib import closing
@@ -17,6 +17,7 @@ MOST_DECISIONS = 100_000
 
 
 def episode(setup: Setup[Any], asking: Asking, best: float | None) -> Episode:
+    """A harness for a user's loop `asking`. An episode that scores `best` is won."""
     choice = state = None
     with closing(asking):
         for _ in range(MOST_DECISIONS + 1):
@@ -30,13 +31,13 @@ def episode(setup: Setup[Any], asking: Asking, best: float | None) -> Episode:
                 asking.throw(error.with_traceback(None))  # so that it comes from the user's line
                 raise
             choice = values[(yield Turn(state, [question]))[ROLE].choice]
-        asking.throw(
-            RuntimeError(f"the episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit")
-        )
+        problem = f"the episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit"
+        asking.throw(RuntimeError(problem))
     raise RuntimeError("the episode never ends")
 
 
 def name_of(option: Any) -> str:
+    """The name under which a player sees a user's option."""
     if type(option) is str:
         return option
     if " object at 0x" in (text := str(option)):
@@ -50,14 +51,12 @@ def facts_of(given: Any) -> dict[str, Any]:
 
 
 def _question(setup: Setup[Any], asked: Any) -> tuple[Question, dict[str, Any], Any]:
-    """With each option's own value by its name, and the true state."""
+    """The question for what the loop yielded, each option's value by its name, and the true state."""
     if not isinstance(asked, tuple) or len(asked) not in (2, 3):
         raise TypeError("yield facts, options and perhaps the state")
     facts, options, state = asked[0], asked[1], asked[2] if len(asked) == 3 else None
     if isinstance(options, str):
-        raise TypeError(
-            f"options are a list, or a dict of their descriptions, and not the text {options!r:.40}"
-        )
+        raise TypeError(f"options are a list, or a dict of descriptions, and not the text {options!r:.40}")
     listed = sorted(options, key=name_of) if isinstance(options, Set) else list(options)
     values = {name_of(option): option for option in listed}
     if not values or (len(values) < len(listed) and any(values[name_of(each)] != each for each in listed)):
@@ -68,7 +67,7 @@ def _question(setup: Setup[Any], asked: Any) -> tuple[Question, dict[str, Any], 
 
 
 def plain_copy(value: Any) -> Any:
-    """As plain JSON values, which the game can no longer change."""
+    """A copy of `value` made of plain JSON values, which the game can no longer change."""
     return _decode(_encode(value))
 
 
@@ -88,6 +87,5 @@ _encode, _decode = msgspec.json.Encoder(enc_hook=_plain).encode, msgspec.json.De
 def _outcome(returned: Any, state: Any, best: float | None) -> Outcome:
     if isinstance(returned, Outcome):
         return returned if returned.state is not None else replace(returned, state=state)
-    return Outcome(
-        returned, best is not None and hasattr(returned, "__float__") and float(returned) == best, state=state
-    )
+    won = best is not None and hasattr(returned, "__float__") and float(returned) == best
+    return Outcome(returned, won, state=state)

@@ -1,4 +1,4 @@
-"""A loop that calls a blocking `choose`, as a generator. It runs on a greenlet, so no thread is needed."""
+"""The adapter that runs a loop with a blocking `choose` as a generator, on a greenlet and with no thread."""
 
 import sys
 from collections.abc import Callable, Generator
@@ -9,7 +9,7 @@ from greenlet import getcurrent, greenlet
 Asking = Generator[tuple[Any, ...], Any, Any]  # yields facts, options and state, and is sent the choice
 
 
-def inside_out(play: Callable[..., Any], **arguments: Any) -> Asking:
+def as_generator(play: Callable[..., Any], **arguments: Any) -> Asking:
     def choose(facts: Any, options: Any, state: Any = None) -> Any:
         if getcurrent() is not loop or loop.parent is None:
             raise RuntimeError("call choose only from the game's own thread, while its episode lasts")

@@ -1,4 +1,4 @@
-"""A whole game from one function."""
+"""`playproof.game`, which makes a whole game from one function."""
 
 import inspect
 import sys
@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from playproof.adapters.asking import ROLE, episode, name_of
-from playproof.adapters.blocking import inside_out
+from playproof.adapters.blocking import as_generator
 from playproof.adapters.pictures import pictures
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Episode, Game, Group, Help, PlayLimits, Role, Rule, Setup
@@ -35,16 +35,26 @@ def game(**parts: Any) -> Callable[[Play], Game[Any]]: ...
 def game(play: Play | None = None, /, **parts: Any) -> Any:
     """Make a game of a function that asks for choices and returns a score. It is a decorator too.
 
-    The function either takes `choose` and calls `choose(facts, options)`, or yields `facts, options`. By
-    naming them, it gets `rng`, `seed`, `level` and `dropped`. Its other parameters are the game's settings.
-    The optional parts are instructions, scores, levels, rule, solver, groups, draw, files, unseeded,
-    one_at_a_time and name.
+    Args:
+        play: It takes `choose` and calls `choose(facts, options)`, or it yields `facts, options`. It gets
+            `rng`, `seed`, `level` and `dropped` if it names them. Its other parameters are settings.
+        instructions: What the player is told. The default is the function's docstring.
+        scores: The worst and the best score.
+        levels: Names or numbers.
+        rule: A baseline, from a question to an option. It gets `rng` if it names that.
+        solver: Gives the best option for the true state, or a list of all that are right.
+        groups: The facts that can be dropped, each with what it gives away.
+        draw: Gives a text, a Pillow image or an array of pixels for a state.
+        files: The data files that the game reads, relative to its own.
+        unseeded: Whether every seed is meant to give the same game.
+        one_at_a_time: Whether episodes share global state.
+        name: The game's name. The default is the function's.
     """
-    require_known("part of a game", parts, list(inspect.signature(_made).parameters)[1:])
-    return partial(_made, **parts) if play is None else _made(play, **parts)
+    require_known("part of a game", parts, list(inspect.signature(_make_game).parameters)[1:])
+    return partial(_make_game, **parts) if play is None else _make_game(play, **parts)
 
 
-def _made(
+def _make_game(
     play: Play,
     instructions: str | None = None,
     scores: tuple[float, float] | None = None,
@@ -68,7 +78,7 @@ def _made(
     by_name = {name_of(level): level for level in ([levels] if isinstance(levels, str) else levels)}
     if not by_name or any("," in level for level in by_name):
         raise BadInput("a game needs a level, and no level's name may hold a comma")
-    start = partial(inside_out, play) if "choose" in takes else play
+    start = partial(as_generator, play) if "choose" in takes else play
     marked = {key: _group(key, group) for key, group in (groups or {}).items()}
     folder = Path(inspect.unwrap(play).__code__.co_filename).parent
     paths = [folder / file for file in ([files] if isinstance(files, str | Path) else files)]

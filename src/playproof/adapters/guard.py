@@ -1,4 +1,4 @@
-"""A user's game, held to what results rest on. Its errors point to the user's own line."""
+"""The checks around a user's game, which keep results sound and point errors at the user's own line."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -23,15 +23,15 @@ _ROUNDING = 1e-9  # of the range, by which a sum of floats may overshoot it
 
 
 def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
+    """A copy of `game` whose every call is checked and timed. `script` is the file that defines it."""
     ranges: dict[str, tuple[float, float] | None] = {}
 
     def play(setup: Setup[Any]) -> Episode:
         if (key := repr(setup.settings)) not in ranges:
             ranges[key] = watched(setup, game.conditions, setup.settings).scores
         try:
-            return _scored(
-                (yield from _stepped(setup, watched(setup, game.play, setup), script)), ranges[key]
-            )
+            outcome = yield from _stepped(setup, watched(setup, game.play, setup), script)
+            return _checked_outcome(outcome, ranges[key])
         except Stalled:
             raise
         except _ERRORS as error:
@@ -39,8 +39,8 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
 
     def solver() -> Solver:
         assert game.solver
-        solve = _blamed(_blamed(game.solver)())
-        return lambda state, question: _offered("the solver", solve(state, question), question)
+        solve = _guarded_call(_guarded_call(game.solver)())
+        return lambda state, question: _require_offered("the solver", solve(state, question), question)
 
     def draw(state: Any) -> Iterator[Picture]:
         assert game.draw
@@ -56,10 +56,10 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
     return dataclasses.replace(
         game,
         play=play,
-        conditions=_blamed(game.conditions),
+        conditions=_guarded_call(game.conditions),
         rules={name: _rule(name, rule) for name, rule in game.rules.items()},
         solver=solver if game.solver else None,
-        right=_blamed(game.right),
+        right=_guarded_call(game.right),
         draw=draw if game.draw else None,
     )
 
@@ -84,7 +84,7 @@ def _fault(error: BaseException) -> Exception:
     return error if isinstance(error, GameFault) else GameFault(located(error)[:500])
 
 
-def _blamed(function: Callable[P, T]) -> Callable[P, T]:
+def _guarded_call(function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return watched(None, partial(function, **kwargs) if kwargs else function, *args)
@@ -98,22 +98,22 @@ def _blamed(function: Callable[P, T]) -> Callable[P, T]:
 
 def _rule(name: str, rule: Rule | Remembering) -> Rule | Remembering:
     def checked(choose: Rule) -> Rule:
-        blamed = _blamed(choose)
-        return lambda question, rng: _offered(name, blamed(question, rng), question)
+        call = _guarded_call(choose)
+        return lambda question, rng: _require_offered(name, call(question, rng), question)
 
-    return (
-        Remembering(lambda: checked(_blamed(rule.make)())) if isinstance(rule, Remembering) else checked(rule)
-    )
+    if isinstance(rule, Remembering):
+        return Remembering(lambda: checked(_guarded_call(rule.make)()))
+    return checked(rule)
 
 
-def _offered(who: str, choice: str, question: Question) -> str:
+def _require_offered(who: str, choice: str, question: Question) -> str:
     if question.options and choice not in question.options:
         options = ", ".join(question.options)
         raise GameFault(f"{who} chose {choice!r:.60}, which was not offered: choose from {options:.200}")
     return choice
 
 
-def _scored(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:
+def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:
     if not isinstance(outcome, Outcome):
         raise GameFault(f"an episode ended with {outcome!r:.60}: return an Outcome")
     if not hasattr(score := outcome.score, "__float__") or not isfinite(score):
@@ -124,6 +124,5 @@ def _scored(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:
             f"an episode scored {float(score)!r}, which is out of the range {low:g} to {high:g}: "
             "correct the score, or the game's `scores`"
         )
-    return replace(
-        outcome, score=float(min(max(score, low), high)), won=bool(outcome.won), end=str(outcome.end)
-    )
+    clamped = float(min(max(score, low), high))
+    return replace(outcome, score=clamped, won=bool(outcome.won), end=str(outcome.end))

@@ -13,33 +13,24 @@ from msgspec.structs import replace
 
 from playproof.adapters.asking import MOST_DECISIONS, ROLE, facts_of
 from playproof.adapters.function import game
-from playproof.adapters.gym_envs import MASK, Pool, mask_of
-from playproof.adapters.observations import identity, undescribed
+from playproof.adapters.gym_envs import MASK, EnvPool, mask_of
+from playproof.adapters.observations import cache_key, default_facts
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Episode, Game, Group, Outcome, Setup, Turn
 from playproof.core.settings import pin_files
 from playproof.core.user_files import Script
 
 Describe = Callable[[Any], Any]
+_Steps = Annotated[int, Meta(ge=1, le=MOST_DECISIONS, description="An episode is truncated after so many")]
 
 
 class Settings(Struct, frozen=True):
-    describe: Annotated[
-        str | None, Meta(description="FILE.py:FUNCTION, from an observation to words or facts")
-    ] = None
-    actions: Annotated[str | None, Meta(description="The actions' names, in order, with commas between")] = (
-        None
-    )
+    describe: Annotated[str | None, Meta(description="FILE.py:FUNCTION, from observation to facts")] = None
+    actions: Annotated[str | None, Meta(description="The actions' names in order, comma-separated")] = None
     make: Annotated[str | None, Meta(description="Keywords for gymnasium.make, as a JSON object")] = None
-    worst: Annotated[float | None, Meta(description="The lowest total reward that an episode can have")] = (
-        None
-    )
-    best: Annotated[float | None, Meta(description="The highest total reward that an episode can have")] = (
-        None
-    )
-    steps: Annotated[
-        int, Meta(ge=1, le=MOST_DECISIONS, description="An episode is truncated after so many")
-    ] = 10_000
+    worst: Annotated[float | None, Meta(description="The lowest total reward of an episode")] = None
+    best: Annotated[float | None, Meta(description="The highest total reward of an episode")] = None
+    steps: _Steps = 10_000
     unseeded: Annotated[bool, Meta(description="It is meant to be the same on every seed")] = False
 
     def __post_init__(self) -> None:
@@ -54,21 +45,25 @@ def gym_game(
     make: Mapping[str, Any] | None = None,
     **parts: Any,
 ) -> Game[Any]:
-    """A Gymnasium environment as a game, scored by its total reward. `parts` are those of `game`.
+    """Make a game of a Gymnasium environment with discrete actions, scored by its total reward.
 
-    `describe` turns an observation into words or facts. `actions` names the actions in order, perhaps each
-    with a description. `make` holds keywords for gymnasium.make. A solver and `draw` get the environment.
+    Args:
+        env_id: What `gymnasium.make` takes, such as "FrozenLake-v1".
+        describe: Turns an observation into words or facts.
+        actions: The actions' names in order, or a dict of their descriptions.
+        make: Keywords for `gymnasium.make`.
+        **parts: Those of `playproof.game`, but for `levels`. `solver` and `draw` get the environment.
     """
 
     describers: dict[str | None, Describe | None] = {None: describe}
 
     @cache
-    def pool(keywords: str | None) -> Pool:
-        return Pool(env_id, {**(make or {}), **_keywords(keywords)})
+    def pool(keywords: str | None) -> EnvPool:
+        return EnvPool(env_id, {**(make or {}), **_keywords(keywords)})
 
     def conditions(settings: Settings) -> Conditions:
         envs, own, ends = pool(settings.make), base.conditions(settings), (settings.worst, settings.best)
-        envs.named(settings.actions or actions)
+        envs.actions_for(settings.actions or actions)
         if ends != (None, None) and not (ends[0] is not None and ends[1] is not None and ends[0] < ends[1]):
             raise BadInput("set worst and best together, with worst below best")
         code = ""
@@ -85,17 +80,15 @@ def gym_game(
 
     def harness(setup: Setup[Settings]) -> Episode:
         envs, described = pool(setup.settings.make), describers[setup.settings.describe]
-        return _play(setup, envs, described, envs.named(setup.settings.actions or actions))
+        return _play(setup, envs, described, envs.actions_for(setup.settings.actions or actions))
 
     if "levels" in parts:
         raise BadInput("an environment has no levels: make a game for each, with its own `make`")
     draws = False
     with suppress(BadInput):  # it may need keywords that only the settings give
         draws = pool(None).draws
-    parts["groups"] = {
-        "mask": Group("derived", "the environment's action mask"),
-        **(parts.get("groups") or {}),
-    }
+    mask = Group("derived", "the environment's action mask")
+    parts["groups"] = {"mask": mask, **(parts.get("groups") or {})}
     usual = {
         "instructions": f"You play {env_id}. Choose the action that leads to the highest total reward.",
         "name": f"gym:{env_id}",
@@ -109,11 +102,13 @@ def gym_game(
 def _no_play(choose: Any) -> None: ...
 
 
-def _play(setup: Setup[Settings], envs: Pool, describe: Describe | None, actions: dict[str, Any]) -> Episode:
+def _play(
+    setup: Setup[Settings], envs: EnvPool, describe: Describe | None, actions: dict[str, Any]
+) -> Episode:
     numbers = {name: envs.first_action + at for at, name in enumerate(actions)}
     masked, offered, total = envs.masks and "mask" not in setup.dropped, actions, 0.0
     turns: dict[Hashable, Turn] = {}  # a grid world shows the same few views again and again
-    with envs.lent() as env:
+    with envs.borrow() as env:
         seen, info = env.reset(seed=setup.seed)
         for _ in range(setup.settings.steps):
             if masked:
@@ -121,11 +116,10 @@ def _play(setup: Setup[Settings], envs: Pool, describe: Describe | None, actions
                 offered = {name: about for (name, about), on in allowed if on} or actions
             if envs.masks and isinstance(seen, dict):
                 seen = {key: value for key, value in seen.items() if key != MASK}
-            key = None if describe or masked else identity(seen)
+            key = None if describe or masked else cache_key(seen)
             if not (turn := turns.get(key)):
-                asked = [
-                    setup.question(ROLE, facts_of(describe(seen)) if describe else undescribed(seen), offered)
-                ]
+                facts = facts_of(describe(seen)) if describe else default_facts(seen)
+                asked = [setup.question(ROLE, facts, offered)]
                 turn = Turn(env, asked, text=msgspec.json.encode(asked))
                 if key:
                     turns[key] = turn
@@ -142,9 +136,8 @@ def _keywords(text: str | None) -> dict[str, Any]:
     try:
         return msgspec.json.decode(text or "{}", type=dict[str, Any])
     except msgspec.DecodeError:
-        raise BadInput(
-            f'setting make cannot be {text!r}: it takes JSON, such as {{"map_name": "8x8"}}'
-        ) from None
+        example = '{"map_name": "8x8"}'
+        raise BadInput(f"setting make cannot be {text!r}: it takes JSON, such as {example}") from None
 
 
 def _script_of(function: str) -> Script:

@@ -22,20 +22,18 @@ def mask_of(env: Any, seen: Any, info: Mapping[str, Any]) -> Any:
     return env.get_wrapper_attr("action_masks")() if env.has_wrapper_attr("action_masks") else None
 
 
-class Pool:
-    """Making an environment can take longer than playing it, so each is used again."""
+class EnvPool:
+    """Environments of one kind. Making one can take longer than playing it, so each is used again."""
 
     def __init__(self, env_id: str, keywords: dict[str, Any]) -> None:
         with require_extra("gym"):
             import gymnasium
 
         self._id, self._keywords = env_id, {"disable_env_checker": True} | keywords
-        env = self._made()
-        if not isinstance(env.action_space, gymnasium.spaces.Discrete):
-            raise BadInput(
-                f"{env_id} has the actions {env.action_space}, and only Discrete ones can be options"
-            )
-        self.first_action, self._count = int(env.action_space.start), int(env.action_space.n)
+        env = self._make_env()
+        if not isinstance(space := env.action_space, gymnasium.spaces.Discrete):
+            raise BadInput(f"{env_id} has the actions {space}, and only Discrete ones can be options")
+        self.first_action, self._count = int(space.start), int(space.n)
         try:
             self.masks = mask_of(env, *env.reset(seed=0)) is not None
         except Exception as error:
@@ -43,15 +41,13 @@ class Pool:
         self.draws = "rgb_array" in env.metadata.get("render_modes", ())
         self._own_names = _own_names(env.unwrapped, self.first_action, self._count)
         kinds = (kind for kind in type(env.unwrapped).__mro__[:-1] if issubclass(kind, gymnasium.Env))
-        files = (
-            getattr(sys.modules.get(kind.__module__), "__file__", None) for kind in kinds
-        )  # a notebook has none
-        self.code = digest(Path(file) for file in files if file)
+        files = (getattr(sys.modules.get(kind.__module__), "__file__", None) for kind in kinds)
+        self.code = digest(Path(file) for file in files if file)  # a notebook's class has no file
         env.close()
         self._keywords |= {"render_mode": "rgb_array"} if self.draws else {}
         self._idle: list[Any] = []
 
-    def _made(self) -> Any:
+    def _make_env(self) -> Any:
         import gymnasium
 
         if ":" in self._id and str(Path.cwd()) not in sys.path:
@@ -61,26 +57,23 @@ class Pool:
                 if self._id.startswith(start):
                     import_module(package)
             return gymnasium.make(self._id, **self._keywords)
-        except (gymnasium.error.Error, ImportError) as error:
-            raise BadInput(f"gym:{self._id} cannot be made: {error}") from None
         except Exception as error:
-            raise BadInput(f"gym:{self._id} cannot be made: {located(error)}") from None
+            cause = error if isinstance(error, gymnasium.error.Error | ImportError) else located(error)
+            raise BadInput(f"gym:{self._id} cannot be made: {cause}") from None
 
     @contextmanager
-    def lent(self) -> Iterator[Any]:
-        env = self._idle.pop() if self._idle else self._made()
+    def borrow(self) -> Iterator[Any]:
+        env = self._idle.pop() if self._idle else self._make_env()
         try:
             yield env
         finally:
             self._idle.append(env)
 
-    def named(self, given: str | Sequence[str] | Mapping[str, str] | None) -> dict[str, Any]:
-        """Each action's description, by its name."""
-        names = (
-            [name.strip() for name in given.split(",")]
-            if isinstance(given, str)
-            else given or self._own_names
-        )
+    def actions_for(self, given: str | Sequence[str] | Mapping[str, str] | None) -> dict[str, Any]:
+        """Each action's description by its name, from the user's `given` names or the environment's."""
+        names = given or self._own_names
+        if isinstance(names, str):
+            names = [name.strip() for name in names.split(",")]
         actions = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names)
         if len(actions) != self._count or len(names) != self._count:
             raise BadInput(f"{self._id} has {self._count} actions, so give as many different names")

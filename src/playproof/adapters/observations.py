@@ -1,4 +1,4 @@
-"""An observation that comes with no description, as facts whose parts a rule can test."""
+"""The facts for a Gymnasium observation that has no `describe` function, in parts that a rule can test."""
 
 from collections.abc import Hashable
 from functools import lru_cache
@@ -14,7 +14,7 @@ _WHOLE = (int, np.integer)
 _PLAIN = (str, *_WHOLE)
 
 
-def undescribed(seen: Any) -> dict[str, Any]:
+def default_facts(seen: Any) -> dict[str, Any]:
     if isinstance(seen, dict):
         return {key: value if type(value) is str else _part(value) for key, value in seen.items()}
     if isinstance(seen, Integral):
@@ -36,12 +36,12 @@ def _part(value: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _grid(data: bytes, kind: np.dtype[Any], shape: tuple[int, ...]) -> Any:
-    """A grid world shows the same few views again and again."""
+    """An array as nested lists. It is cached, since a grid world shows the same few views often."""
     return np.frombuffer(data, kind).reshape(shape).tolist()
 
 
-def identity(seen: Any) -> Hashable:
-    """Equal for equal observations of one environment. None for one that is large or nested."""
+def cache_key(seen: Any) -> Hashable:
+    """A key that is equal for equal observations, or None for a large or nested one."""
     parts: list[Hashable] = []
     for part in seen.values() if type(seen) is dict else (seen,):
         if type(part) is np.ndarray and part.nbytes <= _SMALL:

@@ -1,4 +1,4 @@
-"""What a user's `draw` returns, as pictures."""
+"""The conversion of whatever a user's `draw` returns into RGB pictures."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,26 +11,25 @@ _JOINERS = dict.fromkeys([0xFE0F, 0x200D])  # parts of an emoji that take no roo
 
 
 def pictures(draw: Callable[[Any], Any], state: Any) -> Iterator[Picture]:
-    """It may return text, a Pillow image, or an array in grey or colour. A small one is enlarged."""
+    """The picture of `state`, enlarged if small. `draw` may return text, a Pillow image or an array."""
     import numpy as np
     from PIL import Image
 
     drawn = draw(state)
     if isinstance(drawn, str):
-        drawn = _typed(drawn.translate(_JOINERS).splitlines())
+        drawn = _text_image(drawn.translate(_JOINERS).splitlines())
     elif not isinstance(drawn, Image.Image):
         values = np.asarray(drawn)
         if values.ndim not in (2, 3) or values.dtype.kind not in "biuf" or not values.size:
             raise TypeError(f"draw gives a text, a Pillow image or an array of pixels, and not {drawn!r:.40}")
-        drawn = Image.fromarray(
-            (values * 255.0 if values.max() <= 1 else values).clip(0, 255).astype(np.uint8)
-        )
+        scaled = values * 255.0 if values.max() <= 1 else values
+        drawn = Image.fromarray(scaled.clip(0, 255).astype(np.uint8))
     times = max(1, _LEAST_WIDTH // max(drawn.size))
     yield np.asarray(drawn.convert("RGB")).repeat(times, axis=0).repeat(times, axis=1)
 
 
-def _typed(lines: list[str]) -> Any:
-    """Each character has a cell of its own, so that a map keeps its shape."""
+def _text_image(lines: list[str]) -> Any:
+    """A picture of text in which each character has its own cell, so that a map keeps its shape."""
     from PIL import Image, ImageDraw, ImageFont
 
     width, height = _CELL
@@ -43,7 +42,6 @@ def _typed(lines: list[str]) -> Any:
             if mark.isascii():
                 pen.text((x + width / 2, y + height / 2), mark, "#f2eef8", font, "mm")
             else:  # the font lacks it, so a colour of its own stands in
-                pen.rectangle(
-                    (x, y, x + width - 1, y + height - 1), f"hsl({zlib.crc32(mark.encode()) % 360},60%,62%)"
-                )
+                hue = zlib.crc32(mark.encode()) % 360
+                pen.rectangle((x, y, x + width - 1, y + height - 1), f"hsl({hue},60%,62%)")
     return image

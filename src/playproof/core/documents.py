@@ -1,4 +1,4 @@
-"""Text, lines, JSON and TOML from outside, each within its limit. docs/limits.md lists the limits."""
+"""Readers of text, JSON and TOML from outside, each with a size limit. docs/limits.md lists them."""
 
 import io
 import re
@@ -22,6 +22,7 @@ _LONG_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{MOS
 
 
 def file_text(path: Path, called: str = "it", most: int = MOST_TEXT_BYTES) -> str:
+    """The UTF-8 text at `path`, of at most `most` bytes. Errors call the file `called`."""
     try:
         with path.open("rb") as file:
             data = file.read(most + 1)  # a pipe or a device does not know its size
@@ -36,7 +37,7 @@ def file_text(path: Path, called: str = "it", most: int = MOST_TEXT_BYTES) -> st
 
 
 def capped_lines(file: IO[AnyStr]) -> Iterator[AnyStr]:
-    """A line that is over LONGEST_LINE comes cut short, but still over it, for the caller to refuse."""
+    """The lines of `file`. One over LONGEST_LINE is cut to just over it, for the caller to refuse."""
     while line := file.readline(LONGEST_LINE + 1):
         yield line
         while len(line) > LONGEST_LINE and line[-1] not in ("\n", ord("\n")):
@@ -44,6 +45,7 @@ def capped_lines(file: IO[AnyStr]) -> Iterator[AnyStr]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """The TOML document at `path`, unless it is too large or too deep."""
     text = file_text(path, most=MOST_TOML_BYTES)
     if _LONG_KEY.search(text):
         raise BadInput(_TOO_DEEP)
@@ -58,6 +60,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def decode_json(text: bytes | str) -> Any:
+    """The value in the JSON `text`, unless it is too deep."""
     try:
         value = msgspec.json.decode(text)
     except RecursionError:
@@ -69,7 +72,7 @@ def decode_json(text: bytes | str) -> Any:
 
 
 def _require_shallow(value: Any) -> None:
-    """Whatever walks it later, to encode, compare or show it, then cannot run out of stack."""
+    """Refuse a value so deep that encoding, comparing or showing it could overflow the stack."""
     level = [value]
     for _ in range(MOST_DEPTH + 1):
         nests = [

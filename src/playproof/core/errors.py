@@ -28,6 +28,7 @@ class Stop(Exception):
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a `name` that is not among the `known` ones of its `kind`, with the nearest."""
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=3, cutoff=0.6)
     if nearest:
@@ -39,6 +40,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
 
 
 def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    """Raise BadInput unless all `names` are `known`. `kind` says what they are, such as "level"."""
     valid = list(known)
     for name in names:
         if name not in valid:
@@ -47,7 +49,7 @@ def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None
 
 @contextmanager
 def require_extra(extra: str) -> Iterator[None]:
-    """Around the import of what an extra installs."""
+    """A context for importing what `extra` installs. If that is missing, it says how to get it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -55,4 +57,5 @@ def require_extra(extra: str) -> Iterator[None]:
 
 
 def needs_extra(extra: str, what: str, who: str = "this") -> str:
+    """The message that `who` needs the package `what`, with the command that installs `extra`."""
     return f"{who} needs {what}: run {shlex.quote(sys.executable)} -m pip install 'playproof[{extra}]'"

@@ -21,11 +21,15 @@ Lines = list[tuple[str | None, str]]
 
 
 def editable(game: Game[Any]) -> str:
+    """The game's instructions under a legend, for a user to edit."""
     return _LEGEND + game.prompt
 
 
 def instructions(game: Game[Any], prompt: str, left_out: Collection[str]) -> dict[str, str]:
-    """Each role's instructions. A role that the prompt does not mention keeps the game's own."""
+    """Each role's instructions from `prompt`, without the lines of the groups that are `left_out`.
+
+    A role that the prompt does not mention keeps the game's own.
+    """
     edited = _sections(game, prompt)
     if not edited:
         raise BadInput("the instructions are empty")

@@ -13,16 +13,22 @@ INSUFFICIENT, ASKING = "insufficient", "Insufficient evidence to decide"
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    """All that a player gets to see. An option maps to its description: text, facts or None.
+    """All that a player gets to see.
 
-    With no options it is an open question, and the answer's `choice` is the text that was written.
+    Attributes:
+        role: The kind of question.
+        instructions: What the player is told to do.
+        facts: The situation.
+        options: Each option's description, as text, facts or None. With no options the question is open, and
+            the answer's `choice` is the text that was written.
+        form: A JSON schema, for an open question that wants JSON.
     """
 
     role: str
     instructions: str
     facts: dict[str, Any]
     options: dict[str, Any]
-    form: dict[str, Any] | None = None  # a JSON schema, for an open question that wants JSON
+    form: dict[str, Any] | None = None
 
     @property
     def actions(self) -> list[str]:
@@ -32,7 +38,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
         return [name for name in self.options if name != INSUFFICIENT] or list(self.options)
 
     def reordered(self, rng: Random) -> "Question":
-        """Another option comes first."""
+        """The same question with its options shuffled by `rng`, so that another comes first."""
         first, *rest = self.options.items()
         rng.shuffle(rest)
         rest.insert(rng.randint(1, len(rest)), first)
@@ -44,16 +50,27 @@ class BareState(dict[str, Any]):
 
 
 class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
-    """Stored by position: add new fields at the end."""
+    """A player's answer to one question. It is stored by position, so add new fields at the end.
+
+    Attributes:
+        choice: The option's name, or the text for an open question.
+        by: Who decided.
+        probabilities: Each option's probability, if the player gives them.
+        confidence: How sure the player is, from 0 to 1.
+        latency: The seconds that the successful request took. Code takes none.
+        request: A digest of the questions that were sent, if a model was asked.
+        cached: Whether the answer came from the cache.
+        overruled: The player's own choice, if a fallback decided.
+    """
 
     choice: str
     by: Decider = "player"
     probabilities: dict[str, float] | None = None
     confidence: float | None = None
-    latency: float = 0.0  # seconds that the successful request took; code takes none
-    request: bytes | None = None  # digest of the questions sent, when a model was asked
+    latency: float = 0.0
+    request: bytes | None = None
     cached: bool = False
-    overruled: str | None = None  # the player's own choice, when a fallback decided
+    overruled: str | None = None
 
 
 def confidence_of(probabilities: Mapping[str, float]) -> float:
@@ -66,6 +83,6 @@ def confidence_of(probabilities: Mapping[str, float]) -> float:
 
 
 def top_answer(probabilities: dict[str, float]) -> Answer:
-    """Ties go by name, so that the order of the options cannot matter."""
+    """The answer that picks the likeliest option. Ties go by name, so that order cannot matter."""
     choice = max(sorted(probabilities), key=probabilities.__getitem__)
     return Answer(choice, probabilities=probabilities, confidence=confidence_of(probabilities))

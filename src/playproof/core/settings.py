@@ -15,6 +15,8 @@ T = TypeVar("T", bound=Struct)
 
 
 class Described(Struct):
+    """One setting as `playproof games` lists it. `takes` is its type in words."""
+
     name: str
     default: Any
     takes: str
@@ -37,13 +39,14 @@ def parse(record: type[T], values: Mapping[str, Any], kind: str) -> T:
 
 
 def pin_files(settings: Struct, *names: str) -> None:
-    """Make these paths absolute, so that a run can be resumed from any folder."""
+    """Make the paths in the fields `names` absolute, so that a run can be resumed from any folder."""
     for name in names:
         if path := getattr(settings, name):
             msgspec.structs.force_setattr(settings, name, str(pinned(path)))
 
 
 def pinned(file: str) -> Path:
+    """The absolute path of a `file` that the user named."""
     if "\0" in file:
         raise BadInput(f"{file!r:.80} is not the name of a file")
     try:
@@ -53,11 +56,12 @@ def pinned(file: str) -> Path:
 
 
 def read_text(file: str, what: str) -> str:
-    """A file that the user named. `what` it holds is for errors."""
+    """The text of a `file` that the user named. Errors say `what` it holds."""
     return file_text(Path(file), f"the {what} file {file}")
 
 
 def describe(record: type[Struct]) -> list[Described]:
+    """Each field of `record`, with its default, type and description."""
     info = inspect.type_info(record)
     assert isinstance(info, inspect.StructType)
     return [

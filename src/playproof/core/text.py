@@ -1,4 +1,4 @@
-"""Amounts, as messages write them."""
+"""Amounts and counts, written for messages."""
 
 
 def dollars(amount: float) -> str:
@@ -6,4 +6,4 @@ def dollars(amount: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -10,7 +10,7 @@ _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 
 
 def located(error: BaseException) -> str:
-    """The error, at the user's own line."""
+    """A message for `error` that names the user's own file and line."""
     said = "return a score or a choice instead of exiting" if isinstance(error, SystemExit) else error
     return f"{type(error).__name__}{own_line(traceback.extract_tb(error.__traceback__))}: {said}"
 

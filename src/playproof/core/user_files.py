@@ -1,4 +1,4 @@
-"""A user's Python file: the code that it stands on, and running it."""
+"""Running a user's Python file, and finding the other files that it depends on."""
 
 import ast
 import sys
@@ -20,6 +20,7 @@ _numbers = count()
 
 
 def contents(paths: Iterable[Path]) -> dict[str, bytes]:
+    """The bytes of each file, by its path."""
     try:
         return {str(path): path.read_bytes() for path in paths}
     except OSError as error:
@@ -27,6 +28,7 @@ def contents(paths: Iterable[Path]) -> dict[str, bytes]:
 
 
 def digest(paths: Iterable[Path]) -> str:
+    """A short digest of the files' contents."""
     return digest_of(contents(paths))
 
 
@@ -35,13 +37,13 @@ def digest_of(files: dict[str, bytes]) -> str:
 
 
 def roots_of(file: Path) -> list[Path]:
-    """Where its own imports come from: its folder, and the one that holds the package that it is in."""
+    """The folders that `file` imports from: its own, and the one that holds its package."""
     outside = next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
     return list(dict.fromkeys([file.parent, outside]))
 
 
 def sources(file: Path, roots: Sequence[Path], only: str = "") -> list[Path]:
-    """The file, and those that it imports from these folders. `only` keeps to one package."""
+    """The `file`, and all that it imports from the folders `roots`. `only` keeps to one package."""
     found = [file]
     for source in found:
         for package, parts in _imports(source):
@@ -58,7 +60,7 @@ def sources(file: Path, roots: Sequence[Path], only: str = "") -> list[Path]:
 
 
 def _imports(source: Path) -> Iterator[tuple[Path | None, list[str]]]:
-    """Each dotted name, after its package's folder if it is relative."""
+    """Each dotted name that a file imports, after its package's folder if the import is relative."""
     try:
         tree = ast.parse(contents([source])[str(source)], source.name)
     except (SyntaxError, RecursionError) as error:
@@ -73,7 +75,7 @@ def _imports(source: Path) -> Iterator[tuple[Path | None, list[str]]]:
 
 
 class Script:
-    """A file with the neighbours that it imports, as they are now."""
+    """A user's file and the neighbouring files that it imports, as they were when this was made."""
 
     _in_front: ClassVar["Script | None"] = None
 
@@ -95,6 +97,7 @@ class Script:
         self._modules: dict[str, ModuleType] = {}
 
     def run(self) -> ModuleType:
+        """Run the file as a new module, and return that."""
         self.bring_to_front()
         for path in self.code:  # Python's own cache misses an edit that keeps a file's size and second
             with suppress(OSError):
@@ -133,11 +136,12 @@ class Script:
 
 
 def declare_data(paths: Iterable[Path]) -> None:
-    """The file that is being run, if one is, reads these."""
+    """Record that the user's file that is being loaded, if any, reads the files at `paths`."""
     if script := _LOADING.get():
         script.data |= contents(paths)
 
 
 def require_not_loading() -> None:
+    """Refuse to play while a user's file is being loaded, which would never end."""
     if _LOADING.get():
         raise BadInput('this plays when the file is loaded: put it under if __name__ == "__main__"')

@@ -1,4 +1,4 @@
-"""A System One request body, for `ask` and `serve`. Every question becomes a choice."""
+"""The request body of the System One protocol, for `ask` and `serve`. Every question becomes a choice."""
 
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -25,6 +25,8 @@ class OffSchema(BadInput):
 
 
 class WireQuestion(Struct, kw_only=True):
+    """A question as a request states it. Each type says what its options are."""
+
     most_options: ClassVar[int]
     instructions: Content | None = None
 
@@ -54,6 +56,8 @@ class Outcomes(Struct, forbid_unknown_fields=True):
 
 
 class Noul(WireQuestion):
+    """A question that is answered with the probability that something is true."""
+
     most_options: ClassVar[int] = 2
     criteria: Outcomes | None = None
 
@@ -88,6 +92,7 @@ class Request(Struct):
 
 
 def read_request(decoded: Any) -> Request:
+    """The checked request in a `decoded` JSON body."""
     body = _converted(decoded, _Body)
     if body.assets:
         raise BadInput(NO_IMAGES)

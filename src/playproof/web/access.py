@@ -17,7 +17,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def key_for(host: str) -> str | None:
-    """The key that callers must send. Only a loopback address can do without."""
+    """The key that callers of `host` must send. Only a loopback address can do without."""
     key = read_key(KEY_VARIABLE, required=False)
     if key is None and not _is_loopback(host):
         raise BadInput(f"--host {host} is not a loopback address, so it needs a key: set {KEY_VARIABLE}")
@@ -27,7 +27,7 @@ def key_for(host: str) -> str | None:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """One socket, so that port 0 means one port even for a name with several addresses."""
+    """A socket on `host` and `port`. Only one, so that port 0 gives one port for any name."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:  # a name that cannot be encoded is a TypeError
@@ -41,6 +41,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def admit(headers: Mapping[str, str], key: str | None) -> None:
+    """Refuse a request to the endpoint that comes from a web page, or that lacks the `key`."""
     # A browser lets any site post to a loopback port, but always says which site it is.
     if "Origin" in headers:
         raise Refusal(403, "permission_error", "requests from web pages are not accepted")
@@ -56,7 +57,7 @@ def admit(headers: Mapping[str, str], key: str | None) -> None:
 
 
 def admit_own_page(method: str, headers: Mapping[str, str]) -> None:
-    """For the web app. Another site may link to a page, and do nothing else."""
+    """Refuse a request to the web app from another site, unless it only follows a link."""
     host = headers.get("Host", "")
     if not _names_loopback(host):
         raise Refusal(403, "permission_error", "the Host must be localhost or a loopback address")
@@ -68,7 +69,7 @@ def admit_own_page(method: str, headers: Mapping[str, str]) -> None:
 
 
 def _digest(key: str) -> bytes:
-    """Of one length, so that the time to compare does not tell the key's."""
+    """A digest of the key. All have one length, so that the time to compare gives nothing away."""
     return sha256(key.encode(errors="replace")).digest()
 
 

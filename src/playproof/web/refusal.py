@@ -1,4 +1,4 @@
-"""A request that gets no answer, in the shapes that System One clients read."""
+"""The errors that answer a request, in the shapes that System One clients read."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from playproof.models.keys import excerpt
 
 
 class Refusal(Exception):
-    """Every message passes through here on its way to a reply or a log, and loses any key."""
+    """An HTTP error. Keys are taken out of its message, which goes to replies and logs."""
 
     def __init__(self, status: int, kind: str, message: str, retry_after: float | None = None) -> None:
         super().__init__(excerpt(message))

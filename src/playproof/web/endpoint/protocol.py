@@ -1,4 +1,4 @@
-"""The server's side of System One: a body in, and each choice back in the form that its question had."""
+"""The server's side of System One: reading a body, and writing each answer in its question's form."""
 
 from statistics import fmean
 from typing import Any
@@ -20,7 +20,7 @@ def request_in(raw: bytes) -> Request:
 
 
 def reply_to(asked: WireQuestion, answer: Answer) -> dict[str, Any]:
-    """A player that gives no probabilities counts as sure of its choice."""
+    """The reply to a question. A player that gives no probabilities counts as sure of its choice."""
     given = answer.probabilities or {answer.choice: 1.0}
     shares = {name: given.get(name, 0.0) for name in asked.options()}
     if isinstance(asked, Noul):

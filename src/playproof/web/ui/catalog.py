@@ -1,4 +1,4 @@
-"""What the page may choose among: the games and players that were named when the server started."""
+"""The games and players that the web app offers: those that were named when the server started."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -45,7 +45,7 @@ class Field(Struct, frozen=True):
 
 class Catalog:
     def __init__(self, names: Sequence[str], players: Sequence[str], fixed: Mapping[str, str]) -> None:
-        """`fixed` are settings from the command line, for whichever games have them."""
+        """Find the games `names` and the `players`. `fixed` settings go to whichever games have them."""
         found = [games.find(name) for name in dict.fromkeys(names or games.names())]
         self.games = {game.name: game for game in found}
         if len(self.games) < len(found):
@@ -68,22 +68,21 @@ class Catalog:
         return spec.game in self.games and self.games[spec.game].origin == spec.origin
 
     def edited(self, game: Game[Any]) -> bool:
-        """Since it was loaded. The app keeps the code that it began with, so that no play is cut off."""
+        """Whether the game's files have changed. The app keeps the old code, so that no play is cut off."""
         loaded = games.files_of(game.origin)
         return any(not Path(path).is_file() or Path(path).read_bytes() != loaded[path] for path in loaded)
 
     def players(self, game: Game[Any]) -> list[str]:
-        code = ["rule", *game.rules, *game.baselines, "random", "overlap", *["perfect"] * bool(game.solver)]
+        code = ["rule", *game.rules, *game.baselines, "random", "overlap"]
+        if game.solver:
+            code.append("perfect")
         return list(dict.fromkeys([*(name for name in self._named if self._can_play(name, game)), *code]))
 
     def writers(self, game: Game[Any]) -> list[str]:
-        return [
-            *game.writers,
-            *(player.name for player in self.models if player.config and player.config.writes),
-        ]
+        return [*game.writers, *(each.name for each in self.models if each.config and each.config.writes)]
 
     def player(self, name: str, game: Game[Any], writes: bool = False) -> PlayerSpec:
-        """A model is as it was configured at the start, whatever playproof.toml says by now."""
+        """An offered player. A model is as it was at the start, whatever playproof.toml says by now."""
         require_known("player", [name], self.writers(game) if writes else self.players(game))
         return self._named.get(name) or PlayerSpec(name)
 
@@ -91,28 +90,26 @@ class Catalog:
         return (game.staging.to_play if to_play else game.staging.to_watch) or (_USUAL,)
 
     def settings(self, game: Game[Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
-        """Text can name a file, so the page may set only numbers and fixed choices."""
-        require_known("setting", chosen, _closed(game.settings))
-        given = {
-            name: value for name, value in self._fixed.items() if name in game.settings.__struct_fields__
-        }
+        """The fixed settings with the `chosen` ones. Text can name a file, so none may be free text."""
+        require_known("setting", chosen, _safe_settings(game.settings))
+        given = {key: value for key, value in self._fixed.items() if key in game.settings.__struct_fields__}
         given |= {name: value for name, value in chosen.items() if value != ""}
         unused = game.conditions(settings.parse(game.settings, given, "setting")).unused
         return {name: value for name, value in given.items() if name not in unused}
 
     def conditions(self, game: Game[Any], chosen: Mapping[str, Any]) -> Conditions:
-        return game.conditions(settings.parse(game.settings, self.settings(game, chosen), "setting"))
+        return game.conditions(self._parsed(game, chosen))
 
     def configured(self, game: Game[Any]) -> ConfiguredGame:
-        return ConfiguredGame(game, settings.parse(game.settings, self.settings(game, {}), "setting"))
+        return ConfiguredGame(game, self._parsed(game, {}))
 
     def fields(self, game: Game[Any], chosen: Mapping[str, Any]) -> list[Field]:
-        values = settings.parse(game.settings, self.settings(game, chosen), "setting")
-        closed, unused = _closed(game.settings), game.conditions(values).unused
+        values = self._parsed(game, chosen)
+        safe, unused = _safe_settings(game.settings), game.conditions(values).unused
         return [
-            Field(each.name, each.about, _typed(getattr(values, each.name)), closed[each.name])
+            Field(each.name, each.about, _as_text(getattr(values, each.name)), safe[each.name])
             for each in settings.describe(game.settings)
-            if each.name in closed and each.name not in unused
+            if each.name in safe and each.name not in unused
         ]
 
     def spec(self, choice: Choice) -> RunSpec:
@@ -133,6 +130,9 @@ class Catalog:
         remarks = [f"Whoever watched could choose the {visitor}."] if visitor in others else []
         return replace(spec, others=others, remarks=spec.remarks + remarks)
 
+    def _parsed(self, game: Game[Any], chosen: Mapping[str, Any]) -> Any:
+        return settings.parse(game.settings, self.settings(game, chosen), "setting")
+
     def _can_play(self, name: str, game: Game[Any]) -> bool:
         try:
             return bool(self._named[name].config or identify(name, game))
@@ -141,7 +141,7 @@ class Catalog:
 
 
 def _identified(name: str, offered: Sequence[Game[Any]]) -> PlayerSpec:
-    """It has to suit one of the games, if not all."""
+    """The player of this name. It has to suit at least one of the offered games."""
     errors = []
     for game in offered:
         try:
@@ -151,18 +151,18 @@ def _identified(name: str, offered: Sequence[Game[Any]]) -> PlayerSpec:
     raise errors[0]
 
 
-def _closed(record: type[Struct]) -> dict[str, list[str]]:
+def _safe_settings(record: type[Struct]) -> dict[str, list[str]]:
     """The settings that cannot hold free text, each with its choices if it is not a number."""
     info = inspect.type_info(record)
     assert isinstance(info, inspect.StructType)
-    closed: dict[str, list[str]] = {}
+    safe: dict[str, list[str]] = {}
     for field in info.fields:
         kinds = _alternatives(field.type)
         numbers = [kind for kind in kinds if isinstance(kind, inspect.IntType | inspect.FloatType)]
         listed = [values for kind in kinds if (values := _values(kind))]
         if len(numbers) + len(listed) == len(kinds):
-            closed[field.name] = [] if numbers else [_typed(value) for values in listed for value in values]
-    return closed
+            safe[field.name] = [] if numbers else [_as_text(value) for values in listed for value in values]
+    return safe
 
 
 def _alternatives(kind: inspect.Type) -> list[inspect.Type]:
@@ -179,5 +179,5 @@ def _values(kind: inspect.Type) -> Sequence[object]:
     return {inspect.BoolType: (True, False), inspect.NoneType: (None,)}.get(type(kind), ())
 
 
-def _typed(value: object) -> str:
+def _as_text(value: object) -> str:
     return "" if value is None else value if isinstance(value, str) else msgspec.json.encode(value).decode()

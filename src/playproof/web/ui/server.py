@@ -1,4 +1,4 @@
-"""The app's routes, guards and errors, and its life from the first request to a signal."""
+"""The web app's server: its routes, guards and errors."""
 
 import asyncio
 import logging
@@ -48,7 +48,7 @@ def application(catalog: Catalog, pool: SharedModelPool) -> web.Application:
 def serve(
     catalog: Catalog, pool: SharedModelPool, listener: socket.socket, ready: Callable[[], None]
 ) -> None:
-    """Until Ctrl-C or SIGTERM. A second one acts at once."""
+    """Serve the app on `listener` until Ctrl-C or SIGTERM. `ready` is called once it listens."""
 
     async def main() -> None:
         pool.loop, stopping = asyncio.get_running_loop(), asyncio.Event()

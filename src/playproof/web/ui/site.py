@@ -38,7 +38,7 @@ SITE = web.AppKey("site", Site)
 def blocking(
     handler: Callable[[web.Request, Site], web.Response],
 ) -> Callable[[web.Request], Awaitable[web.Response]]:
-    """For a handler that reads the store or plays, and would hold up the others."""
+    """A decorator that runs a slow `handler` in a thread, so that it holds up no other."""
 
     @wraps(handler)
     async def in_a_thread(request: web.Request) -> web.Response:

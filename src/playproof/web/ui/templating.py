@@ -1,4 +1,4 @@
-"""The report's templates and the app's own, in one environment, where text stays text and keys stay out."""
+"""The templates of the report and the app in one environment, which escapes text and removes keys."""
 
 import re
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from jinja2 import ChoiceLoader, DictLoader, Environment, PackageLoader
 
 from playproof.core.text import counted
 from playproof.report.html import rendering
+from playproof.web.ui.pictures import encoded
 
 _SHOWS_A_TURN = re.compile(r"playproof show (\w+) --episode (\d+) --turn (\d+)")
 
@@ -20,7 +21,7 @@ def render(template: str, **values: object) -> str:
 
 
 def shown(text: str) -> str:
-    """For text that reaches the page in JSON."""
+    """The `text` with keys removed, for what reaches the page in JSON."""
     return str(_finalize()(text))
 
 
@@ -45,14 +46,14 @@ def _environment() -> Environment:
     assert made.loader
     made.loader = ChoiceLoader([DictLoader({"sections.html": sections}), made.loader, report.loader])
     made.globals = {**report.globals, "url": url, "link_for": _link_for, "counted": counted}
-    made.filters = {**report.filters, "as_json": _as_json, "as_block": _as_block}
+    made.filters = {**report.filters, "as_json": _as_json, "as_block": _as_block, "base64_png": encoded}
     made.auto_reload = False
     return made
 
 
 @cache
 def _finalize() -> Callable[[Any], Any]:
-    """The report's, which is slow, for each distinct text once. Keys are all read before a page is served."""
+    """The report's slow text filter, cached. That is safe since all keys are read at the start."""
     each = rendering.environment().finalize
     assert each
     once = lru_cache(maxsize=1 << 13)(each)
@@ -70,13 +71,13 @@ def _link_for(command: str) -> str | None:
 
 
 def _as_json(value: object) -> str:
-    """Indented, but with a list of numbers on one line."""
+    """The value as indented JSON, but with a list of numbers on one line."""
     text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
     return re.sub(r"\[\n[-\d.,\s]+\]", lambda row: "[" + " ".join(row[0][1:-1].split()) + "]", text)
 
 
 def _as_block(value: object) -> str | None:
-    """Text of several lines, or a table of numbers, which has to keep its columns."""
+    """The value as preformatted text, if it has several lines or is a table of numbers."""
     if isinstance(value, str):
         return value if "\n" in value else None
     rows = value if isinstance(value, list | tuple) else ()

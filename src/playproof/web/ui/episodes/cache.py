@@ -1,4 +1,4 @@
-"""What is open for viewing. Each thing has a thread, since a game may need always to run on the same one."""
+"""The episodes that are open. Each has its own thread, since a game may need always to run on one."""
 
 import asyncio
 import logging
@@ -26,39 +26,39 @@ C = TypeVar("C", bound=Closable)
 
 
 class EpisodeThread(Generic[C]):
-    """One thing, and the thread that all work on it is done in."""
+    """One open episode, and the thread that does all work on it."""
 
-    thing: C
+    episode: C
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)
 
     async def open(self, make: Callable[[], C]) -> "EpisodeThread[C]":
         try:
-            self.thing = await asyncio.wrap_future(self._thread.submit(make))
+            self.episode = await asyncio.wrap_future(self._thread.submit(make))
         except BaseException:
             self._thread.shutdown(wait=False)
             raise
         return self
 
     def do(self, work: Callable[[C], T]) -> "asyncio.Future[T]":
-        return asyncio.wrap_future(self._thread.submit(work, self.thing))
+        return asyncio.wrap_future(self._thread.submit(work, self.episode))
 
     def close(self) -> "asyncio.Future[None]":
-        """It happens after the work in hand, whether or not anyone waits."""
+        """Close the episode after the work in hand, whether or not anyone waits."""
         closed = self._thread.submit(self._close)
         self._thread.shutdown(wait=False)
         return asyncio.shield(asyncio.wrap_future(closed))
 
     def _close(self) -> None:
         try:
-            self.thing.close()
+            self.episode.close()
         except Exception as error:
             log.warning("An episode could not be closed: %r", error)
 
 
 class EpisodeCache:
-    """The views that were used last."""
+    """The open episodes by name. When it is full, one that was not used lately is closed."""
 
     def __init__(self) -> None:
         self._threads: dict[str, EpisodeThread[EpisodeView]] = {}
@@ -69,7 +69,7 @@ class EpisodeCache:
         while len(self._threads) >= MOST_OPEN:
             # One that is over can be opened again, unlike one in play. But a recent one may be on screen.
             older = list(self._threads)[: MOST_OPEN // 2]
-            self.discard(min(older, key=lambda name: not self._threads[name].thing.ended))
+            self.discard(min(older, key=lambda name: not self._threads[name].episode.ended))
         self._threads[name := secrets.token_urlsafe(9)] = thread
         return name
 
@@ -80,7 +80,7 @@ class EpisodeCache:
         return self._threads[name]
 
     def leave(self, name: str) -> None:
-        """Unless its page comes back, it is stopped, which frees its run to be resumed or deleted."""
+        """Stop an episode unless its page comes back soon, which frees its run to be resumed."""
         thread = self[name]
         self._left[name] = asyncio.get_running_loop().call_later(
             RELOADING, thread.do, lambda view: view.stop(LEFT)

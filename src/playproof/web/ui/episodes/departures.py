@@ -1,6 +1,7 @@
-"""Where a player chose something that the game's rule would not have."""
+"""The turns at which a player chose something that the game's rule would not have."""
 
 from collections.abc import Mapping
+from itertools import repeat
 
 from playproof.core.episode import ConfiguredGame, at_once
 from playproof.core.game import Remembering, Turn
@@ -21,13 +22,13 @@ class Departures:
         self._again = code_player("rule", game, setup.rng("again")) if roles and forgetful else None
 
     def at(self, turn: Turn, answers: Mapping[str, Answer]) -> dict[str, str]:
-        """The rule's choice, in the roles where the answer is none that it makes. It must see every turn."""
+        """The rule's choice in each role where it would not give that answer. Call it on every turn."""
         found = {}
         for question in turn.questions:
             answer, rule = answers.get(question.role), self._rules.get(question.role)
             if answer and rule and len(question.options) > 1:
                 choice = at_once(rule.decide(question, turn, 0)).choice
-                again = [self._again] * _DRAWS if self._again else []
+                again = repeat(self._again, _DRAWS) if self._again else ()
                 others = (at_once(each.decide(question, turn, 0)).choice for each in again)
                 if choice != answer.choice and answer.choice not in others:
                     found[question.role] = choice

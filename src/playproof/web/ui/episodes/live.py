@@ -1,4 +1,4 @@
-"""A view that is played as it is watched. It moves only when asked, so a closed tab spends nothing."""
+"""An episode that is played as it is watched. It moves only when asked, so a closed tab spends nothing."""
 
 from collections import deque
 from contextlib import ExitStack
@@ -14,8 +14,8 @@ from playproof.spec.run import RunSpec
 from playproof.storage.calls import StoredCallLog
 from playproof.storage.records import Run
 from playproof.storage.store import Store
-from playproof.web.ui.episodes.exclusive import exclusively, is_exclusive
 from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.exclusive import exclusively, is_exclusive
 from playproof.web.ui.model_pool import SharedModelPool, UsageRecorder
 
 _MOST_SECONDS = 0.5  # of play for one request, so that a long way can be followed, and stopped
@@ -37,11 +37,8 @@ class LiveEpisode(EpisodeView):
 
     @property
     def visitor(self) -> str | None:
-        return (
-            role
-            if (role := self._configured.game.staging.visitor) in self.spec.others and not self.source
-            else None
-        )
+        role = self._configured.game.staging.visitor
+        return role if role in self.spec.others and not self.source else None
 
     def start(self, pool: SharedModelPool, stored: bool) -> "LiveEpisode":
         try:
@@ -73,9 +70,8 @@ class LiveEpisode(EpisodeView):
         self._open.callback(self._episode.close)
 
     def pick(self, option: str) -> None:
-        require_known(
-            "option", [option], self._configured.game.roles[self.visitor].options if self.visitor else ()
-        )
+        offered = self._configured.game.roles[self.visitor].options if self.visitor else ()
+        require_known("option", [option], offered)
         if len(self.picks) < _MOST_PICKS:
             self.picks.append(option)
 
@@ -89,14 +85,12 @@ class LiveEpisode(EpisodeView):
         return super().reach(number)
 
     def decider(self, turn: int, role: str) -> str:
-        return (
-            self.source.decider(turn, role)
-            if self.source and (turn, role) in self.given
-            else super().decider(turn, role)
-        )
+        if self.source and (turn, role) in self.given:
+            return self.source.decider(turn, role)
+        return super().decider(turn, role)
 
     def divergence(self, other: EpisodeView) -> int | None:
-        """Code plays on to find it, since that costs nothing."""
+        """The first turn at which the two differ. Code plays on to find it, at no cost."""
         while (found := super().divergence(other)) is None and not self.ended and not self.spec.models():
             self.reach(2 * len(self.turns))
         return found
@@ -151,6 +145,6 @@ class LiveEpisode(EpisodeView):
         return settled or answer
 
     def _would_overspend(self, asking: Asking) -> bool:
-        """A turn that has been paid for in part is finished."""
+        """Whether the budget is used up. A turn that is partly paid for is still finished."""
         begun = any(turn == asking.number for turn, _ in self.receipts)
         return not begun and self.receipts.calls >= (self._most_calls or 0)

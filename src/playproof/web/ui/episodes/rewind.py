@@ -9,7 +9,7 @@ from playproof.core.question import Answer
 
 
 class Rewind:
-    """It goes on from where it stands, and starts again only to go back."""
+    """A second play of an episode. It goes on from where it stands, and starts again only to go back."""
 
     def __init__(self, configured: ConfiguredGame, level: str, seed: int) -> None:
         self._game, self._configured, self._place = configured.game, configured, (level, seed)

@@ -1,4 +1,4 @@
-"""A view's turns as the page shows them: the pictures that lead up to each, and the panel beside them."""
+"""An episode's turns as the page shows them: the pictures that lead up to each, and its panel."""
 
 from bisect import bisect_right
 from difflib import ndiff
@@ -7,8 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from playproof.web.ui.episodes.pictures import encoded
 from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.pictures import encoded
 from playproof.web.ui.templating import render
 
 _SHORTEST_TURN, _READING_A_PLAN, _CHOOSING = 0.35, 1.2, 1.0  # seconds
@@ -37,7 +37,7 @@ class Advice(Struct, frozen=True):
 
 
 def scenes(view: EpisodeView, wanted: SceneRequest) -> list[Scene]:
-    """About half a second's worth. A live view may not have come as far as the turn yet."""
+    """About half a second's worth of scenes. A live episode may not have reached the turn yet."""
     began, turn = monotonic(), view.reach(wanted.turn)
     found = [_scene(view, turn, wanted.speed)]
     while (
@@ -51,30 +51,24 @@ def scenes(view: EpisodeView, wanted: SceneRequest) -> list[Scene]:
 
 def _scene(view: EpisodeView, turn: int, speed: float) -> Scene:
     snapshot, played = view.snapshot(turn), view.turns[turn] if turn < len(view.turns) else None
-    real_time = view.configured.conditions.frames_per_second if view.configured else 0
-    rate = real_time or (view.configured.game.pictures_per_second if view.configured else 1)
+    real_time, rate = 0, 1
+    if configured := view.configured:
+        if speed and played and played.answers.keys() == {configured.game.staging.visitor}:
+            return Scene(turn, [], 0, 0, "")  # in play, what the visitor chose shows in the next turn
+        real_time = configured.conditions.frames_per_second
+        rate = real_time or configured.game.pictures_per_second
     seconds = len(snapshot.pictures) / rate
-    hold = 0 if real_time else _READING_A_PLAN if turn in view.marks["plan"] else _SHORTEST_TURN - seconds
-    if (
-        speed
-        and played
-        and view.configured
-        and played.answers.keys() == {view.configured.game.staging.visitor}
-    ):
-        return Scene(turn, [], 0, 0, "")  # in play, what the visitor chose shows in the next turn
-    hold = _CHOOSING if view.visitor else hold
+    if view.visitor:
+        hold = _CHOOSING
+    elif real_time:
+        hold = 0
+    else:
+        hold = _READING_A_PLAN if turn in view.marks["plan"] else max(0, _SHORTEST_TURN - seconds)
     every = max(1, round(speed * rate / _MOST_PICTURES_A_SECOND))
     pictures = snapshot.pictures[::-every][::-1] if speed else snapshot.pictures[-1:] or view.still(turn)
-    panel = render(
-        "turn.html",
-        view=view,
-        turn=turn,
-        played=played,
-        snapshot=snapshot,
-        insets=[None if card.picture is None else encoded(card.picture) for card in snapshot.cards],
-        advice=_advice(view, turn),
-    )
-    return Scene(turn, list(map(encoded, pictures)), seconds, max(0, hold), panel)
+    advice = _advice(view, turn)
+    panel = render("turn.html", view=view, turn=turn, played=played, snapshot=snapshot, advice=advice)
+    return Scene(turn, list(map(encoded, pictures)), seconds, hold, panel)
 
 
 def _advice(view: EpisodeView, turn: int) -> Advice | None:
@@ -84,5 +78,6 @@ def _advice(view: EpisodeView, turn: int) -> Advice | None:
         return None
     plans = view.marks["plan"]
     turns = [each for each in plans[: bisect_right(plans, turn)] if role in view.turns[each].answers]
-    before, now = ([], [], *(view.turns[each].answers[role].choice.splitlines() for each in turns[-2:]))[-2:]
+    texts = ["", "", *(view.turns[each].answers[role].choice for each in turns)]
+    before, now = texts[-2].splitlines(), texts[-1].splitlines()
     return Advice(turns, [(line[0], line[2:]) for line in ndiff(before, now) if line[0] != "?"])

@@ -1,4 +1,4 @@
-"""A stored episode as a view."""
+"""Opening a stored episode for viewing."""
 
 from itertools import groupby
 
@@ -8,8 +8,8 @@ from playproof.execution.replay import chosen_episodes, rebuild
 from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
-from playproof.web.ui.episodes.exclusive import exclusively
 from playproof.web.ui.episodes.view import EpisodeView, PlayedTurn
+from playproof.web.ui.exclusive import exclusively
 
 
 def stored_episode(ref: str, episode: int) -> EpisodeView:
@@ -27,7 +27,7 @@ def stored_episode(ref: str, episode: int) -> EpisodeView:
 
 
 def _rebuilt(run: Run, row: EpisodeRow) -> EpisodeView | str:
-    """Or else why it cannot be."""
+    """The episode played again from its stored answers, or else the reason why it cannot be."""
     try:
         configured = run.spec.load_game()
     except BadInput as error:

@@ -12,10 +12,10 @@ from playproof.core.question import Answer, Question
 from playproof.core.staging import Card
 from playproof.spec.run import RunSpec
 from playproof.web.ui.episodes.departures import Departures
-from playproof.web.ui.episodes.exclusive import is_exclusive
-from playproof.web.ui.episodes.pictures import Image, drawn, encoded
 from playproof.web.ui.episodes.rewind import Rewind
+from playproof.web.ui.exclusive import is_exclusive
 from playproof.web.ui.model_pool import Receipts
+from playproof.web.ui.pictures import Image, drawn, encoded
 
 _MOST_REWOUND = (
     64  # snapshots that are remembered, since going back to one means playing again from the start
@@ -40,10 +40,10 @@ class Snapshot(Struct, frozen=True):
 
 
 class EpisodeView:
-    """Turn `len(moments)` is the end, once there is one. Use a view from one thread."""
+    """An episode that is open for viewing, from one thread. Turn `len(turns)` is its end, if any."""
 
     def __init__(self, spec: RunSpec, episode: int, configured: ConfiguredGame | None) -> None:
-        """With no `match`, the game can no longer rebuild it, and there are only the stored answers."""
+        """`configured` is None if the game cannot rebuild it, which leaves only the stored answers."""
         self.spec, self.episode, self.configured = spec, episode, configured
         self.level, self.seed = spec.place(episode)
         self.turns: list[PlayedTurn] = []
@@ -58,11 +58,11 @@ class EpisodeView:
         self.label = spec.player.name
         self.forced: tuple[int, str] | None = None  # the turn and role of a choice that the viewer made
         self._departures = Departures(configured, self.level, self.seed) if configured else None
-        # A game that plays alone cannot be played again beside this episode, so it is drawn as it goes.
+        # An exclusive game cannot be played again beside this episode, so it is drawn as it goes.
         self._snapshots: list[Snapshot] | None = [] if configured and is_exclusive(configured) else None
-        self._rewind = (
-            Rewind(configured, self.level, self.seed) if configured and self._snapshots is None else None
-        )
+        self._rewind: Rewind | None = None
+        if configured and self._snapshots is None:
+            self._rewind = Rewind(configured, self.level, self.seed)
         self._rewound: dict[int, Snapshot] = {}
 
     @property
@@ -71,7 +71,7 @@ class EpisodeView:
         return None
 
     def note(self, number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
-        """The episode's watcher."""
+        """Record a turn that has been played. The episode loop calls this."""
         assert self.configured and self._departures
         keep = self.configured.game.staging.keep
         state = keep(turn.state) if keep and turn.state is not None else None
@@ -97,19 +97,17 @@ class EpisodeView:
         self._last_state = keep(outcome.state) if keep and outcome and outcome.state is not None else None
 
     def reach(self, number: int) -> int:
-        """The nearest turn to this one that there is. A view that is being played plays on to it."""
+        """The existing turn that is nearest to `number`. A live episode plays on towards it."""
         return max(0, min(number, len(self.turns) - (not self.ended)))
 
     def decider(self, turn: int, role: str) -> str:
         name = self.spec.others.get(role, self.spec.player).name
-        return (
-            f"the visitor or {name}"
-            if self.configured and role == self.configured.game.staging.visitor
-            else name
-        )
+        if self.configured and role == self.configured.game.staging.visitor:
+            return f"the visitor or {name}"
+        return name
 
     def state(self, number: int) -> Any:
-        """Valid until another is asked for."""
+        """The true state at turn `number`. It is valid until another is asked for."""
         if not self.configured or not self._rewind:
             return None
         if self.configured.game.staging.keep:
@@ -127,7 +125,7 @@ class EpisodeView:
             first = max(0, number - _STEPS_BACK) if self._rewind.is_past(number) else number
             for turn in range(first, number + 1):
                 self._rewound.pop(turn, None)
-                self._rewound[turn] = _packed(self._look_at(turn))
+                self._rewound[turn] = _encoded(self._look_at(turn))
             self._rewound = dict(list(self._rewound.items())[-_MOST_REWOUND:])
         return self._rewound[number]
 
@@ -158,16 +156,15 @@ class EpisodeView:
         if not self.configured or state is None:
             return Snapshot()
         right = {role: self.configured.right(Turn(state, ()), question) for role, question in asked.items()}
-        return Snapshot(
-            drawn(self.configured.game, state), list(self.configured.game.staging.cards(state)), right
-        )
+        game = self.configured.game
+        return Snapshot(drawn(game, state), list(game.staging.cards(state)), right)
 
     def _draw_now(self, state: Any, asked: Mapping[str, Question]) -> None:
         if self._snapshots is not None:
-            self._snapshots.append(_packed(self._look(state, asked)))
+            self._snapshots.append(_encoded(self._look(state, asked)))
 
 
-def _packed(snapshot: Snapshot) -> Snapshot:
+def _encoded(snapshot: Snapshot) -> Snapshot:
     return replace(snapshot, pictures=list(map(encoded, snapshot.pictures)))
 
 

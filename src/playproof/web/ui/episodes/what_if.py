@@ -18,9 +18,9 @@ from playproof.players.model import ModelPlayer
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 from playproof.web.ui.catalog import Catalog
-from playproof.web.ui.episodes.exclusive import prepared
 from playproof.web.ui.episodes.live import LiveEpisode
 from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.model_pool import Receipt, Receipts, SharedModelPool, UsageRecorder
 
 
@@ -61,9 +61,8 @@ def ask_again(
     )
     player: Player
     if player_spec.config:
-        player = ModelPlayer(
-            pool.answers(player_spec, UsageRecorder(receipts), "off"), [change.role], "what if", 0
-        )
+        model = pool.answers(player_spec, UsageRecorder(receipts), "off")
+        player = ModelPlayer(model, [change.role], "what if", 0)
     else:
         unfound = player_spec.name == "rule" and "rule" not in configured.game.rules
         game = prepared(view.spec, wants_rule=True).load_game().game if unfound else configured.game
@@ -80,7 +79,7 @@ def ask_again(
 
 
 def branch(view: EpisodeView, change: Change, catalog: Catalog) -> LiveEpisode:
-    """The same episode up to a decision, and from there on another player's. With no role, all of it is."""
+    """A new episode that is `view` up to a decision, and another player's from there (or throughout)."""
     if not view.configured:
         raise BadInput("the game can no longer play this episode")
     player = catalog.player(change.player, view.configured.game)
@@ -103,12 +102,10 @@ def branch(view: EpisodeView, change: Change, catalog: Catalog) -> LiveEpisode:
         if change.choice is not None:
             require_known("option", [change.choice], question.options or [change.choice])
             given[change.turn, change.role] = Answer(change.choice, by="other")
-            label = (
-                f"{change.choice if question.options else 'your text'} at turn {change.turn}, then {label}"
-            )
-        if change.instructions not in (None, question.instructions) and sends_prompt(
-            view.configured, change.role
-        ):
+            forced = change.choice if question.options else "your text"
+            label = f"{forced} at turn {change.turn}, then {label}"
+        edited = change.instructions not in (None, question.instructions)
+        if edited and sends_prompt(view.configured, change.role):
             spec = replace(spec, prompt=edited_prompt(view, change))
     live = LiveEpisode(prepared(spec), view.episode)
     live.given, live.source, live.label = given, view, label
@@ -123,7 +120,7 @@ def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
 
 
 def edited_prompt(view: EpisodeView, change: Change) -> str:
-    """For --instructions. A line that was left alone keeps its group, and those that were not sent stay."""
+    """A prompt for --instructions with the edit. Lines keep their groups, and unsent ones stay."""
     configured, question = question_at(view, change.turn, change.role)
     if not sends_prompt(configured, change.role):
         raise BadInput(f"with these settings, the instructions for {change.role} are not from the prompt")
@@ -146,19 +143,17 @@ def edited_prompt(view: EpisodeView, change: Change) -> str:
 
 
 def with_player(spec: RunSpec, player: PlayerSpec, models: Sequence[PlayerSpec], game: Game[Any]) -> RunSpec:
-    """A stored run may name any command or URL, so of its models only these stay."""
+    """The `spec` with another `player`. It may name any command or URL, so only these `models` stay."""
 
-    def allowed(player_spec: PlayerSpec, otherwise: str | None) -> PlayerSpec:
-        configured = next((model for model in models if model.name == player_spec.name), None)
-        return configured or (PlayerSpec(otherwise or "rule") if player_spec.config else player_spec)
+    def allowed(stored: PlayerSpec, otherwise: str | None) -> PlayerSpec:
+        offered = next((model for model in models if model.name == stored.name), None)
+        return offered or (PlayerSpec(otherwise or "rule") if stored.config else stored)
 
     same = player.name == spec.player.name
     return replace(
         spec,
         player=player,
-        others={
-            role: allowed(player_spec, game.roles[role].default) for role, player_spec in spec.others.items()
-        },
+        others={role: allowed(other, game.roles[role].default) for role, other in spec.others.items()},
         fallback=allowed(spec.fallback, None) if same and spec.fallback else None,
         gate=spec.gate if same else None,
         sample=spec.sample and same,

@@ -11,8 +11,8 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Game
 from playproof.execution import human
 from playproof.storage.store import Store
+from playproof.web.ui import pictures
 from playproof.web.ui.catalog import Catalog, Choice
-from playproof.web.ui.episodes import pictures
 from playproof.web.ui.site import Site, blocking, number
 
 routes = web.RouteTableDef()

@@ -14,7 +14,7 @@ from playproof.web.ui.templating import shown, url
 
 
 class LinkedFigures:
-    """It stands in for the module `figures` in the report's templates."""
+    """A stand-in for the module `figures` in the report's templates."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(figures, name)

@@ -1,4 +1,4 @@
-"""A person's keys in, and pictures out. In real time the page sets the pace, with a message a frame."""
+"""The WebSocket for a person's play: keys in, pictures out. In real time the page sends each frame."""
 
 import asyncio
 from collections.abc import Mapping
@@ -19,9 +19,9 @@ from playproof.models.keys import excerpt
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.cache import EpisodeThread
-from playproof.web.ui.episodes.exclusive import exclusively, prepared
-from playproof.web.ui.episodes.pictures import drawn, encoded
+from playproof.web.ui.exclusive import exclusively, prepared
 from playproof.web.ui.pages.playing import chosen_spec, stored_spec
+from playproof.web.ui.pictures import drawn, encoded
 from playproof.web.ui.site import SITE, decoded
 from playproof.web.ui.templating import render, url
 
@@ -43,7 +43,7 @@ class Move(Struct, frozen=True):
 
 
 class HumanPlay:
-    """A session, and what its person is shown."""
+    """A person's episode, and what the page shows of it."""
 
     def __init__(self, catalog: Catalog, begin: Begin) -> None:
         if begin.run is None:
@@ -66,7 +66,7 @@ class HumanPlay:
         self.session.watch = self._watch
 
     def move(self, move: Move) -> dict[str, Any]:
-        """A key that means nothing here is no move."""
+        """Play a key or a choice, and return the new screen. A key that means nothing is ignored."""
         if asking := self.session.episode.asking:
             options = asking.question.options
             choice = move.choice
@@ -96,13 +96,9 @@ class HumanPlay:
             "place": session.run and url(session.run.ref, session.number),
         }
         if asking and not self._real_time:
-            cards = (
-                []
-                if self._facts_only or asking.turn.state is None
-                else self._game.staging.cards(asking.turn.state)
-            )
-            insets = [None if card.picture is None else encoded(card.picture) for card in cards]
-            values = {"game": self._game, "facts_only": self._facts_only, "cards": cards, "insets": insets}
+            hidden = self._facts_only or asking.turn.state is None
+            cards = [] if hidden else self._game.staging.cards(asking.turn.state)
+            values = {"game": self._game, "facts_only": self._facts_only, "cards": cards}
             screen["panel"] = render("question.html", question=asking.question, **values)
         return screen
 
@@ -138,7 +134,7 @@ async def play_socket(request: web.Request) -> web.WebSocketResponse:
                 begin = decoded(message.data, Begin)
                 if disconnect_other := site.disconnects.get(begin.run or ""):
                     await disconnect_other()
-                play = (await thread.open(partial(HumanPlay, site.catalog, begin))).thing
+                play = (await thread.open(partial(HumanPlay, site.catalog, begin))).episode
                 screen = await thread.do(HumanPlay.screen)
             else:
                 screen = await thread.do(partial(HumanPlay.move, move=decoded(message.data, Move)))

@@ -17,8 +17,8 @@ from playproof.storage.listing import on_the_same_seed
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
-from playproof.web.ui.episodes.exclusive import exclusively
 from playproof.web.ui.episodes.what_if import with_player
+from playproof.web.ui.exclusive import exclusively
 from playproof.web.ui.pages import game_setup
 from playproof.web.ui.site import Site, blocking, html, number
 from playproof.web.ui.templating import render, url
@@ -38,7 +38,7 @@ def new_game(request: web.Request, site: Site) -> web.Response:
 @routes.get("/play/{ref}/{episode}")
 @blocking
 def stored_game(request: web.Request, site: Site) -> web.Response:
-    """A person's own run goes on. Anyone else's episode is played anew, from the facts alone."""
+    """The page that goes on with a person's run, or plays anyone else's episode from the facts alone."""
     with Store() as store:
         run, episode = _episode(store, request)
         if run.spec.player == HUMAN and (rows := list(store.episodes(run, episode))):
@@ -62,7 +62,7 @@ def chosen_spec(catalog: Catalog, game: str, query: str) -> RunSpec:
 
 
 def stored_spec(catalog: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
-    """And the run to go on with, if it is a person's."""
+    """What to play for a stored episode, and the run to go on with if it is a person's."""
     if not catalog.has(run.spec):
         raise BadInput(f"to play this, start `playproof ui` with {run.spec.game} as it was in {run.ref}")
     if run.spec.player == HUMAN:
@@ -100,14 +100,8 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     own = Outcome(row.score or 0, row.won, row.end, measures=row.tally.measures)
     peers = on_the_same_seed(store, run, row.number) if human.sees_facts_only(run.spec) else []
     onward = _next_level(site.catalog, run.spec, configured.conditions.levels) if row.won else None
-    return {
-        "run": run,
-        "row": row,
-        "game": game,
-        "table": {"You": own} | table,
-        "peers": peers,
-        "onward": onward,
-    }
+    table = {"You": own} | table
+    return {"run": run, "row": row, "game": game, "table": table, "peers": peers, "onward": onward}
 
 
 def _next_level(catalog: Catalog, spec: RunSpec, levels: Sequence[str]) -> str | None:

@@ -19,7 +19,7 @@ from playproof.experiments.study.result import StudyResult
 from playproof.storage.listing import Entry, Wanted, newest, on_the_same_seed
 from playproof.storage.records import EpisodeRow, Headline, Run, Study
 from playproof.storage.store import Store
-from playproof.web.ui.episodes.exclusive import exclusively
+from playproof.web.ui.exclusive import exclusively
 from playproof.web.ui.pages.linked_figures import LinkedFigures
 from playproof.web.ui.site import Site, blocking, json, number
 from playproof.web.ui.templating import url
@@ -47,9 +47,8 @@ def listing(request: web.Request, site: Site) -> web.Response:
     with Store() as store:
         studies = store.studies()
         made = {ref for study in studies for ref in design_of(study).made}
-        entries = list(
-            islice(filter(wanted.fits, (_study_entry(store, each) for each in studies)), _PAGE + 1)
-        )
+        of_studies = (_study_entry(store, each) for each in studies)
+        entries = list(islice(filter(wanted.fits, of_studies), _PAGE + 1))
         entries += newest(store, wanted, _PAGE + 1, made)
     entries.sort(key=lambda entry: -entry.place)
     # A study shares its place with a run, and a page never parts the two.
@@ -94,7 +93,7 @@ def comparison(request: web.Request, site: Site) -> web.Response:
 @routes.post("/api/example")
 @blocking
 def example(request: web.Request, site: Site) -> web.Response:
-    """Word matching needs no download, no key and no budget."""
+    """Play an example audit. Its player matches words, so it needs no download, key or budget."""
     ready = [
         game for game in site.catalog.games.values() if not site.catalog.conditions(game, {}).limits.lacks
     ]

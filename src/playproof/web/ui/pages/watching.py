@@ -14,10 +14,10 @@ from playproof.storage.listing import on_the_same_seed
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 from playproof.web.ui.episodes import scenes, what_if
-from playproof.web.ui.episodes.exclusive import prepared
 from playproof.web.ui.episodes.live import LiveEpisode
 from playproof.web.ui.episodes.stored import stored_episode
 from playproof.web.ui.episodes.view import EpisodeView
+from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.pages import game_setup
 from playproof.web.ui.site import SITE, Site, blocking, decoded, json, number
 from playproof.web.ui.templating import render, shown, url
@@ -45,7 +45,7 @@ class Named(Struct, frozen=True):
 @routes.get("/replay/{ref}")
 @blocking
 def find_episode(request: web.Request, site: Site) -> web.Response:
-    """By its number, or else a level's typical one."""
+    """Redirect to an episode's replay, by its number or else to a level's typical one."""
     query = dict(request.query)
     with Store() as store:
         run = store.find(request.match_info["ref"])
@@ -108,7 +108,7 @@ async def open_live(request: web.Request) -> web.Response:
 @routes.post("/api/views/{view}/branch")
 async def open_branch(request: web.Request) -> web.Response:
     site, change = request.app[SITE], decoded(await request.read(), what_if.Change)
-    view = site.open_episodes[request.match_info["view"]].thing
+    view = site.open_episodes[request.match_info["view"]].episode
     return await _opened(request, lambda: what_if.branch(view, change, site.catalog).start(site.pool, False))
 
 
@@ -117,13 +117,13 @@ async def view_scenes(request: web.Request) -> web.Response:
     site, name = request.app[SITE], request.match_info["view"]
     wanted, thread = decoded(await request.read(), scenes.SceneRequest), site.open_episodes[name]
     found = await thread.do(lambda view: scenes.scenes(view, wanted))
-    return json(_status(site, name, thread.thing) | {"scenes": found})
+    return json(_status(site, name, thread.episode) | {"scenes": found})
 
 
 @routes.post("/api/views/{view}/divergence")
 async def divergence(request: web.Request) -> web.Response:
     open_episodes = request.app[SITE].open_episodes
-    other = open_episodes[decoded(await request.read(), Named).name].thing
+    other = open_episodes[decoded(await request.read(), Named).name].episode
     return json(
         {"turn": await open_episodes[request.match_info["view"]].do(lambda view: view.divergence(other))}
     )
@@ -131,9 +131,9 @@ async def divergence(request: web.Request) -> web.Response:
 
 @routes.post("/api/views/{view}/{action:status|pick|stop|leave|close}")
 async def steer(request: web.Request) -> web.Response:
-    """These act at once, even while the view's thread waits for a model."""
+    """Control an open episode at once, even while its thread waits for a model."""
     site, name, action = request.app[SITE], request.match_info["view"], request.match_info["action"]
-    body, view = await request.read(), site.open_episodes[name].thing
+    body, view = await request.read(), site.open_episodes[name].episode
     if isinstance(view, LiveEpisode) and action == "pick":
         view.pick(decoded(body, Named).name)
     if isinstance(view, LiveEpisode) and action in ("stop", "close"):
@@ -170,7 +170,7 @@ async def change_decision(request: web.Request) -> web.Response:
 async def _opened(request: web.Request, make: Callable[[], EpisodeView]) -> web.Response:
     site = request.app[SITE]
     name = await site.open_episodes.open(make)
-    return json(_status(site, name, site.open_episodes[name].thing))
+    return json(_status(site, name, site.open_episodes[name].episode))
 
 
 def _status(site: Site, name: str, view: EpisodeView) -> dict[str, Any]:

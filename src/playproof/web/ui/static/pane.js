@@ -45,7 +45,7 @@ export class Pane {
     return this.view.ended ? this.view.turns : Infinity;
   }
 
-  /** A live episode gets there in stretches, and `wanted` may call the onProgress off. */
+  /** A live episode gets there in stretches, and `wanted` may cancel the rest. */
   async still(turn, wanted) {
     for (;;) {
       const reply = await this.call("scenes", { turn: Math.min(turn, Number.MAX_SAFE_INTEGER) });

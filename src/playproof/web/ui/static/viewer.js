@@ -158,7 +158,7 @@ export class Viewer extends EventTarget {
     },
   };
 
-  /** A stored episode has a link that outlives_page. Any other has one for as long as the server keeps it open. */
+  /** A stored episode has a permanent link. Any other has one for as long as the server keeps it open. */
   link() {
     const url = new URL(this.first.view.link ?? location.pathname + location.search, location);
     if (!this.first.view.link) url.searchParams.set("open", this.first.view.name);

@@ -1,4 +1,4 @@
-"""A game's pictures, as a browser takes them."""
+"""A game's pictures, encoded for a browser."""
 
 from base64 import b64encode
 from contextlib import suppress
@@ -10,7 +10,7 @@ from PIL.Image import fromarray
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Game, Picture, Turn
 from playproof.execution.roles import StopEpisode, play_by_code
-from playproof.web.ui.episodes.exclusive import exclusively
+from playproof.web.ui.exclusive import exclusively
 
 Image: TypeAlias = "Picture | str"  # perhaps encoded already
 
@@ -31,7 +31,7 @@ def drawn(game: Game[Any], state: Any) -> list[Picture]:
 
 
 def poster(configured: ConfiguredGame) -> bytes | None:
-    """The game a few turns in."""
+    """A PNG of the game a few turns in, if it draws."""
     pictures: list[Picture] = []
 
     def watch(number: int, turn: Turn, answers: object) -> None:
@@ -39,12 +39,7 @@ def poster(configured: ConfiguredGame) -> bytes | None:
         if number == _POSTER_TURN:
             raise StopEpisode
 
+    player = "rule" if "rule" in configured.game.rules else "random"
     with exclusively(configured), suppress(StopEpisode):
-        play_by_code(
-            configured,
-            "rule" if "rule" in configured.game.rules else "random",
-            configured.conditions.levels[0],
-            0,
-            watch,
-        )
+        play_by_code(configured, player, configured.conditions.levels[0], 0, watch)
     return png(pictures[-1]) if pictures else None

@@ -1,4 +1,4 @@
-"""A user's game may keep its state in globals, and then says that it plays one episode at a time."""
+"""The lock for a user's game that keeps its state in globals, and so plays one episode at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,12 +21,11 @@ def is_exclusive(configured: ConfiguredGame) -> bool:
 
 @contextmanager
 def exclusively(configured: ConfiguredGame) -> Iterator[None]:
-    """Around every episode that the app opens. Enter and leave it on one thread."""
-    lock = _locks[configured.game.name] if is_exclusive(configured) else RLock()
+    """A context for every episode that the app opens. Enter and leave it on one thread."""
+    name = configured.game.name
+    lock = _locks[name] if is_exclusive(configured) else RLock()
     if not lock.acquire(timeout=_PATIENCE):
-        raise BadInput(
-            f"{configured.game.name} plays one episode at a time, and one is under way: stop that first"
-        )
+        raise BadInput(f"{name} plays one episode at a time, and one is under way: stop that first")
     try:
         yield
     finally:
@@ -34,6 +33,6 @@ def exclusively(configured: ConfiguredGame) -> Iterator[None]:
 
 
 def prepared(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
-    """As before any run: a user's game is checked, and a rule is searched for if one is needed."""
+    """The `spec` once a user's game has been checked, and a rule found for it if one is needed."""
     with exclusively(spec.load_game()):
         return with_found_rule(checked(spec), wants_rule) if spec.found_rule is None else spec
