@@ -209,10 +209,15 @@ def test_a_black_out_costs_money_and_steps_and_the_trainer_is_still_unbeaten():
 
 
 def test_types_and_levels_decide_damage_and_experience():
-    fox, flick = creatures.born("Wickit", 10), ATLAS.moves["Cinder Flick"]
-    harm = [creatures.damage(fox, flick, creatures.born(foe, 10)) for foe in ("Reedle", "Burrbit", "Hailfin")]
+    fox, flick = creatures.new_creature("Wickit", 10), ATLAS.moves["Cinder Flick"]
+    harm = [
+        creatures.damage(fox, flick, creatures.new_creature(foe, 10))
+        for foe in ("Reedle", "Burrbit", "Hailfin")
+    ]
     assert harm == pytest.approx([0.75 * harm[1], harm[1], 1.5 * harm[1]])
-    weak, equal = (creatures.after_beating(fox, creatures.born("Burrbit", n)).experience for n in (3, 10))
+    weak, equal = (
+        creatures.after_beating(fox, creatures.new_creature("Burrbit", n)).experience for n in (3, 10)
+    )
     assert 0 < weak - fox.experience < (equal - fox.experience) / 20
 
 
@@ -220,8 +225,8 @@ def test_types_and_levels_decide_damage_and_experience():
     st.sampled_from(list(KINDS)), st.sampled_from(list(KINDS)), st.integers(2, 30), st.integers(2, 30), seeds
 )
 def test_a_fight_spends_uses_and_always_ends(own, foe, own_level, foe_level, seed):
-    party, told = [creatures.born(own, own_level)], []
-    combat = Combat(party, [creatures.born(foe, foe_level)], True, Random(seed), told.append)
+    party, told = [creatures.new_creature(own, own_level)], []
+    combat = Combat(party, [creatures.new_creature(foe, foe_level)], True, Random(seed), told.append)
     move = combat.view().usable[-1]
     for _ in range(200):
         if not combat.end:

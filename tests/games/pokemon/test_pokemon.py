@@ -16,7 +16,7 @@ from playproof.core.errors import BadInput
 from playproof.games.pokemon import settings, terrain
 from playproof.games.pokemon.atlas import Cartridge
 from playproof.games.pokemon.control import ram, screen
-from playproof.games.pokemon.control.joypad import Pad
+from playproof.games.pokemon.control.joypad import Joypad
 from playproof.games.pokemon.control.menus import least_useful
 from playproof.games.pokemon.control.screen import Prompt
 from playproof.games.pokemon.rom import maps, names, tables, text
@@ -288,13 +288,13 @@ class Frozen:
 
 
 def test_what_the_game_waits_for():
-    assert Pad(Frozen(0x20B3, 0x3886, 0x1234)).showing() is Prompt.TEXT
-    assert Pad(Frozen(0x8600, 0x0038)).showing() is Prompt.BUSY  # halves of two words are no address
-    pad = Pad(game := Frozen(0x20B3, 0x0402))
+    assert Joypad(Frozen(0x20B3, 0x3886, 0x1234)).showing() is Prompt.TEXT
+    assert Joypad(Frozen(0x8600, 0x0038)).showing() is Prompt.BUSY  # halves of two words are no address
+    pad = Joypad(game := Frozen(0x20B3, 0x0402))
     assert pad.wait() is Prompt.OVERWORLD
     game.memory.put(ram.STEP_FRAMES_LEFT, 3)
     assert pad.showing() is Prompt.BUSY
-    pad = Pad(game := Frozen(0x3AEC, 0x1234))
+    pad = Joypad(game := Frozen(0x3AEC, 0x1234))
     game.memory.put(screen.MENU_ROW, 8, 15)
     assert pad.showing() is Prompt.BUSY
     game.memory.put(screen.TILES + 175, screen.CURSOR_TILE)
@@ -306,7 +306,7 @@ def test_the_watchdog_tries_to_get_out_and_then_says_what_shows(call, buttons):
     game = Frozen(call, 0x1234)
     game.memory.put(screen.TILES + 41, spelled("NO WAY"), bytes(34), spelled("OUT"))
     with pytest.raises(Stuck, match="NO WAY / OUT"):
-        Pad(game).wait()
+        Joypad(game).wait()
     assert game.pressed == buttons
 
 

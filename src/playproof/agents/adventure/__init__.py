@@ -27,7 +27,15 @@ def adventure(
     keep: Callable[[Scene], Scene] | None = None,
     **more: Any,
 ) -> Game[S]:
-    """The game in which the agent plays the world that `start` makes. `more` are its other fields."""
+    """Make the game in which the agent plays a world.
+
+    Args:
+        settings: The settings' type, which inherits from `AdventureSettings`.
+        conditions: Gives the conditions that follow from the settings.
+        start: Makes the world for an episode.
+        keep: Gives a scene that stays valid, so that a replay can jump to it.
+        **more: The other fields of `Game`, such as `name`, `about` and `version`.
+    """
     return Game(
         settings=settings,
         conditions=conditions,

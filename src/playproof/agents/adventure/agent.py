@@ -7,7 +7,7 @@ from typing import Any
 
 from playproof.agents.adventure import battles, criteria, paths
 from playproof.agents.adventure.atlas import Cell
-from playproof.agents.adventure.journey import Asking, Heading, Journey, Over
+from playproof.agents.adventure.journey import Asking, EpisodeOver, Heading, Journey
 from playproof.agents.adventure.planning import DONE, Planning
 from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.routing import Routing
@@ -23,11 +23,12 @@ _ARRIVED = "done"
 
 
 def play(setup: Setup[Any], start: Callable[[Setup[Any]], World]) -> Episode:
+    """The harness of one episode, in the world that `start` makes."""
     with closing(start(setup)) as world:
         agent = _Agent(Journey(setup, world))
         try:
             yield from agent.pursue_quests()
-        except Over as over:
+        except EpisodeOver as over:
             return agent.outcome(str(over))
         except Stuck as stuck:
             return agent.outcome(f"the game is stuck: {stuck}")
@@ -67,10 +68,10 @@ class _Agent:
             standing = (len(journey.reached), len(journey.met))
             stalls = {standing: stalls.get(standing, 0) + 1}
             if stalls[standing] == STALLED_QUESTS:
-                raise Over(f"{STALLED_QUESTS} quests in a row stalled")
+                raise EpisodeOver(f"{STALLED_QUESTS} quests in a row stalled")
 
     def _require_progress(self) -> None:
-        """Quests that are easy to fulfil can go round in circles without ever stalling."""
+        """Guard against quests that are easy to fulfil, which can repeat without ever stalling."""
         journey, view = self._journey, self._journey.view
         journey.counts["quests"] += 1
         experience = sum(member.experience for member in view.party)
@@ -78,10 +79,10 @@ class _Agent:
         self._idle_quests = self._idle_quests + 1 if standing == self._standing else 0
         self._standing = standing
         if self._idle_quests == IDLE_QUESTS:
-            raise Over(f"{IDLE_QUESTS} quests in a row led to nothing new")
+            raise EpisodeOver(f"{IDLE_QUESTS} quests in a row led to nothing new")
 
     def _pursue(self, quest: Quest) -> Asking[None]:
-        """Returns when it has stalled."""
+        """Follow `quest`, and return when it has stalled."""
         journey, idle, best = self._journey, 0, (inf, 0)
         while idle < IDLE_WAYPOINTS:
             area = journey.view.area
@@ -98,7 +99,7 @@ class _Agent:
             best = (min(distance, best[0]), max(training, best[1]))
 
     def _go(self, quest: Quest, target: Target) -> Asking[str]:
-        """Returns how it went."""
+        """Travel to `target`, and return how that went."""
         journey, routing = self._journey, self._routing
         area, idle, fewest, goals = journey.view.area, 0, inf, self._goals(target)
         while idle < IDLE_STEPS:
@@ -144,7 +145,7 @@ class _Agent:
         journey.look()
         fought = journey.view.battle
         if fought:
-            yield from battles.fight_out(journey)
+            yield from battles.play_battle(journey)
         if journey.view.blackouts > self._blackouts:  # which heals the party, and is no success
             raise _QuestEnds("the party blacked out")
         if criteria.met(quest.done_when, journey.view, journey.atlas, self._talked):

@@ -20,12 +20,13 @@ LEDGES = {"v": "down", "<": "left", ">": "right"}
 
 
 def beside(cell: Cell, direction: str, cells: int = 1) -> Cell:
+    """The cell that lies so many `cells` from `cell` in `direction`."""
     dx, dy = STEPS[direction]
     return cell[0] + dx * cells, cell[1] + dy * cells
 
 
 class Person(Struct, frozen=True):
-    """Anyone, or anything, that stands in a cell and can be talked to. Names differ within a map."""
+    """A person or thing that stands in a cell and can be talked to. Names differ within a map."""
 
     name: str
     cell: Cell
@@ -36,6 +37,8 @@ class Person(Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Area:
+    """One map: its tiles, exits and people."""
+
     name: str
     rows: tuple[str, ...]
     exits: Mapping[tuple[Cell, str], Place]  # a step from this cell in this direction leaves the map
@@ -49,7 +52,7 @@ class Area:
 
     @cached_property
     def moves(self) -> dict[Cell, list[tuple[str, Cell]]]:
-        """From each cell that can be stood on, the steps that stay on this map."""
+        """The steps that stay on this map, from each cell that can be stood on."""
         cells = ((x, y) for y, row in enumerate(self.rows) for x, tile in enumerate(row) if tile in _STANDS)
         return {
             cell: [
@@ -91,6 +94,8 @@ class Species(Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Atlas:
+    """All that is known of a world before play begins."""
+
     areas: Mapping[str, Area]
     species: Mapping[str, Species]
     moves: Mapping[str, Move]

@@ -13,16 +13,18 @@ _LEVELS_AFTER_A_LOSS = 2
 
 
 def rule(question: Question, rng: Random) -> str:
+    """The code player for the roles that choose."""
     return {"policy": _policy, "direction": _direction, "battle": _battle}[question.role](question, rng)
 
 
 def write(question: Question, rng: Random) -> str:
+    """The code player for the roles that write: a quest or a waypoint, as JSON."""
     answer = _quest(question.facts) if question.role == "quest" else _waypoint(question.facts, rng)
     return msgspec.json.encode(answer).decode()
 
 
 def _policy(question: Question, rng: Random) -> str:
-    """The if-statement."""
+    """The routing policy that a plain if-statement picks."""
     facts = question.facts
     words = facts.get("summary", ())
     if "hurt, worn out" in words or facts.get("party_health", 1) < LOW_HEALTH:

@@ -15,7 +15,8 @@ _MOST_MEMBERS = 6
 Choices = dict[str, tuple[dict[str, Any], Callable[[], None]]]
 
 
-def fight_out(journey: Journey) -> Asking[None]:
+def play_battle(journey: Journey) -> Asking[None]:
+    """Ask for choices and play them, until the battle is over."""
     journey.counts["battles"] += 1
     while battle := journey.view.battle:
         choices = _choices(journey, battle)

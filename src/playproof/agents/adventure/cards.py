@@ -18,6 +18,7 @@ _WAYPOINT, _PARTY = (232, 116, 0), (16, 24, 40)
 
 
 def cards(scene: Scene) -> list[Card]:
+    """The cards for the present quest and waypoint."""
     found = [_quest(scene, scene.quest)] if scene.quest else []
     if scene.heading and scene.heading.area == scene.view.area:
         found.append(_waypoint(scene, scene.heading))
@@ -30,8 +31,11 @@ def _quest(scene: Scene, quest: Quest) -> Card:
     lines = {"Quest": quest.quest, "Where": ", ".join(filter(None, (quest.map, quest.talk_to)))}
     for number, (name, value) in enumerate(wanted.items()):
         done = criteria.met(Criteria(item_count=count, **{name: value}), scene.view, scene.world.atlas)
-        words = name.replace("_", " ") + f" {value}" * (value is not True)
-        words += f", {count} of them" * (name == "has_item" and count > 1)
+        words = name.replace("_", " ")
+        if value is not True:
+            words += f" {value}"
+        if name == "has_item" and count > 1:
+            words += f", {count} of them"
         lines[f"and ({number + 1})" if number else "Done when"] = f"{words} ({'met' if done else 'not yet'})"
     return Card("The quest", lines)
 

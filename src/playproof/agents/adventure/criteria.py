@@ -13,10 +13,11 @@ from playproof.core.errors import unknown
 
 
 class Refused(Exception):
-    """An answer goes back to whoever wrote it, with this reason."""
+    """A reply cannot be used. It goes back to its writer with this reason."""
 
 
 def met(wanted: Criteria, view: View, atlas: Atlas, talked: bool = False) -> bool:
+    """Whether all of the `wanted` criteria hold in `view`."""
     return (
         (wanted.on_map is None or wanted.on_map == view.area)
         and (wanted.event is None or wanted.event in view.events)
@@ -85,6 +86,7 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
 
 
 def shopping(quest: Quest, view: View, atlas: Atlas) -> dict[str, int]:
+    """The items that the quest still needs from its shopkeeper, each with how many."""
     item, person = quest.done_when.has_item, person_of(quest, atlas)
     if item is None or person is None or item not in person.sells:
         return {}
@@ -93,6 +95,7 @@ def shopping(quest: Quest, view: View, atlas: Atlas) -> dict[str, int]:
 
 
 def person_of(quest: Quest, atlas: Atlas) -> Person | None:
+    """The person that the quest says to talk to, if any."""
     return next((person for person in atlas.areas[quest.map].people if person.name == quest.talk_to), None)
 
 

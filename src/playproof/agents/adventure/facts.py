@@ -10,11 +10,13 @@ _SIGHT = 20  # cells each way
 
 
 def described(creature: Creature) -> str:
-    status = f", {creature.status}" * bool(creature.status)
+    """A creature in one line of text."""
+    status = f", {creature.status}" if creature.status else ""
     return f"{creature.species}, level {creature.level}, {creature.hp} of {creature.most_hp} HP{status}"
 
 
 def belongings(view: View) -> dict[str, Any]:
+    """The facts about the party and what it carries."""
     return {
         "party": [described(member) for member in view.party],
         "bag": dict(view.bag),

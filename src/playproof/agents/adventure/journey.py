@@ -22,8 +22,8 @@ REMEMBERED = 6  # of each kind of history
 _LONGEST_HEARD = 300
 
 
-class Over(Exception):
-    """The episode ends, for this reason."""
+class EpisodeOver(Exception):
+    """Raised to end the episode, with the reason."""
 
 
 class Heading(Struct, frozen=True):
@@ -47,6 +47,8 @@ class Scene(Struct, frozen=True):
 
 
 class Journey:
+    """The state that the three layers share in one episode."""
+
     def __init__(self, setup: Setup[AdventureSettings], world: World) -> None:
         self.setup, self.settings, self.world, self.atlas = setup, setup.settings, world, world.atlas
         self.view = world.view()
@@ -75,7 +77,7 @@ class Journey:
         return Scene(self.world, self.view, self.quest, self.heading, self.goals, self.policy)
 
     def standing(self) -> frozenset[Cell]:
-        """Cells that are taken for good. Those who wander will move on."""
+        """The cells that are taken by people who never move."""
         return frozenset([person.cell for person in self.view.people if not person.wanders])
 
     def ask(self, question: Question, note: str = "") -> Asking[str]:
@@ -92,7 +94,7 @@ class Journey:
         self.acquainted.add((area, person))
 
     def look(self) -> None:
-        """After each action."""
+        """Read the world again. Call it after each action."""
         before, view = self.view, self.world.view()
         self.view, self.last_seen[view.area] = view, view.people
         if view.blackouts != before.blackouts:
@@ -107,11 +109,11 @@ class Journey:
         if story_moved or view.area != before.area or view.said or before.battle:
             self._note_milestones()
         if view.steps >= self.settings.steps:
-            raise Over("out of steps")
+            raise EpisodeOver("out of steps")
 
     def _note_milestones(self) -> None:
         for name, wanted in self.atlas.milestones.items():
             if name not in self.reached and criteria.met(wanted, self.view, self.atlas):
                 self.reached[name] = self.view.steps
         if [*self.atlas.milestones][-1] in self.reached:
-            raise Over("won")
+            raise EpisodeOver("won")

@@ -18,7 +18,7 @@ def read_notes(file: str | None) -> str:
 
 
 def search(atlas: Atlas, guided: bool, notes: str, query: str) -> list[str]:
-    """The best passages. The query is words, and never FTS syntax."""
+    """The passages that best match `query`, which is read as plain words and never as FTS syntax."""
     words = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query)[:_MOST_WORDS])
     best = (
         "SELECT title, text FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 5, 1), rowid LIMIT ?"
@@ -44,14 +44,17 @@ def _index(atlas: Atlas, guided: bool, notes: str) -> sqlite3.Connection:
 def _reference(atlas: Atlas) -> Iterator[tuple[str, str]]:
     for name, area in atlas.areas.items():
         leads_to = ", ".join(sorted({to for to, _ in area.exits.values()}))
-        people = ", ".join(p.name + f" (sells {', '.join(p.sells)})" * bool(p.sells) for p in area.people)
+        people = ", ".join(
+            f"{p.name} (sells {', '.join(p.sells)})" if p.sells else p.name for p in area.people
+        )
         yield name, f"A map that leads to {leads_to}. {area.about} Here: {people or 'nobody'}."
     for name, species in atlas.species.items():
         yield name, f"A creature of type {' and '.join(species.types)}. {species.about}"
     for name, move in atlas.moves.items():
         yield name, f"A move of type {move.type}, with power {move.power}."
     for name, item in atlas.items.items():
-        yield name, "An item" + f" that costs {item.price}" * bool(item.price) + f". {item.about}"
+        price = f" that costs {item.price}" if item.price else ""
+        yield name, f"An item{price}. {item.about}"
     for attacker in sorted({attacker for attacker, _ in atlas.type_chart}):
         factors = (f"{factor:g} times to {d}" for (a, d), factor in atlas.type_chart.items() if a == attacker)
         yield f"{attacker} type", f"Its moves do {', '.join(factors)}."

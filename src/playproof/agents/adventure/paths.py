@@ -23,6 +23,7 @@ _BACK = dict(zip(STEPS, [*STEPS][2:] + [*STEPS][:2], strict=True))
 def way(
     area: Area, start: Cell, goals: frozenset[Cell], taken: frozenset[Cell], policy: Policy
 ) -> Path | None:
+    """The cheapest path under `policy` from `start` to one of the `goals`, around the `taken` cells."""
     on_grass, elsewhere = COSTS[policy]
     moves, grass = area.moves, area.grass
 
@@ -46,7 +47,7 @@ def reach(area: Area, start: Cell, taken: frozenset[Cell]) -> dict[Cell, int]:
 
 @lru_cache(maxsize=4096)
 def stroll(area: Area, start: Cell, taken: frozenset[Cell]) -> Cell | None:
-    """Grass that is a short walk away, or else the furthest that there is."""
+    """A cell of grass a short walk from `start`, or else the furthest cell that there is."""
     found = None
     for cell, steps in reach(area, start, taken).items():
         if steps and cell in area.grass:
@@ -69,7 +70,7 @@ def talking_spots(area: Area, person: Cell) -> dict[Cell, str]:
 
 @lru_cache(maxsize=256)
 def remoteness(atlas: Atlas, area: str, person: Cell | None) -> dict[Place, int]:
-    """From each place where an exit lets one out, the fewest steps to that map, or to that person on it."""
+    """The fewest steps to `area`, or to `person` there, from each place that an exit leads to."""
     there = atlas.areas[area]
     goals = there.moves if person is None else talking_spots(there, person)
     came_from, landings = _reversed(atlas)

@@ -24,6 +24,8 @@ class Search(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Planning:
+    """The layer that chooses quests."""
+
     def __init__(self, journey: Journey) -> None:
         self._journey = journey
         self._guide = deque(journey.atlas.guide if journey.settings.knowledge == "guide" else ())
@@ -72,7 +74,7 @@ class Planning:
         return quest is not None and (quest.map, quest.talk_to) == (step.map, step.talk_to)
 
     def _turn_pages(self) -> None:
-        """Past the steps that the story has overtaken, and those that are done or cannot be."""
+        """Skip the guide's steps that are overtaken by the story, done or impossible."""
         view, atlas = self._journey.view, self._journey.atlas
         lasting = (n for n, step in enumerate(self._guide, 1) if step.done_when.event or step.done_when.badge)
         overtaken = max(
@@ -106,7 +108,7 @@ class Planning:
         }
 
     def _known_areas(self) -> list[Area]:
-        """Those that have been visited, and those that their exits lead to."""
+        """The maps that have been visited, and those that their exits lead to."""
         areas, visited = self._journey.atlas.areas, self._journey.visits
         beyond = (to for name in visited for to, _ in areas[name].exits.values())
         return [areas[name] for name in dict.fromkeys([*visited, *beyond])]
@@ -115,7 +117,7 @@ class Planning:
         return [(area.name, p) for area in self._known_areas() for p in area.people if p.kind == "healer"]
 
     def _strangers(self) -> list[dict[str, Any]]:
-        """Those least talked to since the story moved on: new faces first, and then the nearest."""
+        """The people least talked to since the story moved on: new ones first, then the nearest."""
         journey = self._journey
 
         def familiarity(entry: dict[str, Any]) -> tuple[int, bool]:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from playproof.agents.adventure.criteria import Refused
-from playproof.agents.adventure.journey import Asking, Journey, Over
+from playproof.agents.adventure.journey import Asking, EpisodeOver, Journey
 
 T = TypeVar("T")
 
@@ -33,6 +33,7 @@ def decoded(text: str, kind: type[T]) -> T:
 
 @cache
 def form_of(*kinds: type) -> dict[str, Any]:
+    """The JSON schema of a reply that is one of these `kinds`."""
     schemas, definitions = msgspec.json.schema_components(kinds)
     return {"anyOf": list(schemas), "$defs": definitions}
 
@@ -45,7 +46,10 @@ def until_accepted(
     accept: Callable[[str], T | None],
     note: str = "",
 ) -> Asking[T]:
-    """`accept` raises Refused, or gives None to ask again with new facts."""
+    """Ask `role` until a reply is accepted.
+
+    `accept` raises Refused, or gives None to ask again with new facts.
+    """
     refused: list[str] = []
     while len(refused) < MOST_REFUSALS:
         question = journey.setup.question(role, facts() | ({"refused": [*refused]} if refused else {}), {})
@@ -58,4 +62,4 @@ def until_accepted(
             refused.append(str(refusal)[:_LONGEST_REASON])
             note = f"after a refusal: {refused[-1]}"
             journey.counts[f"{role} replies refused"] += 1
-    raise Over(f"{MOST_REFUSALS} {role} replies in a row were refused, the last because {refused[-1]}")
+    raise EpisodeOver(f"{MOST_REFUSALS} {role} replies in a row were refused, the last because {refused[-1]}")

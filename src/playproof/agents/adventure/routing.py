@@ -20,6 +20,8 @@ _POLICIES = {
 
 
 class Routing:
+    """The layer that walks to a waypoint."""
+
     def __init__(self, journey: Journey, context: Callable[[Quest], dict[str, Any]]) -> None:
         self._journey, self._context = journey, context
         self._signals: tuple[bool, bool, bool] | None = None  # when the policy was chosen
@@ -56,7 +58,7 @@ class Routing:
         return (self.training and self._pace()) or self._follow(goals)
 
     def _pace(self) -> str | None:
-        """Towards the nearest other grass, which is nearly always one step away."""
+        """A step towards the nearest other grass, which is nearly always one step away."""
         area, view = self._journey.area, self._journey.view
         for direction, to in area.moves[view.cell]:
             if (
@@ -80,7 +82,7 @@ class Routing:
         return direction
 
     def _way(self, goals: frozenset[Cell], policy: Policy) -> Path | None:
-        """Those who wander are in the way only when they are next to the party."""
+        """A path to the `goals`. People who wander block it only when they are next to the party."""
         journey, (x, y) = self._journey, self._journey.view.cell
         close = (p.cell for p in journey.view.people if abs(p.cell[0] - x) + abs(p.cell[1] - y) <= 2)
         return paths.way(journey.area, (x, y), goals, journey.standing().union(close), policy)

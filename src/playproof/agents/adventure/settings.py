@@ -1,3 +1,5 @@
+"""The settings that every world of the three-level agent has, and the conditions that follow."""
+
 from hashlib import sha256
 from math import ceil
 from pathlib import Path
@@ -36,6 +38,7 @@ class AdventureSettings(Struct, frozen=True, kw_only=True):
 
 
 def conditions(settings: AdventureSettings, level: str, inputs: str = "") -> Conditions:
+    """The conditions of a world with one `level`. `inputs` is a digest of the files that it comes from."""
     by_steps = settings.routing == "steps"
     absent = {"signals", "summary"} if by_steps else {"bfs_hint", "bearings"}
     notes = read_notes(settings.notes)
@@ -47,13 +50,14 @@ def conditions(settings: AdventureSettings, level: str, inputs: str = "") -> Con
             most_decisions={role: ceil(share * settings.steps) for role, share in _DECISIONS_A_STEP.items()}
         ),
         help=HarnessHelp(least="route"),
-        inputs=inputs + sha256(notes.encode()).hexdigest()[:16] * bool(notes),
+        inputs=inputs + sha256(notes.encode()).hexdigest()[:16] if notes else inputs,
     )
 
 
 def remarks(settings: AdventureSettings) -> list[str]:
+    """The sentence that says, with each result, what knowledge the agent was given."""
     guide = (
         "a guide that says where to go and whom to talk to" if settings.knowledge == "guide" else "no guide"
     )
-    notes = f", and the notes in {Path(settings.notes or '').name}" * bool(settings.notes)
+    notes = f", and the notes in {Path(settings.notes).name}" if settings.notes else ""
     return [f"Knowledge given: the world's places, creatures, types and items, with {guide}{notes}."]

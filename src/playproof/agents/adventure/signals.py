@@ -12,21 +12,23 @@ NEAR = 4  # steps
 
 
 def health(view: View) -> float:
+    """The share of its hit points that the party has left."""
     return sum(member.hp for member in view.party) / (sum(member.most_hp for member in view.party) or 1)
 
 
 def level(view: View) -> int:
+    """The level of the party's strongest member."""
     return max((member.level for member in view.party), default=0)
 
 
 def attacks_left(view: View, atlas: Atlas) -> int:
-    """Of the member that would fight next."""
+    """The attacks that are left to the member that would fight next."""
     fighter = next((member for member in view.party if member.hp), None)
     return sum(uses for move, uses in fighter.moves.items() if atlas.moves[move].power) if fighter else 0
 
 
 def worn_out(view: View, atlas: Atlas) -> bool:
-    """Low on health or on attacks, or its strongest member is down."""
+    """Whether the party is low on health or on attacks, or its strongest member is down."""
     if not view.party:
         return False
     strongest = max(view.party, key=lambda member: member.level)
@@ -35,6 +37,7 @@ def worn_out(view: View, atlas: Atlas) -> bool:
 
 
 def healed(view: View, atlas: Atlas) -> bool:
+    """Whether the party is at full health, with no ailment, and not worn out."""
     return health(view) == 1 and not any(member.status for member in view.party) and not worn_out(view, atlas)
 
 

@@ -33,6 +33,8 @@ class Target(Struct, frozen=True):
 
 
 class Waypoints:
+    """The layer that chooses where to go on the present map."""
+
     def __init__(self, journey: Journey) -> None:
         self._journey = journey
         self._history: deque[str] = deque(maxlen=REMEMBERED)
@@ -66,7 +68,7 @@ class Waypoints:
         }
 
     def _exits(self, quest: Quest, reached: dict[Cell, int]) -> list[dict[str, Any]]:
-        """Those that can be reached. A long edge is listed once, at its best cell."""
+        """The exits that can be reached. A long edge is listed once, at its best cell."""
         journey = self._journey
         person = criteria.person_of(quest, journey.atlas)
         guided = "distances" not in journey.setup.dropped

@@ -49,29 +49,33 @@ class Stuck(Exception):
 
 
 class World(Protocol):
-    """Each action goes on through dialogue, cut scenes, new moves and black-outs, until the next rest."""
+    """A world that the agent can play.
+
+    Each action goes on through dialogue, cut scenes, new moves and black-outs, until the world next waits for
+    input.
+    """
 
     atlas: Atlas
 
     def view(self) -> View: ...
 
     def step(self, direction: str | None) -> None:
-        """One cell, a hop or through an exit. A blocked step, or None, lets a moment pass."""
+        """Move one cell, hop, or go through an exit. A blocked step, or None, lets a moment pass."""
 
     def talk(self, direction: str, buy: Mapping[str, int]) -> None:
-        """To whoever is that way, or across a counter. Offers are accepted; at a shop, `buy` is bought."""
+        """Talk in `direction`, also across a counter. Offers are accepted, and `buy` is bought."""
 
     def fight(self, move: str | None) -> None: ...
 
     def use(self, item: str) -> None:
-        """In battle: on the active creature, or thrown at the foe."""
+        """Use `item` in battle, on the active creature or thrown at the foe."""
 
     def switch(self, member: int) -> None: ...
 
     def run(self) -> None: ...
 
     def pictures(self) -> Iterable[Picture]:
-        """From the last call, or else from now, to the present. It works on a closed world too."""
+        """The pictures since the last call, or else the present one. It works on a closed world too."""
 
     def close(self) -> None: ...
 

@@ -9,7 +9,7 @@ MOST_AVATARS = 4
 
 
 def evidence(shape: Shape, before: bytes, action: int, after: bytes) -> dict[int, float]:
-    """For each colour that moved, how much that suggests that it is the avatar."""
+    """A score for each colour that moved, of how much that suggests that it is the avatar."""
     found: dict[int, float] = {}
     vacated = {}
     for colour in sorted(set(before) & set(after) - {BLANK}):

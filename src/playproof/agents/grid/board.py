@@ -12,6 +12,8 @@ _STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 
 
 class State(NamedTuple):
+    """The state of play, as a theory models it."""
+
     board: bytes  # What is seen, with ME for the avatar.
     under: bytes  # The ground beneath each mover, and BLANK elsewhere.
     me: int
@@ -24,6 +26,8 @@ class State(NamedTuple):
 
 
 class Shape:
+    """A level's size, with the neighbours of each cell."""
+
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
         places = [(x, y) for y in range(height) for x in range(width)]
@@ -63,6 +67,8 @@ shape_of = lru_cache(maxsize=64)(Shape)
 
 
 class Level(NamedTuple):
+    """What stays the same throughout a level."""
+
     shape: Shape
     start: State
     floor: int
@@ -71,6 +77,7 @@ class Level(NamedTuple):
 
 
 def cells_of(picture: bytes | bytearray, colour: int) -> list[int]:
+    """The cells of `picture` that show `colour`."""
     cells = []
     cell = picture.find(colour)
     while cell >= 0:
@@ -80,6 +87,7 @@ def cells_of(picture: bytes | bytearray, colour: int) -> list[int]:
 
 
 def differences(first: bytes, second: bytes) -> list[int]:
+    """The cells in which two pictures differ."""
     return cells_of(_exclusive_or(first, second).translate(_IS_NONZERO), 1)
 
 

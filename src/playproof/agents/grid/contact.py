@@ -47,6 +47,7 @@ def travel(scene: Scene, cell: int, direction: int) -> int:
 
 
 def use(scene: Scene) -> None:
+    """Play the action `use` in `scene`."""
     cell = scene.me
     scene.used = not scene.used
     rule = scene.ask((USE_ON, ME, scene.under[cell]))

@@ -30,9 +30,11 @@ NEW_TURN = 80
 
 
 class Curiosity:
+    """The judge of which turns are worth trying as experiments."""
+
     def __init__(self, knowledge: Knowledge, start: State) -> None:
         self._start = start
-        self._hearsay, self._tested = knowledge.hearsay, knowledge.tested()
+        self._borrowed_rules, self._tested = knowledge.borrowed_rules, knowledge.tested()
         episode = knowledge.episode
         self._level, self._scene = episode.level, episode.model.scene
         self._colours = sorted(colour for colour in episode.level.homes if colour < ME)
@@ -52,8 +54,8 @@ class Curiosity:
         self._fewest = {colour: min(board.count(colour) for board in boards) for colour in self._colours}
         self._fewest.pop(self._level.floor, None)
 
-    def reluctance(self, before: State, action: int, asked: Sequence[Slot], after: State) -> float | None:
-        """None if the turn would teach nothing."""
+    def detour_worth(self, before: State, action: int, asked: Sequence[Slot], after: State) -> float | None:
+        """The moves of detour that it takes to put this turn off, or None if it would teach nothing."""
         costs = [cost for kind, cost in self._kinds(before, action, asked, after) if kind not in self._done]
         costs += [self._untested(slot) for slot in asked if slot[0] in _UNTESTED and slot not in self._tested]
         for colour, fewest in self._fewest.items():
@@ -63,7 +65,7 @@ class Curiosity:
 
     def _untested(self, slot: Slot) -> float:
         question, mover, colour = slot
-        cost = _UNTESTED[question] + self._dullness.get(colour, 0) + _HEARSAY * (slot in self._hearsay)
+        cost = _UNTESTED[question] + self._dullness.get(colour, 0) + _HEARSAY * (slot in self._borrowed_rules)
         if question == MEET and mover != ME:
             cost += 2 + 6 * (self._scene.answer((MEET, ME, colour)).kind == "block")
         return cost
@@ -92,7 +94,7 @@ class Curiosity:
         return self._scene.answer(slot).kind in ("die", "burn")
 
     def _circumstances_of(self, board: bytes) -> tuple[int, ...]:
-        """For each colour but the floor: whether none, some or all of it is left."""
+        """Whether none, some or all is left of each colour but the floor."""
         if board not in self._circumstances:
             self._circumstances[board] = tuple(
                 (colour in board) + (board.count(colour) >= count)

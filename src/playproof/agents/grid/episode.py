@@ -9,13 +9,15 @@ from playproof.agents.grid.goals import Facts, facts_of
 from playproof.agents.grid.language import BLANK, ME, RESTART, USE, Slot, Theory, movers
 from playproof.agents.grid.model import Model
 from playproof.agents.grid.motion import MOST_OF_A_KIND
-from playproof.agents.grid.noise import Harm, Veil
+from playproof.agents.grid.noise import Harm, NoiseMask
 
 _WORST_ERROR = 40
 _OPENING = 40  # The pictures that settle which colour is floor.
 
 
 class Step(NamedTuple):
+    """One turn as it was played: the states before and after an action."""
+
     level: Level
     before: State
     action: int
@@ -27,6 +29,7 @@ class Step(NamedTuple):
 
 
 def error_of(predicted: State, seen: State, level: Level) -> float:
+    """How far the `predicted` state is from the one that was `seen`."""
     if predicted.board == seen.board:
         return 0 if predicted.look == seen.look else 2
     if seen is level.start:  # An unforeseen death, in which no cell is a clue.
@@ -37,12 +40,14 @@ def error_of(predicted: State, seen: State, level: Level) -> float:
 
 
 class Episode:
+    """The pictures and actions of one level, and the states that a theory reads into them."""
+
     def __init__(self, shape: Shape, picture: bytes) -> None:
         self.shape = shape
         self.seen = [picture]
         self.pictures = [picture]  # As seen, but without the noise.
         self.noise: frozenset[int] = frozenset()
-        self.veil: Veil | None = None
+        self.noise_mask: NoiseMask | None = None
         self.harm = Harm()
         self.actions: list[int] = []  # A won level has one more than it has steps.
         self.won = False
@@ -52,8 +57,10 @@ class Episode:
     def hide(self, noise: Collection[int], looks: Collection[int], floor: int | None) -> None:
         """Draw the pictures again without these colours. They then need to be read."""
         self.noise = frozenset(noise)
-        self.veil = Veil(self.noise, looks, floor, self.seen) if noise and floor is not None else None
-        self.pictures = list(map(self.veil, self.seen) if self.veil else self.seen)
+        self.noise_mask = (
+            NoiseMask(self.noise, looks, floor, self.seen) if noise and floor is not None else None
+        )
+        self.pictures = list(map(self.noise_mask, self.seen) if self.noise_mask else self.seen)
 
     def read(self, theory: Theory, looks: Collection[int], floor: int | None) -> None:
         """Work out every state afresh. Hindsight tells what lay under things and where they were heading."""
@@ -77,7 +84,7 @@ class Episode:
     def add(self, action: int, picture: bytes) -> None:
         self.actions.append(action)
         self.seen.append(picture)
-        self.pictures.append(self.veil(picture) if self.veil else picture)
+        self.pictures.append(self.noise_mask(picture) if self.noise_mask else picture)
         if self.state:
             self._follow(self.state, action, self.pictures[-1])
 
@@ -86,7 +93,7 @@ class Episode:
         return self._culprits(self.state, self.model.step(self.state, action)) if self.state else set()
 
     def correct(self, action: int) -> None:
-        """The last action was really this one."""
+        """Record that the last action was really `action`."""
         self.actions[-1] = action
         self._follow(self.steps.pop().before, action, self.pictures[-1])
 
@@ -137,7 +144,7 @@ class Episode:
         return State(bytes(board), bytes(under), me, first[me], headings=tuple(sorted(headings.items())))
 
     def _first_avatar(self) -> int:
-        """Of several alike, the one that follows the keys."""
+        """The cell that follows the keys, of several that look like the avatar."""
         first = self.pictures[0]
         cells = [cell for look in sorted(self._looks) for cell in cells_of(first, look)][:MOST_OF_A_KIND]
 
@@ -154,7 +161,7 @@ class Episode:
         return max(cells, key=obedience)
 
     def _moves(self, before: bytes, after: bytes, floor: int) -> list[tuple[int, int, int]]:
-        """(from, direction, to) for whatever seems to have moved by one cell."""
+        """The (from, direction, to) of whatever seems to have moved by one cell."""
         changed = differences(before, after)
         return [
             (start, way, end)

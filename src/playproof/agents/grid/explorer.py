@@ -24,7 +24,7 @@ class StateGraph:
         self._meet(start)
 
     def record(self, before: bytes, action: int, after: bytes) -> bool:
-        """Returns whether the action was untried."""
+        """Note what `action` did, and return whether it was untried."""
         expected = self._meet(before).get(action)
         if expected != after:
             self._meet(after)
@@ -66,7 +66,7 @@ class StateGraph:
 
 
 class Explorer:
-    """Call it with each observation, and the result of a level that has just ended, to get an action."""
+    """A baseline for grid games that tries every action in every picture. `seed` breaks its ties."""
 
     def __init__(self, seed: int = 0) -> None:
         self._random = Random(seed)
@@ -78,6 +78,13 @@ class Explorer:
     def __call__(
         self, obs: Mapping[str, Any], result: Mapping[str, Any] | None = None, played: int | None = None
     ) -> int:
+        """Choose the next action, from 0 to 5.
+
+        Args:
+            obs: A mapping with the `grid` of colours, and perhaps the `game` that it belongs to.
+            result: The result of a level that has just ended, if one has.
+            played: The action that was really played last, if that was not the one returned.
+        """
         self._action = self._action if played is None else checked_action(played)
         grid, game, ended, _ = checked(obs, result)
         picture = b"|".join(grid)

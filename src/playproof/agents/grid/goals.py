@@ -25,6 +25,7 @@ _LIKELIEST_FIRST = (REST, CLEARED, HIDDEN, USE_ON, MEET, USE_BESIDE, USE_AFAR)
 
 
 def holds(fact: Slot, asked: Collection[Slot], after: State, theory: Theory) -> bool:
+    """Whether `fact` is true of a turn, given the slots that it `asked` and the state `after` it."""
     kind, colour, _ = fact
     if kind != HIDDEN and kind != CLEARED:
         return fact in asked
@@ -37,6 +38,7 @@ def holds(fact: Slot, asked: Collection[Slot], after: State, theory: Theory) -> 
 
 
 def facts_of(asked: Collection[Slot], after: State, theory: Theory) -> Facts:
+    """The facts of a turn that a goal could be made of."""
     absences = [
         (kind, colour, 0) for colour in range(ME) if colour not in after.board for kind in (HIDDEN, CLEARED)
     ]
@@ -79,6 +81,7 @@ def _rank(fact: Slot) -> tuple[int, Slot]:
 
 
 def is_refuted(goal: Goal, others: Iterable[Facts]) -> bool:
+    """Whether all of `goal` held in one of the `others`, the turns that did not win."""
     return any(goal <= facts for facts in others)
 
 

@@ -28,6 +28,8 @@ _MOST_WORK = 100_000  # Questions put to theories in one revision.
 
 
 class Revision:
+    """A search for edits to a theory that explain one surprise."""
+
     def __init__(self, theory: Theory, history: Sequence[Step], surprise: Step, known: Theory) -> None:
         """`known` holds rules from other games, which are preferred where they fit."""
         self._theory, self._history, self._surprise, self._known = theory, history, surprise, known
@@ -51,7 +53,9 @@ class Revision:
         for slot, rule in self._theory.items():
             if rule != NOTHING and rule != self._known.get(slot) and slot[0] != RECOLOUR:
                 simpler = [Rule(branch.kind, branch.arg) for branch in branches(rule)] if rule.when else []
-                for other in simpler + [NOTHING] * (slot[0] in (THREAT, MOTION, STEER)):
+                if slot[0] in (THREAT, MOTION, STEER):
+                    simpler.append(NOTHING)
+                for other in simpler:
                     if self._gain({slot: other}, 0.01) > 0.01:
                         return {slot: other}
         return None

@@ -10,7 +10,7 @@ from playproof.agents.grid.board import Shape, differences
 from playproof.agents.grid.episode import Episode
 from playproof.agents.grid.goals import Facts, Goal
 from playproof.agents.grid.language import ME, MEET, RECOLOUR, RESTART, USE, Slot, Theory
-from playproof.agents.grid.noise import Harm, repeats_itself, tolls
+from playproof.agents.grid.noise import Harm, repeats_itself, risk_costs
 from playproof.agents.grid.picture import Bar, find_bar, masked
 from playproof.agents.grid.theorist import Theorist
 
@@ -21,6 +21,8 @@ _STILL = 12  # It is noise no longer if it keeps still for a level's first so ma
 
 
 class Knowledge(Theorist):
+    """What the learner knows about one game."""
+
     def __init__(self, others: Sequence["Knowledge"], picture: bytes) -> None:
         """Games with the same avatar and floor lend their rules. The closest in colours has the last word."""
         super().__init__()
@@ -29,7 +31,7 @@ class Knowledge(Theorist):
         self._losses = Harm()  # Levels lost to noise, which no picture shows.
         self.colours = set(picture)
         self.lesson: list[Goal] = []  # The best account of its wins, for other games to borrow.
-        self.hearsay: set[Slot] = set()  # Tested, but only in other games.
+        self.borrowed_rules: set[Slot] = set()  # Tested, but only in other games.
         self._evidence: defaultdict[int, float] = defaultdict(float)
         self._relatives = sorted(
             (other for other in others if other._could_be(picture)),
@@ -39,7 +41,7 @@ class Knowledge(Theorist):
             tested = other.tested()
             self.prior = {slot: rule for slot, rule in self.prior.items() if slot not in tested}
             self.prior |= other._own_rules(tested)
-            self.hearsay |= tested
+            self.borrowed_rules |= tested
             self.looks, self.floor = set(other.looks), other.floor
         self.theory = self.prior
 
@@ -71,7 +73,7 @@ class Knowledge(Theorist):
         self.episode.read(self.theory, self.looks, self.floor)
 
     def end(self, action: int, won: bool | None) -> None:
-        """`won` is None if that is not known."""
+        """Close the level that `action` ended. `won` is None if that is not known."""
         if won is False:
             self._losses.kills.update(self.episode.culprits(action))
         if won:
@@ -87,7 +89,7 @@ class Knowledge(Theorist):
         episode = self.episode
         picture = masked(picture, episode.shape, self.bars)
         self.colours |= set(picture)
-        uncovered = episode.veil and episode.veil.guessed_wrong(picture)
+        uncovered = episode.noise_mask and episode.noise_mask.guessed_wrong(picture)
         episode.add(action, picture)
         if uncovered and self.can_think():
             episode.hide(self.noise, self.looks, self.floor)
@@ -105,13 +107,13 @@ class Knowledge(Theorist):
             self.explain_last_move()
         return surprised
 
-    def tolls(self) -> dict[int, int]:
+    def risk_costs(self) -> dict[int, int]:
         """The cells that noise makes risky just now, and what a plan should pay for each."""
         episode = self.episode
-        if not episode.veil:
+        if not episode.noise_mask:
             return {}
         harms = [self._losses, *(other.harm for other in self.episodes)]
-        return tolls(episode.shape, episode.seen[-1], harms, episode.veil.guessed)
+        return risk_costs(episode.shape, episode.seen[-1], harms, episode.noise_mask.guessed)
 
     def _review_noise(self) -> bool:
         """Give up on colours that stay unpredictable, take back those that keep still, and tell if so."""
@@ -191,7 +193,7 @@ class Knowledge(Theorist):
             return False
         # Colours mean something else here, so whatever was believed about them goes.
         self.looks = avatar.other_looks(episode.shape, {best}, pairs[::-1])
-        self.prior, self._relatives, self.hearsay, self.floor = {}, [], set(), None
+        self.prior, self._relatives, self.borrowed_rules, self.floor = {}, [], set(), None
         self.episodes, self.noise = [episode], set()
         if not self.can_think() and best not in self._fresh_starts:
             self._fresh_starts.add(best)
@@ -210,7 +212,7 @@ class Knowledge(Theorist):
         )
 
     def _wins(self) -> list[Facts]:
-        """The winning picture is never shown, so the theory has to imagine it."""
+        """The winning turns as the theory imagines them, since the winning picture is never shown."""
         wins = []
         for episode in self.episodes:
             if episode.won and episode.state:

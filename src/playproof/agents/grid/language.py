@@ -46,6 +46,8 @@ class Condition(NamedTuple):
 
 
 class Rule(NamedTuple):
+    """What happens in one slot of a theory, perhaps under a condition and `otherwise` another rule."""
+
     kind: str
     arg: int = 0
     when: Condition | None = None
@@ -112,7 +114,7 @@ _CONDITION_RARITY = {
 
 
 def complexity(slot: Slot, rule: Rule | None) -> float:
-    """In the units of prediction error, of which one misplaced thing makes 3."""
+    """The cost of a rule in units of prediction error, of which one misplaced thing makes 3."""
     if rule is None or rule == NOTHING:
         return 0
     cost = 0.3 + _RARITY.get(rule.kind, 0)
@@ -126,6 +128,7 @@ def complexity(slot: Slot, rule: Rule | None) -> float:
 
 
 def branches(rule: Rule) -> list[Rule]:
+    """The `rule` and each of its `otherwise` rules, in order."""
     return [rule, *branches(rule.otherwise)] if rule.otherwise else [rule]
 
 

@@ -8,7 +8,7 @@ from playproof.agents.grid.explorer import StateGraph
 from playproof.agents.grid.knowledge import Knowledge
 from playproof.agents.grid.language import DOWN, LEFT, RESTART, RIGHT, UP
 from playproof.agents.grid.observation import checked, checked_action
-from playproof.agents.grid.picture import Grid, Lens, size_of
+from playproof.agents.grid.picture import Downsampler, Grid, size_of
 from playproof.agents.grid.planner import Planner
 
 # Efforts count questions put to the theory, so that play never depends on the clock.
@@ -22,7 +22,10 @@ _CAUTION = 0.9  # How often it shies from a risky step. Always would be to wait 
 
 
 class Learner:
-    """Call it with each observation, and the result of a level that has just ended, to get an action."""
+    """An agent that learns the rules of grid games by playing them, and plans with what it has learned.
+
+    Call it with each observation to get an action. `seed` sets its random choices.
+    """
 
     def __init__(self, seed: int = 0) -> None:
         self._random = Random(seed)
@@ -34,10 +37,16 @@ class Learner:
     def __call__(
         self, obs: Mapping[str, Any], result: Mapping[str, Any] | None = None, played: int | None = None
     ) -> int:
-        """`played` is the action that was really played last, if that was not the one returned."""
+        """Choose the next action, from 0 to 5.
+
+        Args:
+            obs: A mapping with the `grid` of colours, and perhaps the `game` that it belongs to.
+            result: The result of a level that has just ended, if one has.
+            played: The action that was really played last, if that was not the one returned.
+        """
         grid, game, ended, won = checked(obs, result)
         attempt, action = self._attempt, self._action if played is None else checked_action(played)
-        if attempt and not ended and game == self._game and size_of(grid) == attempt.lens.size:
+        if attempt and not ended and game == self._game and size_of(grid) == attempt.downsampler.size:
             attempt.observe(action, grid, as_planned=action == self._action)
         else:
             if attempt:
@@ -47,18 +56,18 @@ class Learner:
         return self._action
 
     def _begin(self, game: Hashable, grid: Grid) -> "_Attempt":
-        lens = Lens(grid)
+        downsampler = Downsampler(grid)
         if game not in self._games:
-            self._games[game] = Knowledge(list(self._games.values()), lens(grid))
-        self._games[game].begin(lens.shape, lens(grid))
-        return _Attempt(self._games[game], lens, self._random)
+            self._games[game] = Knowledge(list(self._games.values()), downsampler(grid))
+        self._games[game].begin(downsampler.shape, downsampler(grid))
+        return _Attempt(self._games[game], downsampler, self._random)
 
 
 class _Attempt:
     """The play of one level."""
 
-    def __init__(self, knowledge: Knowledge, lens: Lens, random: Random) -> None:
-        self.knowledge, self.lens, self._random = knowledge, lens, random
+    def __init__(self, knowledge: Knowledge, downsampler: Downsampler, random: Random) -> None:
+        self.knowledge, self.downsampler, self._random = knowledge, downsampler, random
         self._plan: list[int] = []
         self._planners: tuple[Planner, Planner] | None = None
         self._work = self._stale_plans = 0
@@ -74,7 +83,7 @@ class _Attempt:
 
     def observe(self, action: int, grid: Grid, as_planned: bool) -> None:
         episode = self.knowledge.episode
-        surprised = self.knowledge.observe(action, self.lens(grid))
+        surprised = self.knowledge.observe(action, self.downsampler(grid))
         redrawn = episode.pictures is not self._drawn
         if surprised or not as_planned:
             self._planners = None
@@ -98,10 +107,10 @@ class _Attempt:
         return not step.asked or step.after.me != episode.model.step(step.before, step.action).me
 
     def choose(self, last_action: int) -> int:
-        episode, tolls = self.knowledge.episode, self.knowledge.tolls()
-        if not tolls or not episode.state:
+        episode, risk_costs = self.knowledge.episode, self.knowledge.risk_costs()
+        if not risk_costs or not episode.state:
             return self._next(last_action)
-        risks = [tolls.get(episode.model.step(episode.state, action).me, 0) for action in range(RESTART)]
+        risks = [risk_costs.get(episode.model.step(episode.state, action).me, 0) for action in range(RESTART)]
         if self._plan and self._plan[0] != RESTART and risks[self._plan[0]]:
             self._plan = []
         action = self._next(last_action)
@@ -135,7 +144,7 @@ class _Attempt:
         if self._planners is None:
             self._planners = Planner(self.knowledge, curious=False), Planner(self.knowledge, curious=True)
         direct, curious = self._planners
-        direct.tolls = curious.tolls = self.knowledge.tolls()
+        direct.risk_costs = curious.risk_costs = self.knowledge.risk_costs()
         share = 1 if self._work < _EFFORT_PER_LEVEL else _SHARE_WHEN_TIRED
         already = direct.work + curious.work
         goals = self.knowledge.goals()[:3] + direct.landmarks()[:3]

@@ -33,6 +33,8 @@ def _is_counted(rule: Rule) -> bool:
 
 
 class Model:
+    """A simulator of one level under a theory."""
+
     def __init__(self, theory: Theory, level: Level) -> None:
         self.level, self.scene = level, Scene(theory, level)
         present = [slot for slot, rule in theory.items() if slot[1] in level.homes and rule != NOTHING]
@@ -93,7 +95,7 @@ class Model:
         return headings
 
     def _recolour(self, slots: list[Slot]) -> None:
-        """All at once, so that two colours can change places."""
+        """Change the colours all at once, so that two can change places."""
         scene = self.scene
         changes = []
         for slot in slots:

@@ -104,7 +104,11 @@ def _chase(scene: Scene, cell: int, rule: Rule) -> None:
     dx, dy = (
         scene.shape.offset(cell, scene.me) if rule.kind == "chase" else scene.shape.offset(scene.me, cell)
     )
-    ways = [RIGHT if dx > 0 else LEFT] * (dx != 0) + [DOWN if dy > 0 else UP] * (dy != 0)
+    ways = []
+    if dx:
+        ways.append(RIGHT if dx > 0 else LEFT)
+    if dy:
+        ways.append(DOWN if dy > 0 else UP)
     if not _ACROSS_FIRST[rule.arg % 4](abs(dx), abs(dy)):
         ways.reverse()
     for way in ways[: 2 if rule.arg < 4 else 1]:

@@ -10,8 +10,8 @@ _IN_THE_WAY = 60
 _WITHIN_REACH = 6
 
 
-class Veil:
-    """Shows one level's pictures with the ground in place of the noise."""
+class NoiseMask:
+    """A filter that shows one level's pictures with the ground in place of the noise."""
 
     def __init__(
         self, noise: Collection[int], looks: Collection[int], floor: int, seen: Sequence[bytes]
@@ -53,7 +53,7 @@ class Harm:
         self.passes: Counter[int] = Counter()  # The avatar stepped where it was, and nothing happened.
 
 
-def tolls(shape: Shape, picture: bytes, harms: Sequence[Harm], fixed: Collection[int]) -> dict[int, int]:
+def risk_costs(shape: Shape, picture: bytes, harms: Sequence[Harm], fixed: Collection[int]) -> dict[int, int]:
     """What it costs to step on each cell that noise makes risky. What is in a `fixed` cell never leaves."""
     kills = sum((harm.kills for harm in harms), Counter[int]())
     bumps = sum((harm.bumps for harm in harms), Counter[int]())

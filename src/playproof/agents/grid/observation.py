@@ -19,6 +19,7 @@ class Observation(NamedTuple):
 
 
 def checked(obs: Mapping[str, Any], result: Mapping[str, Any] | None) -> Observation:
+    """The observation and the result in plain types. Anything unplayable raises BadInput."""
     if not isinstance(obs, Mapping) or "grid" not in obs:
         raise BadInput("an observation must be a mapping with a 'grid'")
     game = _plain(obs.get("game"))
@@ -33,6 +34,7 @@ def checked(obs: Mapping[str, Any], result: Mapping[str, Any] | None) -> Observa
 
 
 def checked_action(action: Any) -> int:
+    """The `action` as an int, if there is such an action."""
     if not isinstance(action, (int, Integral)) or not 0 <= int(action) <= RESTART:
         raise BadInput(f"the action played must be a whole number from 0 to {RESTART}, not {action!r:.40}")
     return int(action)

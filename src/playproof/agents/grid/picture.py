@@ -12,8 +12,8 @@ Grid = Sequence[bytes]
 _MARGIN = 3  # How far in from the edge a bar may lie.
 
 
-class Lens:
-    """Takes one pixel from each cell."""
+class Downsampler:
+    """A function from a grid of pixels to a picture, which takes one pixel from each cell."""
 
     def __init__(self, grid: Grid) -> None:
         self.size = size_of(grid)
@@ -40,6 +40,7 @@ class Lens:
 
 
 def size_of(grid: Grid) -> tuple[int, int]:
+    """The height and the width of `grid`."""
     return len(grid), len(grid[0])
 
 
@@ -88,6 +89,7 @@ def find_bar(shape: Shape, pictures: Sequence[bytes]) -> Bar | None:
 
 
 def masked(picture: bytes, shape: Shape, bars: Sequence[Bar]) -> bytes:
+    """The `picture` with the `bars` painted out."""
     result = bytearray(picture)
     for bar in bars:
         for cell in bar.cells(shape):

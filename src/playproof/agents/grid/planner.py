@@ -22,17 +22,17 @@ _GREED_WHEN_VAST = 4
 
 
 class Planner:
-    """Good for as long as the theory stands. A curious one also tells apart what the theory does not."""
+    """A search that is valid while the theory stands. A curious one tells apart what the theory does not."""
 
     def __init__(self, knowledge: Knowledge, curious: bool) -> None:
         self._knowledge, level = knowledge, knowledge.episode.level
         self._model = Model(knowledge.theory, level)
         relevance = Relevance(self._model)
-        self._essence = relevance.essence
+        self._essence = relevance.reduced
         self._actions = range(RESTART if curious or relevance.has_use else USE)
         if curious:  # `use` may work only on what the avatar faces.
             relevance.worth_facing |= level.homes.keys() - {level.floor, level.scenery}
-        self._tested = knowledge.tested() | knowledge.hearsay
+        self._tested = knowledge.tested() | knowledge.borrowed_rules
         self._start = self._essence(level.start)
         self._is_vast = len(level.start.board) > _VAST
         self._turns: dict[State, list[Turn]] = {}
@@ -42,7 +42,7 @@ class Planner:
             self._actions = range(RESTART)
         self._can_restart = all(action != RESTART for _, action in self._exceptions)
         self._hopeless: set[Goal] = set()
-        self.tolls: dict[int, int] = {}  # For the cells that noise makes risky.
+        self.risk_costs: dict[int, int] = {}  # For the cells that noise makes risky.
         self.work = 0
 
     def win(self, goal: Goal, effort: float) -> list[int] | None:
@@ -68,7 +68,7 @@ class Planner:
         return plan
 
     def experiment(self, effort: float) -> list[int] | None:
-        return self._search(Curiosity(self._knowledge, self._start).reluctance, effort)[0]
+        return self._search(Curiosity(self._knowledge, self._start).detour_worth, effort)[0]
 
     def landmarks(self) -> list[Goal]:
         """Scarce colours never touched, scarcest first, where they may be too far off for `experiment`."""
@@ -89,7 +89,7 @@ class Planner:
             if state is None or self.work > allowed:
                 return
             for action, after, asked, cost in self._turns_from(state):
-                cost += self.tolls.get(after.me, 0)
+                cost += self.risk_costs.get(after.me, 0)
                 if (price := judge(state, action, asked, after)) is not None:
                     yield action, None, cost + price
                 yield action, after, cost

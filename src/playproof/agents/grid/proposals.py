@@ -59,6 +59,8 @@ _CLOCKS = [Condition("clock", period, phase) for period in (2, 3, 4, 5, 6) for p
 
 
 class Proposals:
+    """The candidate edits for one turn that a theory got wrong."""
+
     def __init__(self, theory: Theory, step: Step, predicted: State) -> None:
         self._theory, self._step = theory, step
         before, after = step.before, step.after
@@ -89,12 +91,16 @@ class Proposals:
 
     def first_edits(self, asked: Iterable[Slot]) -> Iterator[Theory]:
         scenery = self._step.level.scenery
-        slots = [*asked, (IDLE, 0, 0), (MOTION, ME, 0), *[(SIGHT, ME, scenery)] * (self._step.action == USE)]
+        slots = [*asked, (IDLE, 0, 0), (MOTION, ME, 0)]
+        if self._step.action == USE:
+            slots.append((SIGHT, ME, scenery))
         board = self._step.before.board
         for colour in self._colours:
             if colour != self._step.level.floor and board.count(colour) <= MOST_OF_A_KIND:
-                slots += [(MOTION, colour, 0)] * (self._died or colour in self._involved)
-                slots += [(THREAT, colour, 0)] * self._died
+                if self._died or colour in self._involved:
+                    slots.append((MOTION, colour, 0))
+                if self._died:
+                    slots.append((THREAT, colour, 0))
         yield from self.edits(slots)
         yield from self._two_faced_edits()
         yield from self._recolour_edits(list(dict.fromkeys(asked)))
@@ -124,7 +130,8 @@ class Proposals:
         if question in USES:
             if colour == self._step.level.floor:
                 return [NOTHING, *changes]
-            return [NOTHING, *changes, *_SHOVES, *[Rule("pull"), Rule("reach")] * (question == USE_AFAR)]
+            from_afar = [Rule("pull"), Rule("reach")] if question == USE_AFAR else []
+            return [NOTHING, *changes, *_SHOVES, *from_afar]
         if question == MOTION:
             return [NOTHING, *(_FALLS if mover == ME else _MOTIONS)]
         return {
@@ -205,6 +212,6 @@ class Proposals:
                 for look in sorted({self._step.before.look, self._step.level.start.look})
             ),
             *(Condition("axis"), Condition("carried"), *_CLOCKS[:5]),
-            *[Condition("used")] * (slot[0] == LEAVE),
-            *[Condition("facing")] * (slot[0] == USE_AFAR),
+            *([Condition("used")] if slot[0] == LEAVE else []),
+            *([Condition("facing")] if slot[0] == USE_AFAR else []),
         ]

@@ -8,6 +8,8 @@ from playproof.agents.grid.model import Model
 
 
 class Relevance:
+    """The parts of a state that a theory depends on."""
+
     def __init__(self, model: Model) -> None:
         theory, level = model.scene.theory, model.level
         self._shape, self._waits = level.shape, model.waits
@@ -37,7 +39,7 @@ class Relevance:
             slot[1] for slot, rule in present.items() if (slot[0], rule.kind) == (MOTION, "patrol")
         }
 
-    def essence(self, state: State) -> State:
+    def reduced(self, state: State) -> State:
         """The state without what this theory ignores, so that a search meets each situation once."""
         board, under, me, look, facing, used, clock, idled, headings = state
         if not self._minds_facing and facing != NOWHERE:

@@ -24,6 +24,8 @@ from playproof.agents.grid.language import (
 
 
 class Scene:
+    """The mutable state of one simulated turn."""
+
     def __init__(self, theory: Theory, level: Level) -> None:
         self.theory, self.level = theory, level
         self.shape, self.floor = level.shape, level.floor
@@ -120,7 +122,7 @@ class Scene:
         return self.level.start.board.count(colour) - self._count(colour)
 
     def _count(self, colour: int) -> int:
-        """Ground counts only while it is seen, but a thing to pick up is still there under another."""
+        """How many there are of a colour. Ground counts only while seen, but a covered pick-up counts."""
         count = self.board.count(colour)
         if is_used_up(colour, self.theory):
             count += self.under.count(colour) - (self.under[self.me] == colour)

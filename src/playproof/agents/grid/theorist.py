@@ -16,6 +16,8 @@ _WORK_PER_LEVEL = 800_000
 
 
 class Theorist:
+    """The keeper of one game's theory, and of the levels that it has to explain."""
+
     def __init__(self) -> None:
         self.episodes: list[Episode] = []
         self.theory: Theory = {}

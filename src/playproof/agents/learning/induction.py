@@ -30,6 +30,7 @@ class _Move(NamedTuple):
 
 
 def induce(question: Question, rng: Random) -> str:
+    """The rules that follow from the transcript in a planner's `question`, as text."""
     goal, turns = question.facts["goal"], question.facts["turns"]
     earlier = lessons_in(question.facts.get(FAILED_RULES, ""))
     things = re.findall(r"\b(?:the|an?) (\w+)", goal.lower())
@@ -37,8 +38,9 @@ def induce(question: Question, rng: Random) -> str:
         (a["state"], a["action"], b["state"]) for a, b in pairwise(turns) if a["attempt"] == b["attempt"]
     ]
     lessons = [*_blame(turns, earlier), *_approach(steps, things, earlier), *_thrift(steps, things, earlier)]
-    legend = [f"{ANY_NUMBER} stands for any number. Earlier rules come first."] * bool(lessons)
-    legend += ["Try the options, to find out what they do."] * ("undecided" in question.facts)
+    legend = [f"{ANY_NUMBER} stands for any number. Earlier rules come first."] if lessons else []
+    if "undecided" in question.facts:
+        legend.append("Try the options, to find out what they do.")
     return "\n".join([goal, *legend, *map(str, dict.fromkeys(lessons))])
 
 
@@ -95,7 +97,7 @@ def _thrift(steps: Sequence[Step], things: Sequence[str], earlier: Sequence[Less
 
 
 def _approach(steps: Sequence[Step], things: Sequence[str], earlier: Sequence[Lesson]) -> list[Lesson]:
-    """A bearing is the words between a thing and its number. What works for one thing works for all."""
+    """Lessons on how to near a thing, by the words between it and its number. They hold for all things."""
     moves = [move for move in _sightings(steps, things) if move.gain >= 0]
     closing = {move.bearing: move.action for move in moves if move.gain}
     habits = [

@@ -23,6 +23,8 @@ _LESSON = re.compile(
 
 
 class Lesson(Struct, frozen=True):
+    """One rule: a verb and an action, and the cues under which it holds."""
+
     verb: str
     action: str
     cues: tuple[str, ...] = ()  # it holds where the facts show all of these
@@ -37,7 +39,7 @@ class Lesson(Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def lessons_in(rules: str) -> tuple[Lesson, ...]:
-    """One to a line. Other lines are there for readers."""
+    """The lessons in the text `rules`, one to a line. Other lines are there for readers."""
     return tuple(
         Lesson(verb.capitalize(), action.lower(), tuple(re.findall(_CUE, rest)))
         for verb, action, rest, *_ in _LESSON.findall(rules)
@@ -49,7 +51,7 @@ def as_text(facts: Mapping[str, Any]) -> str:
 
 
 def follow(question: Question, rng: Random) -> str:
-    """Earlier lessons come first, and none can rule out the last option. What is left is a guess."""
+    """The player that obeys the lessons, earlier ones first, and guesses among the options that are left."""
     text, options = as_text(question.facts), question.actions
     for lesson in lessons_in(question.instructions):
         if len(options) > 1 and lesson.action in options and lesson.holds(text):
@@ -64,5 +66,5 @@ def follow(question: Question, rng: Random) -> str:
 
 @lru_cache(maxsize=4096)
 def _pattern(cue: str) -> re.Pattern[str]:
-    whole_word = r"\b" * cue[-1].isalnum()
+    whole_word = r"\b" if cue[-1].isalnum() else ""
     return re.compile(re.sub(rf"\b{ANY_NUMBER}\b", r"\\d+", re.escape(cue)) + whole_word)

@@ -23,6 +23,8 @@ Attempt = Generator[Turn, Mapping[str, Answer], Outcome]
 
 
 class LearningSettings(Struct, frozen=True):
+    """The base class for the settings of a game that is passed to `learnable`."""
+
     mode: Annotated[
         Literal["ruled", "learn"], Meta(description="with a briefing, or with rules learned from failures")
     ] = "ruled"
@@ -33,14 +35,19 @@ class LearningSettings(Struct, frozen=True):
 
 
 class Triggers(Struct, frozen=True):
-    """What calls the planner."""
+    """What calls the planner.
 
-    insufficient: float  # the least probability at which `insufficient`, on top, does
-    ends: dict[str, str]  # by Outcome.end: what went wrong, in words for the planner
+    Attributes:
+        insufficient: The least probability at which the choice `insufficient` calls it.
+        ends: The values of `Outcome.end` that call it, each with what went wrong in words.
+    """
+
+    insufficient: float
+    ends: dict[str, str]
 
 
 class Learning:
-    """One episode. Whatever is learned lives here, and so ends with it."""
+    """One episode of attempts and plans. Whatever is learned lives here, and so ends with it."""
 
     def __init__(
         self,
@@ -153,7 +160,7 @@ class Learning:
         self._rules = answers[PLANNER].choice
 
     def _try_unseen(self) -> Generator[Turn, Mapping[str, Answer], list[Outcome]]:
-        """The rules are frozen, so nobody is there to ask. A game lists its most varied level last."""
+        """Play new levels with the rules frozen and no planner. A game lists its most varied level last."""
         setup = self._setup
         outcomes: list[Outcome] = []
         for _ in range(setup.settings.unseen):

@@ -38,7 +38,7 @@ _EMPTY_RULES = (
 
 
 def placebo(question: Question, rng: Random) -> str:
-    """New words each time, as a real plan has, so that it unsettles a model just as much."""
+    """Rules that say nothing, in new words each time, so that they unsettle a model as a real plan does."""
     return "\n".join(rng.sample(_EMPTY_RULES, 6))
 
 

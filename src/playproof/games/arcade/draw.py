@@ -7,7 +7,7 @@ from playproof.core.game import Picture
 
 
 def picture(observation: Mapping[str, Any]) -> Picture:
-    """Always of one size. It shows only what the observation holds, so it gives no rule away."""
+    """The `observation` as a picture of a fixed size. It adds nothing, and so gives no rule away."""
     from playproof.games.arcade.art import paint
 
     return paint(observation)

@@ -9,10 +9,11 @@ from playproof.games.arcade.sets import levels_of
 
 
 class Arcade:
-    """28 levels, once, in order, with no instructions.
+    """The arcade's test: 28 levels, played once and in order, with no instructions.
 
-    With no seed they are the public practice set. A seed generates a hidden set, from all the mechanics or
-    from those named in `mechanics`.
+    Args:
+        seed: Generates a hidden set. With none, the levels are the public practice set.
+        mechanics: The names of the mechanics that a hidden set draws from. The default is all.
     """
 
     def __init__(self, seed: int | None = None, mechanics: Sequence[str] | None = None) -> None:
@@ -26,14 +27,17 @@ class Arcade:
         """There is nothing to release, and the score can still be read."""
 
     def reset(self) -> Observation:
-        """Begin the whole test afresh."""
+        """Begin the whole test afresh, and return the first observation."""
         self._session, self._has_begun = ArcadeSession(self._session.levels), True
         return self._session.observation()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, Result | None]:
-        """Act: 0 up, 1 right, 2 down, 3 left, 4 use, 5 restart.
+        """Play an action, and return the next observation and the result of a level that it ended.
 
-        When a level ends, the result is its `won` and `moves`, and the observation shows the next level.
+        A result holds `won` and `moves`, and the observation then shows the next level.
+
+        Args:
+            action: 0 up, 1 right, 2 down, 3 left, 4 use or 5 restart.
         """
         if not self._has_begun:
             raise BadInput("call reset() before the first step()")

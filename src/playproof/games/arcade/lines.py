@@ -12,6 +12,7 @@ LONGEST_LINE = 1 << 16
 
 
 def converse(hidden: int | None, actions: BinaryIO, send: Callable[[object], None]) -> None:
+    """Play the set `hidden`, with a line from `actions` for each move. Replies go to `send`."""
     with Arcade(hidden) as env:
         obs = env.reset()
         send({"obs": obs, "result": None})

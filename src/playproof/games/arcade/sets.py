@@ -56,7 +56,7 @@ def _hidden(seed: int, pool: tuple[str, ...]) -> tuple[Level, ...]:
 
 
 def draw_rules(pool: Sequence[str], rng: Random) -> list[Mechanic]:
-    """Six rules. A narrow pool repeats its mechanics: in new colours while they last, then as they are."""
+    """Six random rules. A narrow `pool` repeats its mechanics: in new colours first, then as they are."""
     rules: list[Mechanic] = []
     symbols = _SYMBOLS
     for mechanic in _draw_mechanics([MECHANICS[name] for name in pool], rng) * len(LEARNED):
@@ -68,7 +68,7 @@ def draw_rules(pool: Sequence[str], rng: Random) -> list[Mechanic]:
 
 
 def _draw_mechanics(pool: list[type[Mechanic]], rng: Random) -> list[type[Mechanic]]:
-    """As many as the colours allow, up to six, and one with `use` among them if the pool has any."""
+    """As many mechanics as the colours allow, up to six, and one with `use` if the pool has any."""
     needs_use = any(mechanic.has("use") for mechanic in pool)
     for count in range(min(len(LEARNED), len(pool)), 0, -1):
         for _ in range(_DRAWS):

@@ -1,3 +1,5 @@
+"""The code players of Dino. They read only the question that a model gets."""
+
 from random import Random
 
 from playproof.core.question import Question

@@ -33,5 +33,5 @@ _LANES = (_STANDING, _flying(_LEG_HEIGHTS), _flying(_HEAD_HEIGHTS), _flying(_OVE
 
 
 def cases(rng: Random) -> list[Obstacle]:
-    """Each maneuver is the right one for a third of them, on average."""
+    """The challenge's obstacles. Each maneuver is the right one for a third of them, on average."""
     return [rng.choice(lane) for lane in rng.choices(_LANES, weights=(1, 1, 2, 2), k=CASES)]

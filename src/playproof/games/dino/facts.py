@@ -49,6 +49,7 @@ _GROUP_SIZES = {1: "single", 2: "double", 3: "triple"}
 
 
 def questions(setup: Setup[Settings], obstacle: Obstacle) -> tuple[Question, Question]:
+    """The two questions about `obstacle`: which maneuver, and how high a jump."""
     facts = {
         "obstacle": {"kind": obstacle.kind, "group": _GROUP_SIZES[obstacle.count]},
         "flight_path": _LANES[right_maneuver(obstacle)] if obstacle.bottom else "on the ground",

@@ -1,4 +1,4 @@
-"""One turn for each obstacle, in each mode that a model plays."""
+"""Dino's harness, with one turn for each obstacle, in each mode that a model plays."""
 
 from collections.abc import Mapping
 from math import ceil
@@ -8,7 +8,7 @@ from playproof.core.question import Answer
 from playproof.games.dino import challenge, keyboard, physics, rules, timing
 from playproof.games.dino.facts import NEXT_OBSTACLE, questions
 from playproof.games.dino.physics import Stretch
-from playproof.games.dino.rules import Meeting, Move, State
+from playproof.games.dino.rules import Encounter, Move, State
 from playproof.games.dino.settings import Settings
 
 
@@ -23,7 +23,7 @@ def _turns(setup: Setup[Settings]) -> Episode:
     for cleared in range(total):
         obstacle = rules.next_obstacle(rng)
         answers = yield Turn(State(obstacle, cleared, last), questions(setup, obstacle))
-        last = Meeting(obstacle, _move(answers))
+        last = Encounter(obstacle, _move(answers))
         if not rules.clears(obstacle, last.move):
             return Outcome(cleared / total, False, "wrong", State(None, cleared, last))
     return Outcome(1.0, True, "cleared", State(None, total, last))
@@ -37,7 +37,7 @@ def _single_answers(setup: Setup[Settings]) -> Episode:
     for case in [None] * setup.settings.obstacles if chosen else challenge.cases(setup.rng()):
         obstacle = case or rules.BY_NAME[(yield Turn(None, [NEXT_OBSTACLE]))[NEXT_OBSTACLE.role].choice]
         answers = yield Turn(State(obstacle, right, last), questions(setup, obstacle)[:1])
-        last = Meeting(obstacle, _move(answers))
+        last = Encounter(obstacle, _move(answers))
         marks.append(float(rules.clears(obstacle, last.move)))
         right += int(marks[-1])
     counts = {"right answers": right, "wrong answers": len(marks) - right}
@@ -48,7 +48,7 @@ def _single_answers(setup: Setup[Settings]) -> Episode:
 def _realtime(setup: Setup[Settings]) -> Episode:
     settings = setup.settings
     course = physics.Course(setup.rng(), settings.speed, settings.rising)
-    pilot, world = timing.Pilot(), physics.World(course)
+    pilot, world = timing.Autopilot(), physics.World(course)
     worlds = [world]
     while not world.crashed and world.cleared < settings.obstacles:
         index = len(pilot.plans)

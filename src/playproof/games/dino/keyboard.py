@@ -1,4 +1,4 @@
-"""For a person in real time: one turn a frame, and the options are the keys that are held."""
+"""The harness for a person in real time: one turn a frame, and the options are the keys that are held."""
 
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.games.dino import physics

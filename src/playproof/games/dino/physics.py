@@ -102,6 +102,8 @@ class Course:
 
 
 class World(Struct, frozen=True):
+    """The state of one frame."""
+
     course: Course
     frame: int = FIRST_SPAWN
     runner: Runner = RUNNING
@@ -117,6 +119,7 @@ class Stretch(Struct, frozen=True):
 
 
 def step(world: World, key: Key) -> World:
+    """The world one frame later, with `key` held."""
     frame = world.frame + 1
     runner = move_runner(world.runner, key, world.course.speed(frame))
     hazard = world.course[world.cleared]
@@ -146,6 +149,7 @@ def move_runner(runner: Runner, key: Key, speed: float) -> Runner:
 
 @lru_cache(maxsize=1 << 17)
 def touches(obstacle: Obstacle, ducking: bool, x: int, runner_y: int) -> bool:
+    """Whether the runner collides with an `obstacle` whose left edge is at `x`."""
     ours = (RUNNER_X + 1, runner_y + 1, 42, 45)
     theirs = (x + 1, GROUND - obstacle.bottom - obstacle.height + 1, obstacle.span - 2, obstacle.height - 2)
     return _overlap(ours, theirs) and any(

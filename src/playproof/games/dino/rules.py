@@ -10,7 +10,7 @@ DUCKING_HEIGHT = 25
 
 
 class Obstacle(Struct, frozen=True, cache_hash=True):
-    """Sizes are in pixels, and `bottom` counts up from the ground."""
+    """A cactus or a bird. Sizes are in pixels, and `bottom` counts up from the ground."""
 
     kind: str
     width: int  # of one in the group
@@ -28,7 +28,9 @@ class Move(Struct, frozen=True):
     short: bool = False
 
 
-class Meeting(Struct, frozen=True):
+class Encounter(Struct, frozen=True):
+    """An obstacle, and the move that was made at it."""
+
     obstacle: Obstacle
     move: Move
 
@@ -36,7 +38,7 @@ class Meeting(Struct, frozen=True):
 class State(Struct, frozen=True):
     ahead: Obstacle | None  # None once the run is over
     cleared: int = 0
-    last: Meeting | None = None
+    last: Encounter | None = None
 
 
 def small_cactus(count: int = 1) -> Obstacle:
@@ -69,10 +71,12 @@ def next_obstacle(rng: Random) -> Obstacle:
 
 
 def right_maneuver(obstacle: Obstacle) -> str:
+    """The one maneuver that gets past `obstacle`."""
     if obstacle.bottom < DUCKING_HEIGHT:
         return "jump"
     return "duck" if obstacle.bottom < STANDING_HEIGHT else "keep_running"
 
 
 def clears(obstacle: Obstacle, move: Move) -> bool:
+    """Whether `move` gets past `obstacle`."""
     return move.maneuver == right_maneuver(obstacle) and (not move.short or obstacle.kind == "small cactus")

@@ -1,3 +1,5 @@
+"""The settings of Dino, and the conditions that follow from them."""
+
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -43,7 +45,7 @@ def conditions(settings: Settings) -> Conditions:
         levels=("desert",),
         absent=frozenset({"pixels" if settings.state == "category" else "flight_path"}),
         idle_roles=frozenset({"next_obstacle"} if settings.mode != "chosen" else ()),
-        frames_per_second=FRAMES_PER_SECOND * (settings.mode == "keys"),
+        frames_per_second=FRAMES_PER_SECOND if settings.mode == "keys" else 0,
         unseeded=settings.mode == "chosen",
         limits=PlayLimits(
             timed=settings.mode == "realtime" and settings.delay == "measured",

@@ -13,6 +13,7 @@ _TO_TOP_SPEED = 200  # obstacles: more than it takes
 
 
 def right(state: rules.State | Stretch | physics.World, question: Question) -> list[str]:
+    """The options that clear the obstacle, where that is known."""
     if isinstance(state, physics.World) or question.role == "next_obstacle":
         return []
     if isinstance(state, Stretch):

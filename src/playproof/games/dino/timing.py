@@ -25,6 +25,8 @@ _MARGIN = 20  # frames: longer than any obstacle takes to pass
 
 
 class Plan(Struct, frozen=True):
+    """An answer's move, with the frames in which it can start."""
+
     move: Move
     arrives: int  # the first frame in which the answer can be acted on
     safe: Sequence[int]  # see safe_starts
@@ -68,8 +70,8 @@ def last_chance(course: Course, hazard: Hazard) -> int:
     return max(start for move in MOVES for start in safe_starts(course, hazard, move)[-1:])
 
 
-class Pilot:
-    """Presses the keys for the answers that have arrived. Until one has, the runner just runs."""
+class Autopilot:
+    """The code that presses keys for the answers that have arrived. Until one has, the runner just runs."""
 
     def __init__(self) -> None:
         self.plans: list[Plan] = []

@@ -1,3 +1,5 @@
+"""The code players of Manic Miner. They read only the question that a model gets."""
+
 from collections.abc import Callable
 from random import Random
 from typing import Any
@@ -13,6 +15,7 @@ def rule(question: Question, rng: Random) -> str:
 
 
 def rule_with_memory(question: Question, rng: Random) -> str:
+    """The rule, with a preference for moves that it has not yet tried."""
     return _first_of(question, rng, _scores, lambda move: _nearer(move) and _untried(move), _nearer, _untried)
 
 

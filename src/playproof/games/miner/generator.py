@@ -10,7 +10,7 @@ from playproof.games.miner.engine.moves import play_move, tapes
 from playproof.games.miner.engine.rules import shift_guardians
 from playproof.games.miner.engine.solver import solve
 from playproof.games.miner.files.cavern_file import MOST_AIR, parse_cavern
-from playproof.games.miner.sketch import Cramped, Sketch
+from playproof.games.miner.sketch import NoRoom, Sketch
 
 # Raise it when a seed gives other caverns. A change to the solver or to a sprite can do that too.
 VERSION = 1
@@ -40,11 +40,18 @@ _KINDS = ("background", "wall", "floor", "crumbling", "conveyor", "nasty", "key"
 
 
 def generated(seed: int, level: int) -> Cavern:
+    """The cavern that `generated_text` describes."""
     return parse_cavern(generated_text(seed, level), f"level {level} of seed {seed}")
 
 
 @lru_cache(maxsize=256)
 def generated_text(seed: int, level: int) -> str:
+    """The text of a .cavern file that the solver has finished.
+
+    Args:
+        seed: Which set of caverns.
+        level: Which cavern of the set, from 1 to 20.
+    """
     if not 1 <= level <= LEVELS:
         raise BadInput(f"a generated cavern's level is from 1 to {LEVELS}, not {level}")
     random = Random(f"cavern {seed} {level}")
@@ -58,7 +65,7 @@ def generated_text(seed: int, level: int) -> str:
     while True:
         try:
             sketch = Sketch(random, hardness, special)
-        except Cramped:
+        except NoRoom:
             continue
         rest = "\n".join(["", *look, "", *sketch.lines, "", "map", *sketch.rows, ""])
         needed = _air_needed(parse_cavern(f"name {name}\nair {_TRIAL_AIR}\n{rest}", name))
@@ -69,7 +76,7 @@ def generated_text(seed: int, level: int) -> str:
 
 
 def _air_needed(cavern: Cavern) -> int | None:
-    """The most that the solver uses, from a few points in the guardians' rounds, or None if it fails."""
+    """The most air that the solver uses, from a few starts, or None if it fails."""
     needed, tape = 0, tapes(1)[0]
     for shift in _SHIFTS:
         state = copy_of(cavern.start)

@@ -1,3 +1,5 @@
+"""The settings of Manic Miner, and the conditions that follow from them."""
+
 import re
 from typing import Annotated, Literal
 

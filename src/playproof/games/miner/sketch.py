@@ -17,7 +17,7 @@ _LAST = COLUMNS - 2
 _BRIGHT = ("red", "orange", "yellow", "lime", "mint", "cyan", "sky", "violet", "magenta", "pink")
 
 
-class Cramped(Exception):
+class NoRoom(Exception):
     """Something that the cavern needs found no room."""
 
 
@@ -138,10 +138,10 @@ class Sketch:
             if row >= _HIGHEST and right - left >= 2 and self._has_room(row, left, right):
                 self._add_ledge(row, left, right)
         if len(self._ledges) < 9 or min(ledge.row for ledge in self._ledges) > _HIGHEST + 1:
-            raise Cramped
+            raise NoRoom
 
     def _has_room(self, row: int, left: int, right: int) -> bool:
-        """Ledges two rows apart overlap only at their ends, or the cavern would be one great ladder."""
+        """Whether a ledge fits. Ledges two rows apart overlap only at their ends, or they form a ladder."""
         return self._is_free(_area(row, row, left, right)) and not any(
             min(right, other.right) - max(left, other.left) >= (-2, -2, 2)[abs(row - other.row)]
             for other in self._ledges
@@ -165,7 +165,7 @@ class Sketch:
             if mark == "=" and self._is_free(_area(row - 2, row - 1, column, column + 1))
         ]
         if not spots:
-            raise Cramped
+            raise NoRoom
         row, column = max(spots, key=lambda spot: abs(spot[1] - self._start) - 3 * spot[0])
         self._fill(_area(row - 2, row - 1, column, column + 1), "P")
 
@@ -180,11 +180,11 @@ class Sketch:
         for mark, side in zip(SWITCHES, (near_side, not near_side), strict=True):
             spots = [cell for cell in self._within_a_jump() if (cell[1] < self._divide) == side]
             if not spots:
-                raise Cramped
+                raise NoRoom
             self._fill([min(spots)], mark)
 
     def _add_keys(self) -> None:
-        """Each is the furthest of a few spots from those before it, so that they spread over the cavern."""
+        """Place each key at the furthest of a few spots from those before it, so that they spread out."""
         taken = [(_GROUND - 2, self._start)]
         for key in KEYS[: self._scaled(3, 5)]:
             spots = self.random.choices(self._within_a_jump(), k=8)
@@ -218,7 +218,7 @@ class Sketch:
                     return
 
     def _add_roof(self) -> None:
-        """Ragged rock, wherever no jump would hit it."""
+        """Add ragged rock, wherever no jump would hit it."""
         jumps = {
             cell for row, left, right, _ in self._ledges for cell in _area(row - 5, row, left - 3, right + 3)
         }

@@ -16,6 +16,8 @@ _TWENTY = tuple(str(number) for number in range(1, 21))
 
 
 class Source(Struct, frozen=True):
+    """A set of caverns, with the words and the digest that results show for it."""
+
     levels: tuple[str, ...]
     cavern: Callable[[int], Cavern]  # by level number
     where: str

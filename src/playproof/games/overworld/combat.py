@@ -15,6 +15,8 @@ _WORST_ROLL = 0.8
 
 
 class Combat:
+    """A battle in progress."""
+
     def __init__(
         self,
         party: list[Creature],
@@ -34,7 +36,7 @@ class Combat:
         return Battle(self._wild, self._foe, self._active, usable)
 
     def fight(self, move: str | None) -> None:
-        """The higher level strikes first."""
+        """Play a turn with the attack `move`. The higher level strikes first."""
         foe_first = self._foe.level > self._own.level
         if foe_first:
             self._foe_attacks()
@@ -64,7 +66,7 @@ class Combat:
         self._foe_attacks()
 
     def switch(self, member: int) -> None:
-        """Taking the place of one that has fainted costs no turn."""
+        """Send out `member`. Taking the place of one that has fainted costs no turn."""
         by_choice, self._active = self._own.hp > 0, member
         self._tell(f"{self._own.species} steps up.")
         if by_choice:

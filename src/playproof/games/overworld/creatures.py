@@ -11,12 +11,13 @@ from playproof.games.overworld.content.bestiary import KINDS, TYPE_CHART, USES
 MOST_MOVES, TOP_LEVEL = 4, 50
 
 
-def born(species: str, level: int) -> Creature:
+def new_creature(species: str, level: int) -> Creature:
     hp = _most_hp(species, level)
     return Creature(species, level, hp, hp, _moves(species, level), experience_for(level))
 
 
 def rested(creature: Creature) -> Creature:
+    """The `creature` with its hit points and moves restored."""
     return replace(creature, hp=creature.most_hp, moves={move: USES[move] for move in creature.moves})
 
 
@@ -25,7 +26,7 @@ def experience_for(level: int) -> int:
 
 
 def after_beating(winner: Creature, loser: Creature) -> Creature:
-    """A much weaker foe teaches little, so it matters where one trains."""
+    """The `winner` with its new experience. A much weaker foe teaches little."""
     gain = round(18 * loser.level * min(1, loser.level / winner.level) ** 2)
     experience, level = winner.experience + gain, winner.level
     while level < TOP_LEVEL and experience >= experience_for(level + 1):
@@ -38,7 +39,7 @@ def after_beating(winner: Creature, loser: Creature) -> Creature:
 
 
 def damage(attacker: Creature, move: Move, defender: Creature) -> float:
-    """At its best, before the dice."""
+    """The most damage that `move` does, before the random factor."""
     kind = KINDS[attacker.species]
     types = TYPE_CHART.get((move.type, KINDS[defender.species].type), 1)
     bonus = OWN_TYPE_BONUS if move.type == kind.type != "plain" else 1
@@ -51,6 +52,6 @@ def _most_hp(species: str, level: int) -> int:
 
 
 def _moves(species: str, level: int) -> dict[str, int]:
-    """A new move pushes out the oldest."""
+    """The moves that a species knows at a level. A new move pushes out the oldest."""
     learnt = [move for at, move in KINDS[species].learns.items() if at <= level]
     return {move: USES[move] for move in learnt[-MOST_MOVES:]}

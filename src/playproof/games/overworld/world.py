@@ -8,7 +8,7 @@ from playproof.agents.adventure.atlas import Cell, Place
 from playproof.agents.adventure.world import Creature, View
 from playproof.core.game import Picture
 from playproof.games.overworld import creatures
-from playproof.games.overworld.art.recording import Film
+from playproof.games.overworld.art.recording import Recorder
 from playproof.games.overworld.art.scene import Shot
 from playproof.games.overworld.combat import Combat
 from playproof.games.overworld.content import characters
@@ -26,6 +26,8 @@ _HAVENS = {"Hearthwick": "Cottage", "Millbrook": "Millbrook Clinic", "Stormhaven
 
 
 class Overworld:
+    """One episode's world, which fits the agent's `World`."""
+
     atlas = ATLAS
     _cell: Cell
     _occupants: Occupants
@@ -34,7 +36,9 @@ class Overworld:
         self._rng = rng
         self._starter = rng.choice(STARTERS)
         self._teams = {
-            who.name: [creatures.born(rng.choice(species.split("/")), level) for species, level in who.team]
+            who.name: [
+                creatures.new_creature(rng.choice(species.split("/")), level) for species, level in who.team
+            ]
             for people in characters.CAST.values()
             for who in people.values()
             if who.team
@@ -48,7 +52,7 @@ class Overworld:
         self._opponent: Character | None = None
         self._said, self._facing, self._haven = "", "down", ""
         self._members: tuple[Creature, ...] = ()
-        self._film = Film()
+        self._recorder = Recorder()
         self._enter(_START)
 
     def view(self) -> View:
@@ -118,7 +122,7 @@ class Overworld:
         self._settle()
 
     def pictures(self) -> Iterable[Picture]:
-        return self._film.take(self._shot(""))
+        return self._recorder.take(self._shot(""))
 
     def close(self) -> None:
         pass
@@ -138,7 +142,7 @@ class Overworld:
         elif self._cell in self._area.grass:
             habitat, rng = HABITATS[self._area.name], self._rng
             if rng.random() < habitat.rate:
-                wild = creatures.born(rng.choice(habitat.species), rng.choice(habitat.levels))
+                wild = creatures.new_creature(rng.choice(habitat.species), rng.choice(habitat.levels))
                 self._start_battle([wild], None)
                 self._show(f"A wild {wild.species} springs out!")
 
@@ -148,7 +152,7 @@ class Overworld:
     def _grant(self, favour: Favour) -> None:
         self._events |= {favour.event}
         if favour.event == characters.STARTER:
-            self._party.append(creatures.born(self._starter, FIRST_LEVEL))
+            self._party.append(creatures.new_creature(self._starter, FIRST_LEVEL))
         if favour.gives:
             self._add(favour.gives, 1)
         if favour.takes:
@@ -193,7 +197,7 @@ class Overworld:
             self._badges += (trainer.badge,) if trainer.badge else ()
             self._say(
                 trainer,
-                f"Well fought. Take {prize} coins{f', and the {trainer.badge}' * bool(trainer.badge)}.",
+                f"Well fought. Take {prize} coins{f', and the {trainer.badge}' if trainer.badge else ''}.",
             )
 
     def _black_out(self) -> None:
@@ -210,8 +214,8 @@ class Overworld:
         self._show(self._said)
 
     def _show(self, words: str = "") -> None:
-        if self._film.rolling:
-            self._film.add(self._shot(words))
+        if self._recorder.rolling:
+            self._recorder.add(self._shot(words))
 
     def _shot(self, words: str) -> Shot:
         return Shot(self.view(), self._facing, words)

@@ -1,3 +1,5 @@
+"""The code players of the platformer. They read only the question that a model gets."""
+
 import re
 from random import Random
 

@@ -60,5 +60,5 @@ def _terrain(row: str, text: str) -> str:
     stretches = [(symbol, len(list(spaces))) for symbol, spaces in groupby(row)]
     if text == "runlength":
         return " | ".join([*(f"{symbol}{count}" for symbol, count in stretches), "[!]"])
-    counted = (f"{count} {_WORDS[symbol]} space{'s' * (count > 1)}" for symbol, count in stretches)
+    counted = (f"{count} {_WORDS[symbol]} space{'s' if count > 1 else ''}" for symbol, count in stretches)
     return ", ".join([*counted, "the flag"])

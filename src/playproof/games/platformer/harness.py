@@ -1,3 +1,5 @@
+"""The platformer's harness, with one turn for each action."""
+
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.games.platformer import facts, levels, rules
 from playproof.games.platformer.settings import Settings

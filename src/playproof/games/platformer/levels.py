@@ -13,6 +13,7 @@ _WIDTHS, _GROUND, _PITS = (1, JUMP - 1), (JUMP - 1, 14), (2, 5)
 
 
 def level(name: str, rng: Random) -> Level:
+    """The level "classic", or else a random one like it."""
     if name == "classic":
         return CLASSIC
     pits, x = [], CLASSIC.start

@@ -1,3 +1,5 @@
+"""The settings of the platformer, and the conditions that follow from them."""
+
 from typing import Annotated, Literal
 
 from msgspec import Meta

@@ -1,3 +1,5 @@
+"""The right actions in the platformer, from the true state."""
+
 from functools import lru_cache
 
 from playproof.core.question import Question
@@ -14,7 +16,7 @@ def right(state: State, question: Question) -> list[str]:
 
 
 def best(state: State, question: Question) -> str:
-    """A spare jump saves time wherever it is spent. The others wait for the edge."""
+    """The best action. A spare jump saves time wherever it is spent, and the others wait for the edge."""
     safe = right(state, question) or ["run"]
     spare = state.jumps > sum(pit.start > state.x for pit in state.level.pits)
     return safe[-1] if spare else safe[0]

@@ -1,3 +1,5 @@
+"""The settings of Pokemon, and the conditions that follow from them."""
+
 from importlib.util import find_spec
 from typing import Annotated
 

@@ -59,7 +59,7 @@ class Terrain:
                 yield from ((step, landing) for step in self._steps_into(here, warp.cell))
 
     def _ledges(self, here: Map) -> dict[Cell, str]:
-        """The same tiles make cliffs, so it is the ground before them that tells."""
+        """The ledges, told by the ground before them, since the same tiles also make cliffs."""
         return {
             cell: _LEDGE_MARKS[way]
             for cell, tile in here.tiles.items()

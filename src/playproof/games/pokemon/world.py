@@ -12,7 +12,7 @@ from playproof.games.pokemon.atlas import Cartridge
 from playproof.games.pokemon.control import ram, screen
 from playproof.games.pokemon.control.emulator import FRAMES_A_SECOND, Emulator
 from playproof.games.pokemon.control.intro import play_intro
-from playproof.games.pokemon.control.joypad import Pad
+from playproof.games.pokemon.control.joypad import Joypad
 from playproof.games.pokemon.control.menus import Menus
 from playproof.games.pokemon.control.ram import Ram
 from playproof.games.pokemon.control.screen import Prompt
@@ -25,6 +25,7 @@ _cartridge = lru_cache(maxsize=1)(Cartridge)
 
 
 def power_on(file: str, rng: Random) -> "Red":
+    """A new game from the ROM in `file`, played up to its first step."""
     rom = read_rom(file)
     world = Red(_cartridge(rom), Emulator(rom))
     play_intro(world.emulator, world.pad, rng)
@@ -32,9 +33,11 @@ def power_on(file: str, rng: Random) -> "Red":
 
 
 class Red:
+    """A running game of Pokemon Red, which fits the agent's `World`."""
+
     def __init__(self, cartridge: Cartridge, emulator: Emulator) -> None:
         self.atlas, self._areas = cartridge.atlas, cartridge.areas
-        self.emulator, self._memory, self.pad = emulator, emulator.memory, Pad(emulator)
+        self.emulator, self._memory, self.pad = emulator, emulator.memory, Joypad(emulator)
         self._state = Ram(self._memory, cartridge.tables)
         self._menus = Menus(self.pad, self._memory, self._state, cartridge.tables)
         self._steps, self._said = 0, ""

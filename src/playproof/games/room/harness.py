@@ -1,4 +1,4 @@
-"""One turn for each step."""
+"""The room's harness, with one turn for each step."""
 
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.games.room import facts, levels, rules, solver

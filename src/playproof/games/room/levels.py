@@ -12,6 +12,8 @@ from playproof.games.room.solver import steps_to_exit
 
 
 class Level(Struct, frozen=True):
+    """A difficulty: the size of a room, its walls, and the length of its solution."""
+
     size: int  # cells along a side, with the outer walls
     pieces: int  # of interior wall
     longest_piece: int
@@ -26,6 +28,7 @@ LEVELS = {
 
 
 def generate(level: Level, rng: Random) -> Layout:
+    """A random room that fits `level`."""
     while True:
         layout = _draft(level, rng)
         if steps_to_exit(layout, layout.start) in level.solution:

@@ -15,6 +15,8 @@ Pose = tuple[int, int, bool]  # the cell, the heading, and whether the key is ca
 
 
 class Layout(Struct, frozen=True, cache_hash=True):
+    """What never changes in a room."""
+
     size: int  # cells along a side, with the outer walls
     walls: int
     key: int
@@ -56,6 +58,7 @@ def step(state: State, move: str) -> State:
 
 
 def moved(layout: Layout, pose: Pose, move: str) -> Pose:
+    """The pose after `move`."""
     cell, heading, has_key = pose
     if move != "forward":
         return cell, (heading + (1 if move == "right" else -1)) % 4, has_key
@@ -72,7 +75,7 @@ def can_advance(layout: Layout, pose: Pose) -> bool:
 
 
 def landmarks(state: State) -> Mapping[int, str]:
-    """By cell, whether seen or not."""
+    """The landmarks by cell, whether seen or not."""
     return _landmarks(state.layout, state.pose[2], state.unlocked)
 
 

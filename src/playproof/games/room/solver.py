@@ -21,6 +21,7 @@ _EVERY_CELL = (1 << _WITH_KEY) - 1
 
 
 def steps_to_exit(layout: Layout, pose: Pose) -> int | None:
+    """The fewest steps from `pose` to the exit, or None if there is no way."""
     waves = _waves(layout, pose)
     return None if waves is None else len(waves)
 
@@ -39,6 +40,7 @@ def progress(state: State) -> float:
 
 
 def right(state: State, question: Question) -> list[str]:
+    """The moves that begin a shortest way to the exit."""
     layout = state.layout
     *_, nearer, _ = [_at_exit(layout), *(_waves(layout, state.pose) or ())]
     return [move for move in MOVES if _holds(nearer, moved(layout, state.pose, move))]

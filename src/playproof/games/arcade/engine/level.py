@@ -1,3 +1,5 @@
+"""One level of the arcade, with its rules and its par."""
+
 from dataclasses import dataclass
 from functools import cached_property
 

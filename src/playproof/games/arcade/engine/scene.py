@@ -13,7 +13,7 @@ _LONGEST_RIDE = 24  # carriers can form a ring
 
 
 class Scene(Struct):
-    """Strings with one symbol for each cell. The player is in neither of them."""
+    """The board as strings with one symbol for each cell. The player is in neither of them."""
 
     player: int
     ground: str
@@ -26,7 +26,7 @@ class Scene(Struct):
 
     @property
     def steps(self) -> tuple[int, int, int, int]:
-        """Up, right, down and left."""
+        """The change in a cell's number for up, right, down and left."""
         return -self.width, 1, self.width, -1
 
     def cells_of(self, symbol: str) -> list[int]:

@@ -14,6 +14,8 @@ Result = dict[str, Any]
 
 
 class ArcadeSession:
+    """One player's pass through the levels, in order."""
+
     _state: State
     _moves: int
     _most_moves: int
@@ -25,7 +27,7 @@ class ArcadeSession:
         self._begin(self.levels[0])
 
     def observation(self) -> Observation:
-        """Once the test is done, this is the last level as it stood before the last move."""
+        """What the player sees. Once the test is done, it is the board before the last move."""
         player, _, top, _ = self._state
         cells = bytearray(top, "ascii").translate(self._colour_of)
         cells[player] = self._player_colour
@@ -50,7 +52,7 @@ class ArcadeSession:
         return None
 
     def score(self) -> dict[str, float]:
-        """A level that has not been played counts 0."""
+        """The total and each part, from 0 to 1. A level that has not been played counts 0."""
         parts = {}
         for part in PARTS:
             numbers = [number for number, level in enumerate(self.levels) if level.part == part]

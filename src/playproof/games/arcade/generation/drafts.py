@@ -15,6 +15,8 @@ _SEALED = 3  # so many of a kit's barriers begin as the only gap in a wall
 
 
 class Draft(Struct, frozen=True):
+    """A level's layout while it is being generated."""
+
     layout: str
     width: int
 
@@ -26,7 +28,7 @@ class Draft(Struct, frozen=True):
         return self.width < cell < len(self.layout) - self.width and 0 < cell % self.width < self.width - 1
 
     def cells_of(self, symbols: str) -> list[int]:
-        """Leaving out the border."""
+        """The cells inside the border that hold one of the `symbols`."""
         return [cell for cell, symbol in enumerate(self.layout) if symbol in symbols and self.is_inside(cell)]
 
     def around(self, cell: int) -> tuple[int, int, int, int]:
@@ -53,7 +55,7 @@ class Draft(Struct, frozen=True):
         return int("1".join("0" * len(between) for between in self.layout.split(symbol)), 2)
 
     def tidied(self) -> "Draft":
-        """With empty pockets walled up, and no more wall around it than the border."""
+        """The draft with empty pockets walled up, and no more wall around it than the border."""
         things = [cell for cell, symbol in enumerate(self.layout) if symbol not in FLOOR + WALL]
         live = distances(things, self.open_around)
         rows, columns = [cell // self.width for cell in live], [cell % self.width for cell in live]
@@ -65,7 +67,7 @@ class Draft(Struct, frozen=True):
 
 
 def sketch(kits: Sequence[Kit], level_spec: LevelSpec, rng: Random) -> Draft | None:
-    """Some walls, an exit far from the player, barriers at the narrows between them, and the other things."""
+    """A first draft: some walls, an exit far from the player, barriers between them, and the other things."""
     draft = _room(rng.choice(level_spec.widths), rng.choice(level_spec.heights), rng)
     floor = draft.cells_of(FLOOR)
     goal = min(rng.sample(floor, 4), key=lambda cell: len(draft.open_around(cell)))
@@ -94,7 +96,7 @@ def sketch(kits: Sequence[Kit], level_spec: LevelSpec, rng: Random) -> Draft | N
 
 
 def _add(draft: Draft, things: str, kit: Kit, way: Sequence[int], rng: Random) -> Draft:
-    """Barriers take the first free cells of the way."""
+    """Add the `things` to a draft. Barriers take the first free cells of the way."""
     last = 0
     for thing in things:
         liked: Sequence[int] = ()
@@ -109,7 +111,7 @@ def _add(draft: Draft, things: str, kit: Kit, way: Sequence[int], rng: Random) -
 
 
 def _room(width: int, height: int, rng: Random) -> Draft:
-    """Short straight walls look built, where single cells look like noise."""
+    """An empty room with short straight walls, which look built where single cells look like noise."""
     inner = WALL + FLOOR * (width - 2) + WALL
     draft = Draft(WALL * width + inner * (height - 2) + WALL * width, width)
     floor = draft.cells_of(FLOOR)
@@ -122,7 +124,7 @@ def _room(width: int, height: int, rng: Random) -> Draft:
 
 
 def mutate(draft: Draft, kits: Sequence[Kit], way: Sequence[int], rng: Random) -> Draft:
-    """One small change. Most are on the way that the solution takes, since others seldom matter."""
+    """The `draft` with one small change, most often on the solution's `way`, since others seldom matter."""
     kit, dice = rng.choice(kits), rng.randrange(100)
     liked = rng.sample(way, len(way)) if rng.random() < 0.7 else []
     if dice < 22 and FLOOR in draft.layout:
@@ -146,7 +148,7 @@ def mutate(draft: Draft, kits: Sequence[Kit], way: Sequence[int], rng: Random) -
     return draft.put(_spot(draft, thing, kit, liked if rng.random() < 0.5 else (), rng), thing)
 
 
-def sparer(draft: Draft, kits: Sequence[Kit]) -> Iterator[Draft]:
+def with_fewer_things(draft: Draft, kits: Sequence[Kit]) -> Iterator[Draft]:
     """Every way to take one or two extra things out, leaving floor or wall."""
     for kit in kits:
         for extra in kit.extras:

@@ -25,7 +25,9 @@ _RAGGED = -70  # each two walls that touch only at a corner
 _LUCK, _MOST_LUCK = 30, 50  # each thousandth of a chance that random keys win a lesson before they restart
 
 
-class Verdict(Struct, frozen=True):
+class Rating(Struct, frozen=True):
+    """A draft with its par and its fitness."""
+
     draft: Draft
     par: int
     way: list[int]  # the cells in which the solution's moves begin
@@ -33,22 +35,24 @@ class Verdict(Struct, frozen=True):
     is_fit: bool  # it needs every rule, and its size and par are within the level_spec
 
 
-class Judge:
+class DraftScorer:
+    """The fitness function for the drafts of one level."""
+
     def __init__(
         self, rules: Sequence[Mechanic], level_spec: LevelSpec, aim: int, searcher: Searcher
     ) -> None:
         self._rules, self._level_spec, self._aim, self._searcher = rules, level_spec, aim, searcher
         self._may_leap = any(rule.has("carry") or rule.has("use") for rule in rules)
 
-    def verdict(self, draft: Draft, rival: Verdict | None = None, slack: int = 0) -> Verdict | None:
-        """None if it cannot be won, is too big to search, or falls more than the slack below the rival."""
+    def rating(self, draft: Draft, rival: Rating | None = None, slack: int = 0) -> Rating | None:
+        """The draft's rating. None if it cannot be won, is too big, or is over `slack` below `rival`."""
         try:
-            verdict = self._verdict(draft, rival.fitness - slack if rival else None)
+            rating = self._verdict(draft, rival.fitness - slack if rival else None)
         except TooBig:
             return None
-        return None if verdict and rival and rival.is_fit and not verdict.is_fit else verdict
+        return None if rating and rival and rival.is_fit and not rating.is_fit else rating
 
-    def _verdict(self, draft: Draft, to_beat: int | None) -> Verdict | None:
+    def _verdict(self, draft: Draft, to_beat: int | None) -> Rating | None:
         level_spec, engine = self._level_spec, Engine(draft.layout, draft.width, self._rules)
         solution = self._searcher.solution(engine, level_spec.cap)
         if solution is None:
@@ -71,7 +75,7 @@ class Judge:
                 least_gap = min(least_gap, gap)
             is_fit &= least_gap > 0
         way = [state[0] for state in states[:-1]]
-        return Verdict(draft, par, way, fitness, is_fit) if to_beat is None or fitness >= to_beat else None
+        return Rating(draft, par, way, fitness, is_fit) if to_beat is None or fitness >= to_beat else None
 
     def _plain_versions(self, draft: Draft, rule: Mechanic) -> Iterator[Draft]:
         """The rule's things as floor, then as wall, then only its solid ground as wall: a door must open."""
@@ -89,7 +93,7 @@ class Judge:
         return _WIDEST_GAP if solution is None else abs(len(solution) - par)
 
     def _liveliness(self, draft: Draft, states: list[State], solution: list[int]) -> int:
-        """A rule acts in a move if the move would end otherwise without it."""
+        """How much the rules act. A rule acts in a move that would end otherwise without it."""
         deeds = []
         for rule in self._rules:
             step = Engine(draft.layout, draft.width, [other for other in self._rules if other != rule]).step

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from playproof.games.arcade.engine.mechanic import Kit, Mechanic
 from playproof.games.arcade.engine.rules import Engine
 from playproof.games.arcade.engine.search import MOST_STATES, Searcher, TooBig
-from playproof.games.arcade.generation.drafts import Draft, mutate, sketch, sparer
-from playproof.games.arcade.generation.fitness import Judge, Verdict
+from playproof.games.arcade.generation.drafts import Draft, mutate, sketch, with_fewer_things
+from playproof.games.arcade.generation.fitness import DraftScorer, Rating
 from playproof.games.arcade.generation.level_specs import LevelSpec
 
 _CLIMBS = 200  # most succeed, so only a mechanic that can never matter uses them up
@@ -30,15 +30,15 @@ def generate(
     raise RuntimeError(f"found no level that needs {' and '.join(map(repr, rules))}")
 
 
-def climb(rules: Sequence[Mechanic], level_spec: LevelSpec, rng: Random) -> Verdict | None:
-    """One try, which may come to nothing."""
+def climb(rules: Sequence[Mechanic], level_spec: LevelSpec, rng: Random) -> Rating | None:
+    """One hill climb from a new sketch, which may find no fit level."""
     kits = [
         replace(kit, most=round(kit.most * level_spec.fullness)) for kit in (rule.kit() for rule in rules)
     ]
     searcher = Searcher()
-    judge = Judge(rules, level_spec, rng.choice(level_spec.aims), searcher)
-    best: Verdict | None = None
-    latest: Verdict | None = None
+    scorer = DraftScorer(rules, level_spec, rng.choice(level_spec.aims), searcher)
+    best: Rating | None = None
+    latest: Rating | None = None
     seen: set[Draft] = set()
     while searcher.effort < level_spec.effort * (1 if best and best.is_fit else 2):
         searcher.effort += _DRAFT_EFFORT
@@ -48,21 +48,21 @@ def climb(rules: Sequence[Mechanic], level_spec: LevelSpec, rng: Random) -> Verd
             draft, slack = mutate(latest.draft, kits, latest.way, rng), _SLACK
         if draft and draft not in seen:
             seen.add(draft)
-            latest = judge.verdict(draft, best, slack) or latest
+            latest = scorer.rating(draft, best, slack) or latest
             if latest and (best is None or (latest.is_fit, latest.fitness) >= (best.is_fit, best.fitness)):
                 best = latest
     if best is None or not best.is_fit:
         return None
     # Judged afresh, so that the par is that of the very level that is played.
-    best = judge.verdict(_pruned(best, kits, judge).draft.tidied())
+    best = scorer.rating(_pruned(best, kits, scorer).draft.tidied())
     return best if best and best.is_fit and _has_good_size(best.draft, rules) else None
 
 
-def _pruned(best: Verdict, kits: Sequence[Kit], judge: Judge) -> Verdict:
-    """Without the things that add nothing."""
-    for draft in sparer(best.draft, kits):
-        if verdict := judge.verdict(draft, best):
-            return _pruned(verdict, kits, judge)
+def _pruned(best: Rating, kits: Sequence[Kit], scorer: DraftScorer) -> Rating:
+    """The best draft without the things that add nothing."""
+    for draft in with_fewer_things(best.draft, kits):
+        if rating := scorer.rating(draft, best):
+            return _pruned(rating, kits, scorer)
     return best
 
 

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 
 class LevelSpec(Struct, frozen=True):
+    """The sizes and pars that a generated level may have."""
+
     widths: range  # with the border
     heights: range
     pars: range

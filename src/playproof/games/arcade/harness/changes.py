@@ -10,6 +10,7 @@ _MOST_CELLS = 10  # that are described one by one
 
 
 def colour_ahead(action: str, grid: bytes, width: int, mover: int | None) -> int | None:
+    """The colour that an arrow would move `mover` into, if that is known."""
     if action not in ARROWS or mover is None or mover not in grid:
         return None
     (y, x), (dx, dy) = divmod(grid.index(mover), width), ARROWS[action]
@@ -21,7 +22,7 @@ def colour_ahead(action: str, grid: bytes, width: int, mover: int | None) -> int
 def described(
     action: str, before: bytes, after: bytes, width: int, mover: int | None
 ) -> tuple[str, int | None]:
-    """The words, and the colour that the arrows move, once that is known."""
+    """A move's effect in words, and the colour that the arrows move, once that is known."""
     changed = differences(before, after)
     if not 0 < len(changed) <= _MOST_CELLS:
         return "much of the grid changed" if changed else "nothing changed", mover
@@ -41,9 +42,9 @@ def described(
             far = abs(dx) + abs(dy)
             if (dx / far, dy / far) == ARROWS.get(action):
                 mover = colour if mover is None else mover
-                moves.append(f"{colour} moved{' further' * (far > 1)} that way")
+                moves.append(f"{colour} moved further that way" if far > 1 else f"{colour} moved that way")
             else:
-                moves.append(f"{colour} moved{' far' * (far > 1)}")
+                moves.append(f"{colour} moved far" if far > 1 else f"{colour} moved")
     rest = {
         f"{after[cell]} was left behind" if cell in sources else f"{before[cell]} became {after[cell]}"
         for cell in changed

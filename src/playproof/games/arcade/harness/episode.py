@@ -1,4 +1,4 @@
-"""One episode is the whole test."""
+"""The arcade's harness, in which one episode is the whole test."""
 
 from statistics import fmean
 
@@ -34,7 +34,7 @@ def play(setup: Setup[Settings]) -> Episode:
 
 
 def _measures(session: ArcadeSession) -> dict[str, float]:
-    """Each is a mean of level scores. Its lead over the same player with no memory is what was learned."""
+    """Means of level scores. A lead in them over the same player with no memory is what was learned."""
     first: dict[str, float] = {}
     later: dict[str, list[float]] = {}
     for level, score in zip(session.levels, session.level_scores, strict=True):

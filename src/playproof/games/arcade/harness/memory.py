@@ -10,6 +10,8 @@ RECENT_MOVES, EFFECTS_A_GAME = 8, 8
 
 
 class Memory:
+    """The recent moves of one player, and what each action did in each game."""
+
     def __init__(self) -> None:
         self.last_level = "none yet"
         self.recent: deque[str] = deque(maxlen=RECENT_MOVES)

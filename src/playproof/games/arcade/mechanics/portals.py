@@ -1,3 +1,5 @@
+"""The mechanic "portals"."""
+
 from playproof.games.arcade.engine.mechanic import Kit, Mechanic
 from playproof.games.arcade.engine.scene import Ride, Scene
 

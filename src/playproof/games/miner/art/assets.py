@@ -40,7 +40,7 @@ COLOURS: dict[str, Rgb] = {
 
 @cache
 def _catalogue() -> dict[str, dict[str, tuple[Bits, ...]]]:
-    """By kind and name. A block is a line of a kind and names, then the poses of them all side by side."""
+    """The pictures by kind and name. A block is a line of a kind and names, then their poses side by side."""
     found: dict[str, dict[str, tuple[Bits, ...]]] = {}
     for file in ("sprites.txt", "tiles.txt"):
         text = Path(__file__).with_name(file).read_text(encoding="utf-8")
@@ -66,7 +66,7 @@ def tile(kind: str, name: str) -> Bits:
 
 
 def sprites(kind: str, name: str, count: int) -> list[Bits]:
-    """So many frames of 16 lines, with the poses repeated and the short ones stood on the ground."""
+    """A sprite as `count` frames of 16 lines, with poses repeated and short ones stood on the ground."""
     poses = _catalogue()[kind][name]
     return [(0,) * (16 - len(pose)) + pose for pose in (poses * count)[:count]]
 

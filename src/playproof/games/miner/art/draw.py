@@ -45,6 +45,7 @@ _DIM = (44, 46, 58)
 
 
 def picture(cavern: Cavern, state: State) -> Picture:
+    """The picture of one frame."""
     canvas = _scenery(cavern).copy()
     _draw_changed_tiles(canvas, cavern, state)
     if cavern.layout.boss == KONG:
@@ -111,7 +112,7 @@ def _draw_changed_tiles(canvas: Picture, cavern: Cavern, state: State) -> None:
 
 @lru_cache(maxsize=256)
 def _belt(lines: tuple[int, ...], turn: int) -> tuple[int, ...]:
-    """The top line goes one way, and the lowest comes back."""
+    """A conveyor's lines as it turns: the top one goes one way, and the lowest comes back."""
     lowest = max((index for index, line in enumerate(lines) if line), default=0)
     turns = {lowest: 8 - turn, 0: turn}
     return tuple((line * 0x101 << turns.get(index, 0)) >> 8 & 0xFF for index, line in enumerate(lines))

@@ -115,6 +115,8 @@ class Art(Struct, frozen=True):
 
 
 class Look(Struct, frozen=True):
+    """A cavern's pictures and colours, which the rules never read."""
+
     background: Rgb
     cells: tuple[Art, ...]  # as each cell starts
     key: Art
@@ -125,6 +127,8 @@ class Look(Struct, frozen=True):
 
 
 class Cavern(Struct, frozen=True, eq=False):
+    """A level: its fixed layout, its first state and its look."""
+
     name: str
     layout: Layout
     start: State  # never changed: play goes on in copies
@@ -132,6 +136,7 @@ class Cavern(Struct, frozen=True, eq=False):
 
 
 def goals_in(bits: int) -> list[int]:
+    """The numbers of the goals in a bit mask."""
     return [goal for goal in range(PORTAL) if bits >> goal & 1]
 
 
@@ -149,6 +154,7 @@ def blank_state() -> State:
 
 
 def states(count: int) -> Any:
+    """An array of `count` blank states."""
     return np.zeros(count, STATE).view(np.recarray)
 
 

@@ -23,7 +23,7 @@ _CACHES = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "p
 
 
 def compiled(function: F) -> F:
-    """For what Python calls."""
+    """A decorator that compiles a function that Python calls."""
     config: Any = numba.config
     njit: Any = numba.njit  # its stub lacks an option
     theirs = config.CACHE_DIR
@@ -35,13 +35,13 @@ def compiled(function: F) -> F:
 
 
 def helper(function: F, inline: bool = False) -> F:
-    """For what only compiled code calls. `compiled` would compile it anew for each constant argument."""
+    """A decorator for what only compiled code calls. `compiled` would recompile it for each constant."""
     register: Any = register_jitable
     return cast(F, register(error_model="numpy", forceinline=inline)(function))
 
 
 def inlined(function: F) -> F:
-    """For the parts of a frame, which LLVM would otherwise call. Inlining more slows compiling badly."""
+    """A decorator for the parts of a frame, which are inlined. Inlining more slows compiling badly."""
     return helper(function, inline=True)
 
 

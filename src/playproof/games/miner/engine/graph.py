@@ -35,7 +35,7 @@ _PLENTY_OF_AIR = 1000
 
 
 class Graph(NamedTuple):
-    """By node; the last three by node and move."""
+    """The movement graph, as arrays by node. The last three are by node and move."""
 
     place: Any
     target: Any  # the node that the move leads to, or -1
@@ -45,6 +45,7 @@ class Graph(NamedTuple):
 
 @compiled
 def place_of(state: State) -> int:
+    """One number for Willy's position and facing, and the switches."""
     switches = state.goals >> FIRST_SWITCH
     return int(((switches * 2 + (state.facing == RIGHT)) * ROWS * COLUMNS + cell_of(state)) * 4 + state.frame)
 
@@ -58,7 +59,7 @@ def _footing(state: State) -> int:
 
 @compiled
 def explore(layout: Layout, start: State, moves: int, most_nodes: int, mend: bool) -> Graph:
-    """Breadth first from `start`. With `mend`, floors that he has left behind grow back."""
+    """The graph from `start`, breadth first. With `mend`, floors that Willy has left behind grow back."""
     nodes = np.empty(most_nodes + 1, STATE)
     tape = np.empty(1, TAPE)[0]
     place, footing = np.empty(most_nodes, np.int32), np.empty(most_nodes, np.int32)
@@ -117,7 +118,7 @@ def arrivals(graph: Graph) -> tuple[Any, Any]:
 
 @compiled
 def distances(graph: Graph) -> Any:
-    """By place and goal: the fewest moves, up to and including one that reaches the goal."""
+    """The fewest moves by place and goal, up to and including one that reaches the goal."""
     count, moves = graph.target.shape
     first, following = arrivals(graph)
     by_place = np.full((PLACES, PORTAL + 1), NOT_IN_GRAPH, np.int16)

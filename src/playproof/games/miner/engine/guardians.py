@@ -92,7 +92,7 @@ def _open_gate(layout: Layout, state: State) -> None:
 
 @compiled
 def boss_sprite(layout: Layout, state: State) -> int:
-    """0 or 1 while the boss is deadly; 2 or 3 for the Beast as it falls."""
+    """The boss's pose: 0 or 1 while it is deadly, and 2 or 3 for the Beast as it falls."""
     if layout.boss == EUGENE:
         return 0
     return int((state.air - 1) // 8 % 2 + (0 if state.goals & _TRAPDOOR_SWITCH else 2))
@@ -100,6 +100,7 @@ def boss_sprite(layout: Layout, state: State) -> int:
 
 @inlined
 def horizontal_hits(layout: Layout, state: State) -> bool:
+    """Whether a horizontal guardian touches Willy."""
     for i in range(layout.h_count):
         if abs(state.h_column[i] - state.x) <= 1:
             sprite = layout.h_sprites[i, state.h_frame[i]]
@@ -110,6 +111,7 @@ def horizontal_hits(layout: Layout, state: State) -> bool:
 
 @inlined
 def others_hit(layout: Layout, state: State) -> bool:
+    """Whether a vertical guardian or the boss touches Willy."""
     for i in range(layout.v_count if state.guardians == ALL_GUARDIANS else 0):
         if abs(state.v_column[i] - state.x) <= 1:
             sprite = layout.v_sprites[i, state.v_frame[i]]

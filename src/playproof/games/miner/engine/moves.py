@@ -42,7 +42,7 @@ def tapes(count: int) -> Any:
 
 @compiled
 def play_move(layout: Layout, state: State, move: int, tape: Tape) -> None:
-    """Changes the state in place, until Willy stands again or the episode ends."""
+    """Play `move` on `state` in place, until Willy stands again or the episode ends."""
     tape.frames = state.touched = 0
     way = RIGHT if move % 2 else LEFT
     turn = int(state.facing != way)
@@ -118,7 +118,7 @@ def try_moves(layout: Layout, state: State, after: Any, played: Any, dead_end: A
 
 @compiled
 def outlook(layout: Layout, state: State, moves: int, far: int) -> int:
-    """Whether he can outlive `far` more moves, searched depth first."""
+    """Whether Willy can outlive `far` more moves, searched depth first."""
     path = np.empty(far + 1, STATE)
     tape = np.empty(1, TAPE)
     tried = np.zeros(far + 1, np.int64)

@@ -42,7 +42,7 @@ BEAM_AIR = 4
 
 @compiled
 def step(layout: Layout, state: State, keys: int) -> None:
-    """A death skips the rest of the frame, so it beats the portal, which beats running out of air."""
+    """Play one frame in place. A death beats the portal, which beats running out of air."""
     patrols = state.guardians == ALL_GUARDIANS
     if patrols:
         move_horizontal(layout, state)
@@ -109,7 +109,7 @@ def _move_willy(layout: Layout, state: State, keys: int) -> None:
 
 @inlined
 def _is_supported(state: State) -> bool:
-    """Wears what he stands on. A nasty under either foot cancels the other's support."""
+    """Whether Willy has footing, which this wears down. A nasty under either foot cancels it."""
     if state.y % 8:
         return False
     supported = False
@@ -163,7 +163,7 @@ def _go_sideways(state: State) -> None:
 
 @inlined
 def _touches_nasty(state: State) -> bool:
-    """In any of six cells, so one directly underfoot is fatal too."""
+    """Whether a nasty is in any of Willy's six cells, which makes one underfoot fatal too."""
     touched = False
     for row in range(3):
         cell = cell_of(state) + row * COLUMNS
@@ -173,7 +173,7 @@ def _touches_nasty(state: State) -> bool:
 
 @inlined
 def _collect_keys(layout: Layout, state: State) -> None:
-    """A key goes when its cell turns white. Willy does that to the background around him."""
+    """Take each key whose cell is white, as Willy makes the background around him."""
     willy, rows = cell_of(state), _rows_of(state)
     white_guardian = False
     for i in range(layout.h_count if state.guardians == ALL_GUARDIANS else 0):

@@ -47,10 +47,7 @@ _CANDIDATE = np.dtype(
 
 @compiled
 def frames_left(graph: Graph, stages: Any) -> Any:
-    """By keys left and place: the fewest frames to take them and finish.
-
-    `stages` marks the sets of keys that may be left on the way, which can fix their order.
-    """
+    """The fewest frames to take the keys and finish, by keys left and place."""
     count, moves = graph.target.shape
     first, following = arrivals(graph)
     by_node = np.full((KEY_BITS + 1, count), FAR, np.int32)

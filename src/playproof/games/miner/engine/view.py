@@ -32,7 +32,7 @@ _DEATHS = {HIT_GUARDIAN: "a guardian", HIT_NASTY: "a nasty", FELL: "a long fall"
 
 
 class Willy(Struct, frozen=True):
-    """He is at `column` and `row`, and `frame` quarters of a cell further right."""
+    """Willy's state. He is at `column` and `row`, and `frame` quarters of a cell further right."""
 
     column: int
     row: int
@@ -76,7 +76,7 @@ class View(Struct, frozen=True, eq=False):
 
     @property
     def score(self) -> float:
-        """The keys and the portal count alike."""
+        """The share of the goals that were reached. The keys and the portal count alike."""
         keys = int(self.cavern.layout["key_count"])
         return (keys - self.willy.keys.bit_count() + (self.willy.status == COMPLETED)) / (keys + 1)
 
@@ -100,12 +100,14 @@ class View(Struct, frozen=True, eq=False):
 
 
 def view_of(cavern: Cavern, state: State, moves: int) -> View:
+    """A copy of `state` as a view, in which so many `moves` are offered."""
     one = np.empty(1, STATE)
     one[0] = state
     return View(cavern, one[0], Willy(*_numbers(one)[0].tolist()), one["tiles"][0, :CELLS].tobytes(), moves)
 
 
 def played(view: View, move: int) -> View:
+    """The view after `move`."""
     state = np.array([view.state], STATE)[0]
     play_move(view.cavern.layout, state, move, np.empty(1, TAPE)[0])
     return view_of(view.cavern, state, view.moves)

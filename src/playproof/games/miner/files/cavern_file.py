@@ -22,6 +22,7 @@ _NEWLINE = re.compile("\r\n|\r|\n")
 
 
 def built_in() -> list[Path]:
+    """The files of the caverns that ship with playproof, in order."""
     return sorted((Path(__file__).parents[1] / "levels").glob(f"*{SUFFIX}"))
 
 
@@ -43,7 +44,7 @@ def read_cavern(path: Path) -> Cavern:
 
 
 def parse_cavern(text: str, source: str) -> Cavern:
-    """`source` names the text in errors."""
+    """The cavern in `text`. Errors call the text `source`."""
     if len(text) > MOST_BYTES:
         raise _too_large(source)
     texts = enumerate(map(str.strip, _NEWLINE.split(text.removeprefix("\ufeff"))), 1)

@@ -33,7 +33,7 @@ _SKYLAB_STRIDE = 8
 
 
 class Guardians:
-    """Fills in a layout and its start, and keeps the colours for its look."""
+    """The reader of guardians' lines. It fills in a layout and its start, and keeps their colours."""
 
     def __init__(self, plan: Map, layout: Layout, start: State, lines: Iterable[Line]) -> None:
         self.plan, self.layout, self.start = plan, layout, start

@@ -23,7 +23,7 @@ class Line(Struct, frozen=True):
 
     @property
     def words(self) -> list[str]:
-        """Those after the keyword."""
+        """The words after the keyword."""
         return self.text.lower().split()[1:]
 
     def error(self, cause: object) -> BadInput:

@@ -37,6 +37,7 @@ _SCENERY_SHARE = 9  # one empty cell in so many
 
 
 def look_of(plan: Map, lines: Mapping[str, Line], guardians: Guardians) -> Look:
+    """A cavern's look, from its map and its `lines` by keyword."""
     chosen = {kind: lines.get(kind) or Line("", 0, f"{kind} {DEFAULTS[kind]}") for kind in DEFAULTS}
     background = _art(chosen["background"], assets.COLOURS["black"]).ink
     arts = {kind: _art(line, background) for kind, line in chosen.items()}

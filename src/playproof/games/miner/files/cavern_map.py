@@ -85,6 +85,7 @@ def _check_row(row: Line) -> None:
 
 
 def lay_out(plan: Map, layout: Layout, start: State) -> None:
+    """Fill in `layout` and `start` from the map."""
     start.tiles[:CELLS] = [TILES[mark] for mark in plan.marks]
     layout.portal_cell = plan.block("P", "the portal", 2, 2)[0]
     _place_willy(plan, start)

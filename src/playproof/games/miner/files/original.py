@@ -60,6 +60,7 @@ _LOWEST_Y = 8 * (ROWS - 2)
 
 
 def read_original(path: Path) -> list[Cavern]:
+    """The caverns in the snapshot or tape at `path`."""
     try:
         return caverns_in(memory_of(_read(path), path.suffix))
     except BadInput as error:
@@ -80,6 +81,7 @@ def _read(path: Path) -> bytes:
 
 
 def caverns_in(memory: bytes) -> list[Cavern]:
+    """The caverns in a Spectrum's `memory`."""
     caverns = []
     for number in range(1, CAVERNS + 1):
         try:
@@ -144,7 +146,7 @@ def _tile_colours(record: bytes) -> bytes:
 
 
 def _read_tiles(record: bytes, layout: Layout, state: State) -> None:
-    """A cell's colour says what it is. The first tile of that colour counts, and an unknown one is floor."""
+    """Read the tiles by their colours. The first tile of a colour counts, and an unknown one is floor."""
     colours = _tile_colours(record)
     kinds = dict(zip(reversed(colours), reversed(_TILE_KINDS), strict=True))
     layout.colours = list(record[:CELLS])

@@ -44,7 +44,7 @@ _TZX_OTHER = (0, 4, 1)
 
 
 def memory_of(data: bytes, suffix: str = "") -> bytes:
-    """The content tells the format. The file's suffix only settles what the content leaves open."""
+    """The memory that a file's `data` fills. The content tells the format, and `suffix` settles doubts."""
     suffix = suffix.lower()
     if not data:
         raise BadInput("it is empty")

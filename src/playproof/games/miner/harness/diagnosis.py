@@ -12,6 +12,8 @@ _PLAYERS = "the player passed over a good move"
 
 
 class Diagnosis:
+    """A record of the recent moves, from which a failure's cause is told."""
+
     def __init__(self) -> None:
         self._recent: deque[tuple[bool, bool]] = deque(maxlen=MOST_STALE_MOVES)
         self._chose_doom = self._left_a_winning_line = self._air_was_up = False

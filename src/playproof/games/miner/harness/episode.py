@@ -1,4 +1,4 @@
-"""One turn for each move: try them all, withhold the bad ones, describe the rest."""
+"""The harness's loop. For each turn it tries every move, withholds the bad ones and describes the rest."""
 
 from collections import Counter
 
@@ -11,7 +11,7 @@ from playproof.games.miner.engine.moves import MOST_STALE_MOVES
 from playproof.games.miner.engine.view import tried
 from playproof.games.miner.harness import facts, filters, keyboard, progress
 from playproof.games.miner.harness.diagnosis import Diagnosis
-from playproof.games.miner.harness.filters import Offer
+from playproof.games.miner.harness.filters import MoveFilter
 from playproof.games.miner.harness.planning import planned_order
 from playproof.games.miner.harness.progress import Progress
 from playproof.games.miner.harness.routes import Routes
@@ -61,7 +61,7 @@ class _Episode:
         seen = {(self.view.willy.cell, self.view.willy.goals)}
         stale = 0
         for _ in range(MOST_MOVES):
-            offer = Offer(tried(self.view), self.setup.dropped)
+            offer = MoveFilter(tried(self.view), self.setup.dropped)
             offer.withhold("deadly", filters.deadly)
             offer.withhold("dead_end", filters.dead_end)
             if self.routes:
@@ -83,7 +83,7 @@ class _Episode:
                 break
         return self._outcome(diagnosis)
 
-    def _narrow_and_judge(self, offer: Offer) -> Progress:
+    def _narrow_and_judge(self, offer: MoveFilter) -> Progress:
         view, goal = self.view, self.targets.goal
         if self.timed and (winning := self.timed.winning_move(view, offer.moves, goal)):
             offer.withhold("no_way_back", too_soon(view, winning))  # the line knows better than the graph
@@ -96,7 +96,7 @@ class _Episode:
             return progress.by_route(view, offer.moves, goal, self.routes)
         return progress.by_guess(view, offer.moves, goal)
 
-    def _question(self, offer: Offer, judged: Progress) -> Question:
+    def _question(self, offer: MoveFilter, judged: Progress) -> Question:
         view, settings = self.view, self.settings
         shown = facts.situation(view) | facts.surroundings(view)
         shown["target"] = facts.target(view, self.targets.goal)

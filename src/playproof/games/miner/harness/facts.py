@@ -4,6 +4,7 @@ from bisect import bisect
 from functools import cache, lru_cache
 from typing import Any
 
+from playproof.core.text import counted
 from playproof.games.miner.engine.cavern import (
     COLUMNS,
     COMPLETED,
@@ -44,6 +45,7 @@ def height(view: View, cell: int, large: bool = False) -> str:
 
 
 def position(view: View, goal: int) -> Facts:
+    """The facts on where `goal` lies from Willy."""
     willy, cell, large = view.willy, view.goal_cell(goal), goal == PORTAL
     row, column = divmod(cell, COLUMNS)
     floor = terrain.floor_row(view.tiles, cell + COLUMNS * large)
@@ -78,6 +80,7 @@ def surroundings(view: View) -> Facts:
 
 
 def footing(view: View) -> str:
+    """What Willy stands on, in words."""
     if view.willy.airborne:
         return "in the air"
     underfoot = view.willy.cell + 2 * COLUMNS
@@ -88,6 +91,7 @@ def footing(view: View) -> str:
 
 
 def patrols(view: View) -> tuple[terrain.Patrol, ...]:
+    """The row and the span of columns of each horizontal guardian."""
     rights = view.state["h_right"].tolist()
     return tuple(
         (row, left, right + 1) for (row, left), right in zip(_beats(view.cavern), rights, strict=False)
@@ -165,8 +169,8 @@ def outcome(view: View, after: View) -> Facts:
     return facts
 
 
-def prospect(view: View, goal: int) -> Facts:
-    """A key or switch, as an option."""
+def goal_option(view: View, goal: int) -> Facts:
+    """The facts about a key or a switch, as an option."""
     cell, tiles = view.goal_cell(goal), view.tiles
     floor = tiles[terrain.floor_row(tiles, cell) * COLUMNS + cell % COLUMNS]
     line = tiles[cell - cell % COLUMNS :][:COLUMNS]
@@ -184,10 +188,10 @@ def _movement(quarters: int, rows_up: int) -> str:
     parts = []
     if quarters:
         cells = (abs(quarters) + 1) // 4
-        amount = f"{cells} cell{'s' * (cells > 1)}" if cells else "half a cell"
+        amount = counted(cells, "cell") if cells else "half a cell"
         parts.append(f"{amount} {'right' if quarters > 0 else 'left'}")
     if rows_up:
-        parts.append(f"{abs(rows_up)} row{'s' * (abs(rows_up) > 1)} {'up' if rows_up > 0 else 'down'}")
+        parts.append(f"{counted(abs(rows_up), 'row')} {'up' if rows_up > 0 else 'down'}")
     return " and ".join(parts) or "stays in place"
 
 

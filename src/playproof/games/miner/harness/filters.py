@@ -7,7 +7,9 @@ from playproof.games.miner.engine.view import View
 from playproof.games.miner.harness.routes import Routes
 
 
-class Offer:
+class MoveFilter:
+    """The moves that are still offered, and the reason for each that was withheld."""
+
     def __init__(self, moves: dict[str, View], dropped: Collection[str]) -> None:
         self.moves = moves
         self.withheld: dict[str, str] = {}
@@ -31,6 +33,7 @@ def dead_end(move: str, after: View) -> str | None:
 
 
 def no_way_back(view: View, routes: Routes) -> Callable[[str, View], str | None]:
+    """The filter for moves after which a goal can no longer be reached."""
     within_reach = routes.reachable(view.willy)
 
     def reason(move: str, after: View) -> str | None:
@@ -47,8 +50,8 @@ def no_way_back(view: View, routes: Routes) -> Callable[[str, View], str | None]
     return reason
 
 
-def no_effect(offer: Offer, favourite: str = "wait") -> Callable[[str, View], str | None]:
-    """Of moves that take as long and end alike, the favourite or else the first one stays."""
+def no_effect(offer: MoveFilter, favourite: str = "wait") -> Callable[[str, View], str | None]:
+    """Withhold moves that take as long and end alike, but for the `favourite` or else the first."""
 
     def result(after: View) -> tuple[object, ...]:
         willy = after.willy

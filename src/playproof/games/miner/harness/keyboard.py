@@ -1,4 +1,4 @@
-"""For a person in real time: one turn a frame, and the options are the keys that are held."""
+"""The harness for a person in real time: one turn a frame, and the options are the keys that are held."""
 
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.games.miner.engine.cavern import COMPLETED, JUMP, LEFT, PLAYING, RIGHT, copy_of

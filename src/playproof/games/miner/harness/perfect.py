@@ -53,12 +53,15 @@ class Line:
 
 @lru_cache(maxsize=256)
 def solvers_order(cavern: Cavern, moves: int) -> list[int]:
+    """The order in which the solver takes the keys."""
     line = Line()
     line.find(view_of(cavern, cavern.start, moves))
     return line.keys
 
 
 class Perfect:
+    """The perfect player of one episode."""
+
     def __init__(self) -> None:
         self._line = Line()
         self._lost = False

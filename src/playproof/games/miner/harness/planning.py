@@ -19,7 +19,7 @@ _LETTERS = re.compile(r"(?<![A-Za-z])[A-E]+(?![A-Za-z])")
 def planned_order(
     setup: Setup[Settings], view: View
 ) -> Generator[Turn, Mapping[str, Answer], list[int] | None]:
-    """None when every reply was refused."""
+    """The planner's order for the keys, or None if every reply was refused."""
     keys = goals_in(view.willy.keys)
     if len(keys) < 2:
         return keys
@@ -46,6 +46,6 @@ def _place(cell: int) -> dict[str, int]:
 
 
 def _last_letters(reply: str) -> str:
-    """From the last line that has any, so that a model may reason first."""
+    """The key letters on the last line that has any, so that a model may reason first."""
     lines = ("".join(_LETTERS.findall(line)) for line in reversed(reply.splitlines()))
     return next(filter(None, lines), "")

@@ -15,6 +15,8 @@ _PREFER_ITS_SIDE = 3  # cells: a target this far to one side makes that side's w
 
 
 class Progress(Struct, frozen=True):
+    """Whether each move is nearer to the target, by one measure."""
+
     measures: str
     by_move: dict[str, str]  # nearer, same or farther
     hint: dict[str, Any] = {}  # more facts about the target
@@ -22,7 +24,7 @@ class Progress(Struct, frozen=True):
 
 
 def by_guess(view: View, after: Mapping[str, View], goal: int) -> Progress:
-    """Straight-line distance to the target, or to where the map suggests that he can change floor."""
+    """Progress by straight-line distance to the target, or to where Willy seems able to change floor."""
     willy, cell = view.willy, view.goal_cell(goal)
     row, column = divmod(cell, COLUMNS)
     level = height(view, cell, goal == PORTAL)
@@ -59,6 +61,7 @@ def by_guess(view: View, after: Mapping[str, View], goal: int) -> Progress:
 
 
 def by_route(view: View, after: Mapping[str, View], goal: int, routes: Routes) -> Progress:
+    """Progress by the moves on the shortest way to `goal`, leaving guardians aside."""
     now = routes.moves_to(view.willy, goal)
     return Progress(
         "moves on the shortest way to the target, leaving guardians aside",
@@ -70,6 +73,7 @@ def by_route(view: View, after: Mapping[str, View], goal: int, routes: Routes) -
 
 
 def by_line(after: Mapping[str, View], winning_move: str) -> Progress:
+    """Progress in which only the `winning_move` is nearer."""
     return Progress(
         "a line of moves that finishes the cavern, past the guardians",
         {move: "nearer" if move == winning_move else "farther" for move in after},

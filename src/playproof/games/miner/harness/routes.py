@@ -12,13 +12,15 @@ _STALE_AFTER = 5  # moves, once a floor has crumbled away
 
 
 class Routes:
+    """The fewest moves to each goal, kept up to date through an episode."""
+
     def __init__(self) -> None:
         self._built_for: tuple[int, bool] | None = None
         self._empty_cells = self._age = 0
         self._by_place: Any = None
 
     def update(self, view: View, safe: Sequence[View]) -> None:
-        """Call it once for each move."""
+        """Rebuild the graph if it may be out of date. Call it once for each move."""
         stage = (view.willy.goals >> FIRST_SWITCH, not view.willy.keys)
         empty_cells = view.tiles.count(EMPTY)
         self._age += 1

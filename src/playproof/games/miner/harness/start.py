@@ -15,6 +15,7 @@ _TRIES = 20
 
 
 def fixed_start(cavern: Cavern, moves: int) -> View:
+    """The start that is the same on every seed."""
     state = copy_of(cavern.start)
     for _ in range(_IDLE_FRAMES):
         step(cavern.layout, state, 0)
@@ -22,7 +23,7 @@ def fixed_start(cavern: Cavern, moves: int) -> View:
 
 
 def varied_start(cavern: Cavern, rng: Random, moves: int) -> View:
-    """The guardians are further on, and Willy has made a few moves that commit him to nothing."""
+    """A start with the guardians further on, after a few moves that commit Willy to nothing."""
     for _ in range(_TRIES):
         state = copy_of(cavern.start)
         shift_guardians(cavern.layout, state, rng.randrange(_LATEST_SHIFT))

@@ -19,6 +19,8 @@ _CHOOSE_AGAIN = 25  # moves
 
 
 class Targets:
+    """The chooser of the goal that Willy is going for."""
+
     def __init__(self, setup: Setup[Settings], view: View, routes: Routes | None) -> None:
         """Without `routes`, goals that are out of reach are offered too."""
         self.goal = PORTAL
@@ -33,7 +35,7 @@ class Targets:
             self.order = [KEYS.index(letter) for letter in orders.get(setup.level, orders.get("", ""))]
 
     def update(self, view: View) -> Generator[Turn, Mapping[str, Answer], bool]:
-        """Call it once for each move. Returns whether it took a turn."""
+        """Choose the goal again if that is due, and return whether it took a turn. Call it on each move."""
         willy = view.willy
         asked = False
         if not willy.keys:
@@ -58,7 +60,7 @@ class Targets:
         return self.goal not in reachable and any(goal in reachable for goal in goals_in(view.willy.goals))
 
     def _candidates(self, view: View) -> tuple[list[int], dict[str, str]]:
-        """Those to offer, and why the others are not."""
+        """The goals to offer, and why the others are not."""
         goals = goals_in(view.willy.goals)
         if not self._routes:
             return goals, {}
@@ -73,10 +75,10 @@ class Targets:
         }
 
     def _option(self, view: View, goal: int) -> facts.Facts:
-        """The distance is in no group, so that the nearest key stays the nearest whatever is dropped."""
-        position = facts.prospect(view, goal)
+        """A goal's facts. The distance is in no group, so that no drop changes which key is nearest."""
+        position = facts.goal_option(view, goal)
         return {"cells_away": position.pop("cells_away"), "position": position, "pursued": self._effort(goal)}
 
     def _effort(self, goal: int) -> str:
         effort = ("not yet", "briefly", "for long", "for very long")[bisect((1, 11, 31), self._pursued[goal])]
-        return effort + ", and is the present target" * (goal == self.goal)
+        return f"{effort}, and is the present target" if goal == self.goal else effort

@@ -40,7 +40,7 @@ def first_thing(tiles: bytes, column: int, row: int, way: int) -> tuple[str, int
 
 @lru_cache(maxsize=1 << 14)
 def ways_up(tiles: bytes, column: int, row: int) -> Ways:
-    """To each side of Willy, the nearest column with a platform one or two rows up and open air above it."""
+    """The nearest column to each side with a platform one or two rows up and open air above it."""
 
     def scan(columns: range) -> int | None:
         gap = 0
@@ -63,10 +63,7 @@ def ways_up(tiles: bytes, column: int, row: int) -> Ways:
 
 @lru_cache(maxsize=1 << 14)
 def ways_down(tiles: bytes, column: int, row: int, patrols: tuple[Patrol, ...], toward: int) -> Ways:
-    """To each side, the nearest column from which Willy would drop safely, off an edge or through the floor.
-
-    If he is at one already, both are the best that his stretch of floor offers for the column `toward`.
-    """
+    """The nearest column to each side from which Willy would drop safely, off an edge or through a floor."""
 
     def body(at: int) -> set[int]:
         return {_tile(tiles, row + down, at + across) for down in (0, 1) for across in (0, 1)}

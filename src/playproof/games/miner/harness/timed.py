@@ -12,13 +12,15 @@ _REST = 10  # moves without a search, after one has failed: those are the slowes
 
 
 class TimedLine:
+    """A winning line, kept up to date through an episode."""
+
     def __init__(self) -> None:
         self._line = Line()
         self._goal: int | None = None
         self._resting = 0
 
     def winning_move(self, view: View, offered: Collection[str], goal: int) -> str | None:
-        """By way of the target, if a quick search can finish the cavern that way."""
+        """The next move of a winning line, by way of `goal` if a quick search finds such a line."""
         if self._resting:
             self._resting -= 1
             return None
@@ -32,7 +34,7 @@ class TimedLine:
 
 
 def too_soon(view: View, winning: str) -> Callable[[str, View], str | None]:
-    """A key beside the line is tempting, and may leave no way to finish."""
+    """The filter for taking a key beside the line, which is tempting and may leave no way to finish."""
 
     def reason(move: str, after: View) -> str | None:
         takes_a_key = after.willy.status == PLAYING and after.willy.keys != view.willy.keys

@@ -24,7 +24,7 @@ _EYES = {"down": (6, 9), "left": (5, 7), "right": (8, 10), "up": ()}
 
 @cache
 def creature(species: str, scale: int) -> Image.Image:
-    """It stands on the bottom edge of a square of 18 dots."""
+    """A creature's picture, standing on the bottom edge of a square of 18 dots."""
     body, shade = palette.TYPES[KINDS[species].type]
     colours, rows = {"b": body, "s": shade, "w": WHITE, "k": INK, "y": GOLD}, _HALVES[species]
     image = Image.new("RGBA", (18, 18))

@@ -11,7 +11,9 @@ from playproof.games.overworld.art.scene import Shot
 _MOST_SHOTS = 1000
 
 
-class Film:
+class Recorder:
+    """The keeper of shots between decisions. It starts when pictures are first asked for."""
+
     def __init__(self) -> None:
         self.rolling = False
         self._shots: deque[Shot] = deque(maxlen=_MOST_SHOTS)
@@ -19,14 +21,14 @@ class Film:
     def add(self, shot: Shot) -> None:
         self._shots.append(shot)
 
-    def take(self, now: Shot) -> "Footage":
+    def take(self, now: Shot) -> "Recording":
         shots, self.rolling = list(self._shots) or [now], True
         self._shots.clear()
-        return Footage(shots)
+        return Recording(shots)
 
 
-class Footage(Struct, frozen=True):
-    """It is painted each time that it is read."""
+class Recording(Struct, frozen=True):
+    """Shots that are painted each time that they are read."""
 
     shots: Sequence[Shot]
 
@@ -37,5 +39,5 @@ class Footage(Struct, frozen=True):
 
 
 def _held_for(shot: Shot) -> int:
-    """Words stay for a few pictures, so that they can be seen."""
+    """The number of pictures that a shot stays for. Words stay longer, so that they can be read."""
     return 1 if not shot.words else 2 if shot.view.battle else 12

@@ -31,6 +31,8 @@ STRUGGLE = Move("plain", 20)
 
 
 class Kind(Struct, frozen=True):
+    """A species, with its type and strengths."""
+
     type: str
     bulk: float  # scales its hit points
     might: float  # and its damage
@@ -67,6 +69,8 @@ ITEMS = {
 
 
 class Habitat(Struct, frozen=True):
+    """The wild creatures of one map's grass."""
+
     species: tuple[str, ...]
     levels: range
     rate: float  # the chance of a battle, for each step in tall grass

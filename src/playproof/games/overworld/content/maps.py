@@ -25,7 +25,7 @@ class Map(Struct, frozen=True):
         return next((way for way, on in borders.items() if on), "down" if y == len(self.drawn) - 1 else None)
 
     def rows(self) -> tuple[str, ...]:
-        """In the agent's few kinds of tile."""
+        """The rows in the agent's few kinds of tile."""
         return tuple(
             "".join(self._tile(symbol, (x, y)) for x, symbol in enumerate(row))
             for y, row in enumerate(self.drawn)

@@ -75,7 +75,7 @@ class Emulator:
         return stream.getvalue()
 
     def _rendered_by_a_copy(self) -> Picture:
-        """Only a further frame can be rendered, and that would change the course of this game."""
+        """The screen from a copy, since rendering takes a frame and that would change this game."""
         copy = game_boy(self._rom)
         copy.load_state(BytesIO(self._last_state or self._state()))
         copy.tick(2, True, False)

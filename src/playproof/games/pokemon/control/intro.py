@@ -4,7 +4,7 @@ from random import Random
 
 from playproof.games.pokemon.control import ram, screen
 from playproof.games.pokemon.control.emulator import Emulator
-from playproof.games.pokemon.control.joypad import Pad
+from playproof.games.pokemon.control.joypad import Joypad
 from playproof.games.pokemon.control.screen import Prompt
 
 _NEW_GAME, _FIRST_GIVEN_NAME = 0, 1  # entries of menus
@@ -13,8 +13,8 @@ _TO_QUICK_OPTIONS = ("left", "down", "right", "down", "right")
 _MOMENT, _MOST_IDLE_FRAMES, _MOST_TRIES = 30, 256, 100
 
 
-def play_intro(emulator: Emulator, pad: Pad, rng: Random) -> None:
-    """The game's only source of chance is timing, so the seed sets how long each of three menus waits."""
+def play_intro(emulator: Emulator, pad: Joypad, rng: Random) -> None:
+    """Play the intro. Timing is the game's only chance, so `rng` sets how long three menus wait."""
     _skip_title(emulator, pad)
     _set_options(emulator, pad)
     for entry in (_NEW_GAME, _FIRST_GIVEN_NAME, _FIRST_GIVEN_NAME):
@@ -25,7 +25,7 @@ def play_intro(emulator: Emulator, pad: Pad, rng: Random) -> None:
         raise pad.stuck()
 
 
-def _skip_title(emulator: Emulator, pad: Pad) -> None:
+def _skip_title(emulator: Emulator, pad: Joypad) -> None:
     for _ in range(_MOST_TRIES):
         if emulator.memory[screen.TILES] == screen.BOX_CORNER:
             return
@@ -34,7 +34,7 @@ def _skip_title(emulator: Emulator, pad: Pad) -> None:
     raise pad.stuck()
 
 
-def _set_options(emulator: Emulator, pad: Pad) -> None:
+def _set_options(emulator: Emulator, pad: Joypad) -> None:
     pad.wait()
     for button in ("down", "a", *_TO_QUICK_OPTIONS, "b"):
         pad.press(button)

@@ -15,7 +15,7 @@ _ESCAPES = ("b", "b", "start", "a") * 5
 _MOST_CURSOR_MOVES = 120
 
 
-class Pad:
+class Joypad:
     def __init__(self, emulator: Emulator) -> None:
         self._emulator, self._memory = emulator, emulator.memory
         self.heard: list[str] = []  # lines of dialogue, outside battles
@@ -32,7 +32,7 @@ class Pad:
         return screen.prompt(self._memory, self._emulator.stack_pointer)
 
     def wait(self) -> Prompt:
-        """Through scenes and text, until the overworld or a menu wants input."""
+        """Wait through scenes and text, until the overworld or a menu wants input."""
         emulator, idle, blacked_out = self._emulator, 0, False
         escapes, give_up_at = iter(_ESCAPES), emulator.frames + _LONGEST_WAIT
         escape_at = emulator.frames + _LONGEST_SCENE
@@ -61,7 +61,7 @@ class Pad:
         raise self.stuck()
 
     def pick(self, entry: int) -> Prompt:
-        """In the menu that is open. Returns what comes of it."""
+        """Pick `entry` in the menu that is open, and return what comes of it."""
         memory, menu = self._memory, self.wait()
         for _ in range(_MOST_CURSOR_MOVES):
             now = memory[screen.CURSOR] + (memory[screen.SCROLL] if menu is Prompt.LIST else 0)

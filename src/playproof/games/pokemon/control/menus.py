@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from playproof.agents.adventure.atlas import OWN_TYPE_BONUS
 from playproof.games.pokemon.control import ram, screen
-from playproof.games.pokemon.control.joypad import Pad
+from playproof.games.pokemon.control.joypad import Joypad
 from playproof.games.pokemon.control.ram import Memory, Ram
 from playproof.games.pokemon.control.screen import Prompt
 from playproof.games.pokemon.rom.tables import Tables
@@ -16,11 +16,11 @@ _MOST_AT_ONCE = 99
 
 
 class Menus:
-    def __init__(self, pad: Pad, memory: Memory, state: Ram, tables: Tables) -> None:
+    def __init__(self, pad: Joypad, memory: Memory, state: Ram, tables: Tables) -> None:
         self._pad, self._memory, self._state, self._tables = pad, memory, state, tables
 
     def settle(self) -> None:
-        """Until the next choice is the agent's. Offers are accepted, and other menus are left."""
+        """Go on until the next choice is the agent's. Offers are accepted, and other menus are left."""
         pad = self._pad
         for answers in range(_MOST_ANSWERS):
             prompt = pad.wait()
@@ -39,7 +39,7 @@ class Menus:
         raise pad.stuck()
 
     def fight(self, move: str | None) -> None:
-        """No list opens for a fighter that is asleep, frozen, held fast or out of moves."""
+        """Use `move`. No list opens for a fighter that is asleep, frozen, held fast or out of moves."""
         if self._command(_FIGHT) is Prompt.MOVES and (usable := self._state.usable_moves()):
             self._pad.pick(usable.get(move or "") or min(usable.values()))
 
@@ -61,7 +61,7 @@ class Menus:
         self._command(_RUN)
 
     def buy(self, item: str, count: int) -> int:
-        """As many as the money allows. Returns how many more the bag holds."""
+        """Buy up to `count` of `item`, as the money allows, and return how many more the bag holds."""
         pad, state = self._pad, self._state
         if pad.wait() is Prompt.SHOP:
             pad.pick(_BUY)

@@ -40,7 +40,7 @@ class Ram:
         return self._memory[X], self._memory[Y]
 
     def people(self, everyone: Sequence[Person]) -> tuple[Person, ...]:
-        """Of all who ever stand on this map, those who do now, and where."""
+        """Those of `everyone` on this map who stand there now, and where."""
         memory, absent, found = self._memory, set(self._absent()), []
         for slot, person in enumerate(everyone, 1):
             if slot not in absent:
@@ -58,7 +58,7 @@ class Ram:
         return self._party
 
     def party_in_battle(self) -> tuple[Creature, ...]:
-        """The fighter may have borrowed other moves than its own."""
+        """The party during a battle, in which the fighter may have borrowed other moves."""
         party, active = list(self.party()), self._memory[ACTIVE_MEMBER]
         fighter = self._read(FIGHTER, FIGHTER_SIZE)
         party[active] = replace(party[active], moves=self._moves(fighter[8:12], fighter[25:29]))
@@ -76,7 +76,7 @@ class Ram:
         return Battle(memory[IN_BATTLE] == _WILD, foe, memory[ACTIVE_MEMBER], tuple(self.usable_moves()))
 
     def usable_moves(self) -> dict[str, int]:
-        """Each with its place in the fighter's list, from 1."""
+        """The moves that can be used, each with its place in the fighter's list, from 1."""
         fighter, disabled = self._read(FIGHTER, FIGHTER_SIZE), self._memory[DISABLED_MOVE] >> 4
         return {
             self._tables.move_names[move]: place

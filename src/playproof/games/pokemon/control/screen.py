@@ -14,6 +14,8 @@ UNDERFOOT = TILES + 9 * COLUMNS + 8
 
 
 class Prompt(Enum):
+    """What the game is waiting for."""
+
     BUSY = auto()
     OVERWORLD = auto()
     BLACKING_OUT = auto()
@@ -69,7 +71,7 @@ _IN_THE_GAMES_HANDS = (
 
 
 def prompt(memory: Memory, stack_pointer: int) -> Prompt:
-    """A wait can look busy for a few frames, and a cut scene can look idle for two."""
+    """What the game waits for. A wait can look busy for a few frames, and a cut scene idle for two."""
     outermost = memory[OUTERMOST_CALL] | memory[OUTERMOST_CALL + 1] << 8
     if outermost in OVERWORLD_LOOP:
         for address, bits in _IN_THE_GAMES_HANDS:
@@ -92,7 +94,7 @@ def prompt(memory: Memory, stack_pointer: int) -> Prompt:
 
 
 def garbled(memory: Memory) -> bool:
-    """A fault of the game's: with eleven sprites in sight, they spill over the scenery and bar every step."""
+    """Whether the game has hit its own fault: eleven sprites in sight spill over and bar every step."""
     return memory[UNDERFOOT] >= SCENERY_TILES
 
 

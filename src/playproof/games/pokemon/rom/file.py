@@ -22,6 +22,7 @@ _ADVANCE_TITLE = slice(0xA0, 0xAC)
 
 
 def read_rom(file: str) -> bytes:
+    """The ROM in `file`, if it is the one release that is supported."""
     try:
         path = Path(file).expanduser()
         if path.exists() and not path.is_file():

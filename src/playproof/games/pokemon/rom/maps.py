@@ -74,7 +74,7 @@ class Map(Struct, frozen=True):
 
 
 def read_maps(rom: Rom) -> dict[int, Map]:
-    """All that the first town leads to. The tables also hold numbers that are no map."""
+    """All the maps that the first town leads to. The tables also hold numbers that are no map."""
     maps, waiting = {}, [0]
     while waiting:
         if (number := waiting.pop()) not in maps and number not in (LAST_OUTDOORS, _UNUSED):
@@ -163,7 +163,7 @@ def _sprites(rom: Rom, number: int, at: int, texts: int) -> tuple[Sprite, ...]:
 
 
 def _wild(rom: Rom, number: int) -> tuple[Wild, ...]:
-    """On land, commonest first."""
+    """A map's wild creatures on land, commonest first."""
     at = rom.pointer(WILD + 2 * number)
     slots = rom.records(at + 1, 2, len(_SLOT_CHANCES) if rom[at] else 0)
     chances: Counter[int] = Counter()

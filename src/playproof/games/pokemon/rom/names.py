@@ -71,7 +71,7 @@ def of_people(here: Map, trainer_classes: Mapping[int, str]) -> list[str]:
 
 
 def numbered(names: Iterable[str]) -> list[str]:
-    """A name that comes again gets a number."""
+    """The `names`, with a number after each that comes again."""
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:

@@ -9,12 +9,13 @@ LIST_END = 0xFF
 
 
 def offset(bank: int, address: int) -> int:
+    """The place in the file of an `address` in a `bank`."""
     return address if address < BANK else (bank - 1) * BANK + address
 
 
 class Rom(bytes):
     def pointer(self, at: int, bank: int | None = None) -> int:
-        """Where it points: into its own bank, unless another is given."""
+        """The place that the pointer `at` points to: in its own bank, unless another is given."""
         return offset(at // BANK if bank is None else bank, self[at] | self[at + 1] << 8)
 
     def until(self, at: int, end: int = LIST_END) -> bytes:
@@ -24,7 +25,7 @@ class Rom(bytes):
         return [self[start : start + size] for start in range(at, at + size * count, size)]
 
     def listed(self, at: int, size: int, end: int = LIST_END) -> Iterator[bytes]:
-        """Records, up to the one that starts with `end`."""
+        """The records of this `size`, up to the one that starts with `end`."""
         while self[at] != end:
             yield self[at : at + size]
             at += size
@@ -33,7 +34,7 @@ class Rom(bytes):
         return text.name(self.until(at, text.END))
 
     def names(self, at: int, count: int) -> dict[int, str]:
-        """That follow one another, by their numbers from 1."""
+        """The `count` names that follow one another, by their numbers from 1."""
         found = {}
         for number in range(1, count + 1):
             found[number] = self.name(at)

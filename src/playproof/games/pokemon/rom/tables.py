@@ -23,7 +23,7 @@ _HEALS = {16: 999, 17: 999, 18: 200, 19: 50, 20: 20, 60: 50, 61: 60, 62: 80}
 
 
 class Tables:
-    """Names go by the ids that RAM holds."""
+    """The ROM's tables, with names by the ids that RAM holds."""
 
     def __init__(self, rom: Rom) -> None:
         self._rom = rom
@@ -95,5 +95,7 @@ class Tables:
             return Item(1000 * thousands, about=f"Teaches {self.move_names[rom[MACHINE_MOVES + machine]]}.")
         at = ITEM_PRICES + 3 * (number - 1)
         heals, catches = _HEALS.get(number, 0), number in _BALLS
-        about = f"Restores up to {heals} HP." if heals else "Catches a wild creature." * catches
+        about = "Catches a wild creature." if catches else ""
+        if heals:
+            about = f"Restores up to {heals} HP."
         return Item(text.decimal(rom[at : at + 3]), heals, catches, about)

@@ -17,17 +17,17 @@ _CHARACTERS = {first + n: character for first, run in _RUNS.items() for n, chara
 
 
 def decoded(codes: Iterable[int]) -> str:
-    """Whatever is no character, such as a frame or scenery, counts as a space."""
+    """The text of `codes`. Whatever is no character, such as a frame or scenery, counts as a space."""
     return " ".join("".join([_CHARACTERS.get(code, " ") for code in codes]).split())
 
 
 def name(codes: Iterable[int]) -> str:
-    """As one would type it, where the game has capitals throughout."""
+    """A name as one would type it, where the game has capitals throughout."""
     return re.sub(r"[A-Za-z']+", lambda word: word[0].capitalize(), decoded(codes).replace("é", "e"))
 
 
 def decimal(codes: Iterable[int]) -> int:
-    """Two digits to a byte."""
+    """The number in `codes`, which hold two digits to a byte."""
     number = 0
     for code in codes:
         number = number * 100 + (code >> 4) * 10 + (code & 15)

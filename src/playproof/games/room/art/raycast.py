@@ -36,7 +36,7 @@ _FACES = _DARKER[:, sprites.FACES].swapaxes(2, 3).ravel()  # by shade, face, col
 
 
 class Rays(NamedTuple):
-    """By column. A ray ends at its depth times its direction, whose length along the view is 1."""
+    """One ray for each column. A ray ends at its depth times its direction, of length 1 along the view."""
 
     x: Floats
     y: Floats
@@ -57,7 +57,7 @@ def cast(scene: Scene) -> Rays:
 
 
 def first_person(scene: Scene, rays: Rays) -> Picture:
-    """As palette indices."""
+    """The first-person view, as palette indices."""
     pixels = _floor_and_ceiling(scene, rays)
     _walls(pixels, rays)
     # The key and the exit never show together, so their order does not matter.
@@ -91,7 +91,7 @@ def _first_hits(
 
 
 def _floor_and_ceiling(scene: Scene, rays: Rays) -> Picture:
-    """Each cell has one colour above and one below, so a look-up paints them."""
+    """The floor and the ceiling, painted by a look-up, since each cell has one colour for each."""
     y, x = np.divmod(np.arange(SPAN * SPAN), SPAN)
     shade = (np.hypot(x + 0.5 - scene.x, y + 0.5 - scene.y) / _SHADE_DEPTH).astype(int).clip(0, SHADES - 1)
     floor, ceiling = _DARKER[shade, TILE + (x + y) % 2], (DUSK + 4 - (x + y) % 2).astype(np.uint8)

@@ -21,7 +21,7 @@ _ARROW = ((0.42, 0), (-0.32, 0.34), (-0.14, 0), (-0.32, -0.34))  # in cells, ahe
 
 
 def plan(scene: Scene, rays: Rays) -> Image.Image:
-    """As palette indices."""
+    """The view from above, as palette indices."""
     state, size = scene.state, scene.state.layout.size
     scale = (SIDE - 2 * _MARGIN) // size
     image = Image.new("L", (size * scale, size * scale), DARK)
