@@ -43,6 +43,7 @@ def test_more_episodes_are_advised_only_where_they_can_be_played(cli):
     Path("mine.py").write_text("def play(question):\n    return next(iter(question.options))")
     mine = ("dino", "--player", "python:mine.py:play", "--episodes", 3)
     cli("run", *mine, "--name", "before")
+    Path("mine.py").write_text(Path("mine.py").read_text() + "  # edited")
     shown = cli("audit", *mine, "--against", "before").stdout
     assert "Verdict: unclear" in shown
     assert not any("--against" in step for step in next_steps(shown) + next_steps(cli("show", "last").stdout))

@@ -15,7 +15,7 @@ from support.loopback import answer, stalled
 
 import playproof
 from playproof import games
-from playproof.execution import session
+from playproof.execution import model_pool
 from playproof.storage.database import Database
 
 SAME = ("status", "finished", "completed", "score", "decisions", "decided_by", "distinct_trajectories")
@@ -68,7 +68,7 @@ def test_resume_gives_the_unbroken_result_and_repeats_only_what_was_in_flight(cl
 
 
 def test_ctrl_c_keeps_the_replies_that_are_on_their_way(server, monkeypatch):
-    monkeypatch.setattr(session, "GRACE", 60)
+    monkeypatch.setattr(model_pool, "GRACE", 60)
     server.behave = stopping_midway(lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt) as interrupt:
         playproof.run("dino", server.player, episodes=40, concurrency=8)

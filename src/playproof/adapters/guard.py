@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, GameFault, Stalled
 from playproof.core.game import Episode, Game, Outcome, Picture, Remembering, Rule, Setup, Solver
+from playproof.core.game_reads import Reads
 from playproof.core.question import Question
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
@@ -22,15 +23,18 @@ _NO_MORE: Any = object()
 _ROUNDING = 1e-9  # of the range, by which a sum of floats may overshoot it
 
 
-def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
-    """A copy of `game` whose every call is checked and timed. `script` is the file that defines it."""
+def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game[Any]:
+    """A copy of `game` whose every call is checked and timed. What it reads is added to `reads`.
+
+    `script` is the file that defines it.
+    """
     ranges: dict[str, tuple[float, float] | None] = {}
 
     def play(setup: Setup[Any]) -> Episode:
         if (key := repr(setup.settings)) not in ranges:
-            ranges[key] = watched(setup, game.conditions, setup.settings).scores
+            ranges[key] = watched(reads, setup, game.conditions, setup.settings).scores
         try:
-            outcome = yield from _stepped(setup, watched(setup, game.play, setup), script)
+            outcome = yield from _stepped(reads, setup, watched(reads, setup, game.play, setup), script)
             return _checked_outcome(outcome, ranges[key])
         except Stalled:
             raise
@@ -39,14 +43,14 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
 
     def solver() -> Solver:
         assert game.solver
-        solve = _guarded_call(_guarded_call(game.solver)())
+        solve = _guarded_call(reads, _guarded_call(reads, game.solver)())
         return lambda state, question: _require_offered("the solver", solve(state, question), question)
 
     def draw(state: Any) -> Iterator[Picture]:
         assert game.draw
         try:
-            pictures = iter(watched(None, game.draw, state))
-            while (picture := watched(None, next, pictures, _NO_MORE)) is not _NO_MORE:
+            pictures = iter(watched(reads, None, game.draw, state))
+            while (picture := watched(reads, None, next, pictures, _NO_MORE)) is not _NO_MORE:
                 if picture.shape[2:] != (3,) or picture.dtype != "uint8":
                     raise GameFault("draw must give RGB arrays of uint8")
                 yield picture
@@ -56,38 +60,38 @@ def guarded(game: Game[Any], script: Script | None = None) -> Game[Any]:
     return dataclasses.replace(
         game,
         play=play,
-        conditions=_guarded_call(game.conditions),
-        rules={name: _rule(name, rule) for name, rule in game.rules.items()},
+        conditions=_guarded_call(reads, game.conditions),
+        rules={name: _rule(reads, name, rule) for name, rule in game.rules.items()},
         solver=solver if game.solver else None,
-        right=_guarded_call(game.right),
+        right=_guarded_call(reads, game.right),
         draw=draw if game.draw else None,
     )
 
 
-def _stepped(setup: Setup[Any], episode: Episode, script: Script | None) -> Episode:
+def _stepped(reads: Reads, setup: Setup[Any], episode: Episode, script: Script | None) -> Episode:
     answers: Any = None
     try:
         while True:
             if script:  # two games may take turns, and each may import a neighbour at any time
                 script.bring_to_front()
             try:
-                turn = watched(setup, episode.send, answers)
+                turn = watched(reads, setup, episode.send, answers)
             except StopIteration as end:
                 outcome: Outcome = end.value
                 return outcome
             answers = yield turn
     finally:
-        watched(setup, episode.close)
+        watched(reads, setup, episode.close)
 
 
 def _fault(error: BaseException) -> Exception:
     return error if isinstance(error, GameFault) else GameFault(located(error)[:500])
 
 
-def _guarded_call(function: Callable[P, T]) -> Callable[P, T]:
+def _guarded_call(reads: Reads, function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return watched(None, partial(function, **kwargs) if kwargs else function, *args)
+            return watched(reads, None, partial(function, **kwargs) if kwargs else function, *args)
         except BadInput:
             raise
         except _ERRORS as error:
@@ -96,13 +100,13 @@ def _guarded_call(function: Callable[P, T]) -> Callable[P, T]:
     return call
 
 
-def _rule(name: str, rule: Rule | Remembering) -> Rule | Remembering:
+def _rule(reads: Reads, name: str, rule: Rule | Remembering) -> Rule | Remembering:
     def checked(choose: Rule) -> Rule:
-        call = _guarded_call(choose)
+        call = _guarded_call(reads, choose)
         return lambda question, rng: _require_offered(name, call(question, rng), question)
 
     if isinstance(rule, Remembering):
-        return Remembering(lambda: checked(_guarded_call(rule.make)()))
+        return Remembering(lambda: checked(_guarded_call(reads, rule.make)()))
     return checked(rule)
 
 

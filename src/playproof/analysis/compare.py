@@ -14,6 +14,7 @@ from playproof.analysis.stats.verdicts import Verdict
 from playproof.core.display import Displayed
 from playproof.core.errors import BadInput
 from playproof.spec.run import differences
+from playproof.spec.versions import are_versions_of_one_game, how_the_game_differs
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -44,7 +45,7 @@ class Comparison(Struct, Displayed, frozen=True, kw_only=True):
 def compare_stored(store: Store, a: str, b: str, margin: float | None) -> Comparison:
     sides = [Side(run, run.ref if ref == "last" else ref) for ref in (a, b) for run in [store.find(ref)]]
     played = [f"version {side.run.spec.game_version} of {side.run.spec.game}" for side in sides]
-    if played[0] != played[1]:
+    if not are_versions_of_one_game(sides[0].run.spec, sides[1].run.spec):
         raise BadInput(f"{a} played {played[0]}, and {b} played {played[1]}")
     comparison = compare_runs(store, sides[0], sides[1], margin)
     if not comparison.episodes:
@@ -87,6 +88,8 @@ def compare_runs(
     if found.difference:
         by_level = (both.ours - both.theirs).mean(axis=0)
         said += limits(found.verdict, found.difference, both.scale, found.episodes, both.levels, by_level)
+    if game_change := how_the_game_differs(a.run.spec, b.run.spec):
+        said += f" The game differs between the two ({game_change})."
     return Comparison(
         a=a.label,
         b=b.label,

@@ -70,6 +70,7 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     episodes: int
     finished: int
     completed: int | None  # won; None where no win is known
+    reused_episodes: int  # copied from stored runs, and not played again
     scored: int  # the episodes that `score` is taken from: those of seeds that every level has played
     score: Estimate | None
     scale: Scale
@@ -183,6 +184,7 @@ def run_result(
         episodes=run.episodes,
         finished=finished,
         completed=wins,
+        reused_episodes=run.progress.reused,
         scored=len(seeds) * len(spec.levels),
         score=score,
         scale=scale,

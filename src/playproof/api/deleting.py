@@ -1,5 +1,6 @@
 """Deleting results and cached answers, except those that other results need."""
 
+import shutil
 from collections.abc import Collection, Sequence
 
 import msgspec
@@ -8,9 +9,9 @@ from msgspec import Struct
 from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput, Stop, unknown
 from playproof.execution.human import forget_moves
-from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.record import audit_of
 from playproof.experiments.study.design import design_of
-from playproof.models.client.cache import source_of
+from playproof.models.client.call_log import source_of
 from playproof.models.lookup import find_model, model_names
 from playproof.storage import deleting as rows
 from playproof.storage.locks import being_played, remove_claim
@@ -65,7 +66,10 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
                 kept_answers=rows.answers_without_a_run(store),
             )
             rows.delete_unused_questions(store)
+            copies = rows.delete_unused_artifacts(store)
         if not dry_run:
+            for copy in copies:
+                shutil.rmtree(store.db.home / copy, ignore_errors=True)
             for run in doomed:
                 remove_claim(run.ref)
                 forget_moves(run)

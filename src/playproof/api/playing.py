@@ -1,24 +1,26 @@
 """The functions that play."""
 
 import os
-from collections.abc import Iterable
 from typing import Any
+
+from msgspec.structs import replace
 
 from playproof import games
 from playproof.analysis.run_result import RunResult
 from playproof.api.naming import RunLike, ref_of
 from playproof.api.signatures import with_options
-from playproof.core.errors import BadInput
-from playproof.execution.session import Progress, Session
-from playproof.experiments.audit.experiment import resume_audit, start_audit
-from playproof.experiments.audit.ladder import with_audit_settings
+from playproof.core.errors import BadInput, within
+from playproof.execution.experiment import Experiment, Result
+from playproof.execution.runner import Runner
+from playproof.execution.scheduler import ProgressCallback
+from playproof.experiments.audit.ladder import build_audit, stored_audit, with_audit_settings
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.auto_rule import with_found_rule
 from playproof.experiments.conformance import checked
-from playproof.experiments.run import resume_run, start_run
+from playproof.experiments.run import PlainRun
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
-from playproof.experiments.study.experiment import resume_study, start_study
+from playproof.experiments.study.experiment import StudyExperiment
 from playproof.experiments.study.file import read_study, shipped
 from playproof.experiments.study.result import StudyResult
 from playproof.games import GameLike
@@ -27,16 +29,14 @@ from playproof.models.config import ModelConfig
 from playproof.models.protocols.python import Function
 from playproof.spec.options import AuditOptions, Options, ResumeOptions, parse_options
 from playproof.spec.player import HUMAN, PlayerSpec, identify
-from playproof.spec.run import RunSpec, make_spec, require_worst_score
-from playproof.storage.records import Run
-from playproof.storage.store import Store
+from playproof.spec.run import EPISODES, RunSpec, make_spec
 
 PlayerLike = str | Function
 
 
 @with_options
 def run(
-    game: GameLike, player: PlayerLike, *, progress: Progress | None = None, **options: Any
+    game: GameLike, player: PlayerLike, *, progress: ProgressCallback | None = None, **options: Any
 ) -> RunResult | Forecast:
     """Play episodes and store them.
 
@@ -54,12 +54,15 @@ def run(
         print(result.score.mean)
     """
     parsed = parse_options(Options, options)
-    return start_run(*_set_up(game, player, parsed, progress), parsed)
+    named, functions = _named(player)
+    with Runner(parsed, progress, functions) as runner:
+        spec = _ready(runner, _spec(game, named, parsed), parsed)
+        return _start(runner, PlainRun(spec, parsed.episodes or EPISODES), parsed)
 
 
 @with_options
 def audit(
-    game: GameLike, player: PlayerLike = "local", *, progress: Progress | None = None, **options: Any
+    game: GameLike, player: PlayerLike = "local", *, progress: ProgressCallback | None = None, **options: Any
 ) -> AuditResult | Forecast:
     """Find out whether a player adds anything over simple code, or over a stored run.
 
@@ -81,8 +84,12 @@ def audit(
         print(result.verdict, result.summary)
     """
     options["against"] = ref_of(options.get("against", "")) or None
-    parsed = with_audit_settings(games.find(game), parse_options(AuditOptions, options))
-    return start_audit(*_set_up(game, player, parsed, progress), parsed)
+    parsed = parse_options(AuditOptions, options)
+    named, functions = _named(player)
+    with Runner(parsed, progress, functions) as runner:
+        parsed = with_audit_settings(runner.store, games.find(game), parsed)
+        spec = _ready(runner, _spec(game, named, parsed), parsed)
+        return _start(runner, build_audit(runner, spec, parsed), parsed)
 
 
 @with_options
@@ -91,7 +98,7 @@ def study(
     /,
     player: PlayerLike = "local",
     *,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
     **options: Any,
 ) -> StudyResult | Forecast:
     """Play the arms of a study, and compare them.
@@ -111,9 +118,13 @@ def study(
     """
     parsed = parse_options(Options, options)
     given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
-    player_spec, functions = _named(player)
-    design, planned = plan_study(os.fspath(study), player_spec, given)
-    return start_study(Session(parsed, progress, functions), design, planned, parsed)
+    named, functions = _named(player)
+    design, arms = plan_study(os.fspath(study), named, given)
+    with Runner(parsed, progress, functions) as runner:
+        for name, arm in arms.items():
+            with within(f"arm {name!r}"):
+                arms[name] = replace(arm, spec=_ready(runner, arm.spec, parsed))
+        return _start(runner, StudyExperiment(design, arms, parsed.name), parsed)
 
 
 def studies() -> dict[str, str]:
@@ -123,7 +134,7 @@ def studies() -> dict[str, str]:
 
 @with_options
 def resume(
-    run: RunLike, player: Function | None = None, *, progress: Progress | None = None, **options: Any
+    run: RunLike, player: Function | None = None, *, progress: ProgressCallback | None = None, **options: Any
 ) -> RunResult | AuditResult | StudyResult:
     """Finish a run, an audit or a study that stopped.
 
@@ -139,40 +150,20 @@ def resume(
         result = playproof.resume("last", max_cost=2)
     """
     run, parsed = ref_of(run), parse_options(ResumeOptions, options)
-
-    def session(runs: Iterable[Run]) -> Session:
-        names = {
-            player_spec.name
-            for each in runs
-            for player_spec in each.spec.models()
-            if player_spec.name.startswith("function:")
-        }
-        if player is None and names:
-            again = f"playproof.resume({run!r}, player=...)"
-            raise BadInput(f"{min(names)} was passed in from Python: use {again}")
-        return Session(parsed, progress, dict.fromkeys(names, player) if player else {})
-
-    with Store() as store:
-        if whole := store.study(run):
-            return resume_study(session(store.arms(whole)), store, whole, parsed.on_invalid)
-        found = store.find(run)
-        found = store.parent(found) or found
-        found.spec.require_sound()
-        store.claim(found)
-        found = store.find(found.ref)  # as the command that held it left it
-        if found.spec.player == HUMAN:
-            raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
-        if parsed.on_invalid == "lose":
-            require_worst_score(found.spec.load_game())
-        if parsed.on_invalid == "rule" and found.spec.found_rule is None:
-            found.spec = with_found_rule(found.spec, wants_rule=True)
-        return (resume_audit if found.audit else resume_run)(
-            session([found]), store, found, parsed.on_invalid
-        )
+    functions: dict[str, Function] = {}
+    with Runner(parsed, progress, functions) as runner:
+        experiment = _stored_experiment(runner, run, parsed)
+        players = (each for arm in experiment.arms.values() if arm.playable for each in arm.spec.models())
+        for name in {each.name for each in players if each.name.startswith("function:")}:
+            if player is None:
+                raise BadInput(f"{name} was passed in from Python: use playproof.resume({run!r}, player=...)")
+            functions[name] = player
+        result: RunResult | AuditResult | StudyResult = runner.resume(experiment, parsed.on_invalid)
+        return result
 
 
 @with_options
-def solve(game: GameLike, *, progress: Progress | None = None, **options: Any) -> Solved:
+def solve(game: GameLike, *, progress: ProgressCallback | None = None, **options: Any) -> Solved:
     """Let the game's solver play each level, to learn what can be scored. Nothing is stored.
 
     Args:
@@ -202,16 +193,39 @@ def _named(player: PlayerLike) -> tuple[str | PlayerSpec, dict[str, Function]]:
     return player_spec, {player_spec.name: player}
 
 
-def _set_up(
-    name: GameLike, player: PlayerLike, options: Options, progress: Progress | None
-) -> tuple[Session, RunSpec]:
+def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec:
     game = games.find(name)
-    named, functions = _named(player)
-    player_spec = identify(named, game) if isinstance(named, str) else named
-    session, spec = Session(options, progress, functions), make_spec(game, player_spec, options)
-    audit = options if isinstance(options, AuditOptions) else None
-    for model in () if options.dry_run else spec.models():  # a missing key should not wait for a search
-        session.prepare(model)
-    return session, with_found_rule(
-        checked(spec), bool(audit), bool(audit and audit.deep), not options.dry_run
-    )
+    return make_spec(game, identify(player, game) if isinstance(player, str) else player, options)
+
+
+def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
+    """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
+    is_audit = isinstance(options, AuditOptions)
+    is_deep = isinstance(options, AuditOptions) and options.deep
+    if options.dry_run:
+        return with_found_rule(spec, is_audit, is_deep, search=False)
+    for model in spec.models():  # a missing key should not wait for a search
+        runner.models.prepare(model)
+    return with_found_rule(checked(spec, runner.game_cache), is_audit, is_deep, game_cache=runner.game_cache)
+
+
+def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:
+    if options.dry_run:
+        return runner.forecast(experiment)
+    return runner.start(experiment, None if experiment.independent else options.name)
+
+
+def _stored_experiment(runner: Runner, ref: str, options: ResumeOptions) -> Experiment[Any]:
+    """The run, audit or study that `ref` names or belongs to, claimed so that it can be resumed."""
+    store = runner.store
+    if whole := store.study(ref):
+        return StudyExperiment.stored(store, whole)
+    found = store.find(ref)
+    found = store.parent(found) or found
+    found.spec.require_sound()
+    found = store.claim(found)
+    if found.spec.player == HUMAN:
+        raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
+    if options.on_invalid == "rule" and found.spec.found_rule is None:
+        found.spec = with_found_rule(found.spec, wants_rule=True, game_cache=runner.game_cache)
+    return stored_audit(runner, found) if found.audit else PlainRun(found.spec, found.progress.rounds, found)

@@ -108,13 +108,13 @@ def ask(
     """Answer questions with no game. Where the right answers are given, audit the player on them."""
     from playproof.cli.output import json_line, json_list, message
     from playproof.core.errors import BadInput
-    from playproof.execution.session import Session
+    from playproof.execution.model_pool import ModelPool
     from playproof.experiments import ask as asking
     from playproof.report.asked import check_summary, sentences, write_summary
     from playproof.spec.options import Limits, parse_options
 
     keep_stdout_for_json()
-    player_spec, session = asking.answerer(player), Session(parse_options(Limits, options))
+    player_spec, models = asking.answerer(player), ModelPool(parse_options(Limits, options))
     try:
         # Never closed: a thread may still be waiting on it when the command ends.
         lines = open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-")  # noqa: SIM115
@@ -125,10 +125,10 @@ def ask(
     with json_list() if as_json else nullcontext(json_line) as write:
         if player_spec.config:
             known = file != "-" and Path(file).is_file()
-            session.announce(
-                asking.estimate(session.prepare(player_spec).model, Path(file) if known else None, reorder)
+            models.announce(
+                asking.estimate(models.prepare(player_spec).model, Path(file) if known else None, reorder)
             )
-        totals = asking.ask(session, player_spec, lines, write, message, reorder)
+        totals = asking.ask(models, player_spec, lines, write, message, reorder)
     for sentence in sentences(totals):
         message(sentence)
     if summary:

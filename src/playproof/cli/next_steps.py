@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
-from playproof.experiments.audit.ladder import audit_of, can_play_on
+from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
 from playproof.report.commands import audit_options
 from playproof.report.console import say
@@ -35,7 +35,7 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     """Print the steps, most useful first. If `brief`, there are three, and one is `show` for the rest."""
     with Store() as store:
         run = store.find(result.run)
-        baseline = store.find(audit_of(run).rungs[result.baseline])
+    audit = audit_of(run)
     try:
         configured = run.spec.load_game()
     except BadInput:  # the game has changed or gone, so it can be neither played nor drawn
@@ -43,12 +43,12 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     playable = configured if _can_be_typed_again(run) else None
 
     steps: Steps = {}
-    if playable and (not audit_of(run).against or can_play_on(baseline.spec)):
+    if playable and (not audit.against or audit.baseline_plays_on or audit.baseline_afresh):
         steps |= _more_episodes(run, result)
     if brief:
         more = ", what your game could add" if result.missing else ""
         steps[f"See the details{more} and more to try"] = [f"{program()} show {run.ref}"]
-    if playable and not result.deep and not audit_of(run).against:
+    if playable and not result.deep and not audit.against:
         steps |= _deep_audit(run)
     steps["Write a report to share, as one page"] = [
         f"{program()} export {run.ref} --to {_unused_name('report', '.html')}"

@@ -22,7 +22,7 @@ def serve(
     """
     from playproof.cli.output import emit, message
     from playproof.core.text import dollars
-    from playproof.execution.session import Session
+    from playproof.execution.model_pool import ModelPool
     from playproof.spec.options import Limits, parse_options
     from playproof.spec.player import identify
     from playproof.web import access
@@ -31,10 +31,10 @@ def serve(
 
     keep_stdout_for_json()
     key = access.key_for(host)
-    player_spec, session = identify(player, None), Session(parse_options(Limits, options))
+    player_spec, models = identify(player, None), ModelPool(parse_options(Limits, options))
     with access.listen(host, port) as listener:
-        served, url = ServedPlayer(session, player_spec), access.url_of(listener)
-        session.announce("Each question takes at most one call.")
+        served, url = ServedPlayer(models, player_spec), access.url_of(listener)
+        models.announce("Each question takes at most one call.")
 
         def ready() -> None:
             needed = f"the key in {access.KEY_VARIABLE}" if key else "any key"
@@ -43,10 +43,10 @@ def serve(
                 {"url": url, "model": served.name}, as_json, lambda _: print(url, file=results(), flush=True)
             )
 
-        server.serve(session, server.Endpoint(served, key), listener, ready)
-    spent = session.budget.spent
+        server.serve(models, server.Endpoint(served, key), listener, ready)
+    spent = models.budget.spent
     message(
-        f"Stopped. Model calls: {session.budget.calls:,}." + (f" Cost: {dollars(spent)}." if spent else "")
+        f"Stopped. Model calls: {models.budget.calls:,}." + (f" Cost: {dollars(spent)}." if spent else "")
     )
 
 

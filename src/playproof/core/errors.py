@@ -48,6 +48,17 @@ def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None
 
 
 @contextmanager
+def within(place: str | None) -> Iterator[None]:
+    """Make each BadInput from this block say the `place` where it arose, if one is given."""
+    try:
+        yield
+    except BadInput as error:
+        if place is None:
+            raise
+        raise BadInput(f"{place}: {error}") from None
+
+
+@contextmanager
 def require_extra(extra: str) -> Iterator[None]:
     """A context for importing what `extra` installs. If that is missing, it says how to get it."""
     try:

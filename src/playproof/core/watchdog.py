@@ -19,6 +19,7 @@ from time import sleep
 from types import FrameType
 from typing import Any, TypeVar
 
+from playproof.core import game_reads
 from playproof.core.errors import BadInput, Stalled
 from playproof.core.user_code import own_line
 
@@ -72,6 +73,7 @@ def start() -> None:
     """Begin to watch, if that has not begun. Only the main thread can install the handler."""
     global _watcher
     patience()
+    game_reads.install_hook()
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGURG, _interrupt)
     if not (_watcher and _watcher.is_alive()):
@@ -79,14 +81,18 @@ def start() -> None:
         _watcher.start()
 
 
-def watched(setup: Any, function: Callable[..., T], *arguments: Any) -> T:
-    """Call the user's `function` with `arguments`, or raise Stalled. `setup` is its episode's, or None."""
-    thread, call = threading.get_ident(), _Call()
+def watched(reads: game_reads.Reads, setup: Any, function: Callable[..., T], *arguments: Any) -> T:
+    """Call the user's `function` with `arguments`, or raise Stalled.
+
+    What it reads from outside is added to `reads`. `setup` is its episode's, or None.
+    """
+    thread, call, recording = threading.get_ident(), _Call(), game_reads.recording
     outer, _calls[thread] = _calls.get(thread), (call, setup)
+    outer_reads, recording[thread] = recording.get(thread), reads
     try:
         return function(*arguments)
     finally:
-        _calls[thread] = outer
+        _calls[thread], recording[thread] = outer, outer_reads
         if call.fault:  # even if the game caught the interruption, and went on
             if sys.gettrace() is _trace:
                 sys.settrace(None)

@@ -1,25 +1,25 @@
-"""From a plan and an episode's number to its stored form, in whichever process plays it."""
+"""From a run's specification and an episode's number to its stored form, in whichever process plays it."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import GameFault
+from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import players_for
-from playproof.models.client.cache import CachedModel, CallLog
-from playproof.models.client.calls import ModelClient
-from playproof.spec.player import PlayerSpec
+from playproof.models.client.cache import CachedModel
+from playproof.models.client.call_log import CallLog
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow, episode_row
 
 
-class Episodes:
-    """The game is loaded, and the models are reached, only if an episode is played."""
+class EpisodePlayer:
+    """Plays a run's episodes. The game is loaded, and the models are reached, only if one is played."""
 
-    def __init__(self, spec: RunSpec, client: Callable[[PlayerSpec], ModelClient], call_log: CallLog) -> None:
-        self.spec, self._client, self.call_log = spec, client, call_log
+    def __init__(self, spec: RunSpec, pool: ModelPool, call_log: CallLog) -> None:
+        """The models of `spec` come from the `pool`, and their calls go to `call_log`."""
+        self.spec, self._pool, self._call_log = spec, pool, call_log
         self._bound_to_repeat: dict[str, EpisodeRow] = {}  # by level
 
     @cached_property
@@ -31,8 +31,8 @@ class Episodes:
         spec = self.spec
         return {
             player.name: CachedModel(
-                self._client(player),
-                self.call_log,
+                self._pool.prepare(player),
+                self._call_log,
                 spec.cache,
                 spec.needs(player),
                 spec.errors_lose and player == spec.player,
@@ -41,6 +41,7 @@ class Episodes:
         }
 
     async def episode(self, number: int) -> EpisodeRow:
+        """Play the episode with this `number`."""
         spec = self.spec
         setup = self.configured.setup(*spec.place(number))
         if row := self._bound_to_repeat.get(setup.level):

@@ -4,59 +4,91 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import ceil
 from statistics import fmean
+from time import monotonic
 
 import msgspec
+from msgspec import Struct
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import StopEpisode, play_by_code, roles_of
-from playproof.models.client.calls import ModelClient
 from playproof.models.client.forecast import Forecast, added, priced
 from playproof.players.model import bundle
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 
-_REHEARSALS, _OPENING = 3, 300
+_EPISODES, _OPENING = 3, 300
+_SECONDS = 1.0  # once a command has sampled for so long, each further sample is one episode
 
 
-def one_episode(spec: RunSpec, configured: ConfiguredGame, clients: Mapping[str, ModelClient]) -> Forecast:
+class _Sample(Struct):
+    """The turns of a few episodes by plain code."""
+
     turns: list[tuple[Turn, Mapping[str, Answer]]] = []
-    bounds = configured.conditions.limits.most_decisions
-    for index in range(_REHEARSALS if clients else 0):
-        level = spec.levels[index * len(spec.levels) // _REHEARSALS]
-        opening = len(turns) + _OPENING
+    episodes: int = 0
 
-        def watch(_: int, turn: Turn, answers: Mapping[str, Answer], opening: int = opening) -> None:
-            turns.append((turn, answers))
-            if bounds and len(turns) == opening:  # their number is known, so a sample of sizes will do
+
+class Forecaster:
+    """Estimates a command's runs. Those that ask the same questions share one sample of episodes."""
+
+    def __init__(self, models: ModelPool) -> None:
+        self._models = models
+        self._samples: dict[bytes, _Sample] = {}
+        self._seconds = 0.0
+
+    def one_episode(self, spec: RunSpec) -> Forecast:
+        """The calls, tokens and cost of an episode of `spec`."""
+        if not spec.models():
+            return added([], 1)
+        configured = spec.load_game()
+        key = msgspec.json.encode([spec.game, spec.settings, spec.drop, spec.prompt, spec.levels, spec.seed])
+        if key not in self._samples:
+            self._samples[key] = self._sample(spec, configured)
+        shares = (self._shares(spec, configured, player, self._samples[key]) for player in spec.models())
+        return added((share for each in shares for share in each), 1)
+
+    def _sample(self, spec: RunSpec, configured: ConfiguredGame) -> _Sample:
+        sample, bounds = _Sample(), configured.conditions.limits.most_decisions
+        # Random play also meets the questions that follow a failure.
+        player = "random" if bounds or "rule" not in configured.game.rules else "rule"
+
+        def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+            sample.turns.append((Turn(None, turn.questions), answers))
+            if bounds and number + 1 == _OPENING:  # their number is known, so a sample of sizes will do
                 raise StopEpisode
 
-        with suppress(StopEpisode):
-            # Random play also meets the questions that follow a failure.
-            play_by_code(
-                configured,
-                "random" if bounds or "rule" not in configured.game.rules else "rule",
-                level,
-                spec.seed + index,
-                watch,
-            )
+        for index in range(_EPISODES):
+            began, level = monotonic(), spec.levels[index * len(spec.levels) // _EPISODES]
+            with suppress(StopEpisode):
+                play_by_code(configured, player, level, spec.seed + index, watch)
+            sample.episodes = index + 1
+            self._seconds += monotonic() - began
+            if self._seconds > _SECONDS:
+                break
+        return sample
 
-    def shares(player: PlayerSpec) -> Iterator[Forecast]:
-        model, meter = clients[player.name].model, clients[player.name].meter
-        roles = roles_of(player, spec, configured.game)
-        roles += roles_of(spec.player, spec, configured.game) if player == spec.fallback else []
+    def _shares(
+        self, spec: RunSpec, configured: ConfiguredGame, player: PlayerSpec, sample: _Sample
+    ) -> Iterator[Forecast]:
+        """A forecast for each role that the model `player` fills."""
+        client, roles = self._models.client(player), roles_of(player, spec, configured.game)
+        if player == spec.fallback:
+            roles += roles_of(spec.player, spec, configured.game)
         requests = [
-            sent for turn, answers in turns for sent in _requests(turn, answers, roles, model.bundles)
+            sent
+            for turn, answers in sample.turns
+            for sent in _requests(turn, answers, roles, client.model.bundles)
         ]
         for role in roles:
             if sent := [questions for questions in requests if questions[0].role == role]:
-                calls = bounds.get(role, len(sent) / _REHEARSALS)
-                size = fmean(len(msgspec.json.encode(q)) for q in sent)
-                tokens, cost = meter.expected(size, sent[0])
-                yield priced(1, ceil(calls), ceil(calls) * tokens, ceil(calls) * cost, meter.pricing)
-
-    return added((share for player in spec.models() for share in shares(player)), 1)
+                calls = ceil(
+                    configured.conditions.limits.most_decisions.get(role, len(sent) / sample.episodes)
+                )
+                size = fmean(len(msgspec.json.encode(questions)) for questions in sent)
+                tokens, cost = client.meter.expected(size, sent[0])
+                yield priced(1, calls, calls * tokens, calls * cost, client.meter.pricing)
 
 
 def _requests(

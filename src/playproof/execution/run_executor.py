@@ -1,15 +1,27 @@
 """One stored run, being played."""
 
-from collections.abc import Iterable, Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from random import Random
 
 from msgspec.structs import replace
 
-from playproof.execution.episodes import Episodes
-from playproof.execution.session import Session
-from playproof.models.client.cache import Request, VersionMoved
-from playproof.models.client.calls import Call
-from playproof.models.client.forecast import Forecast
+from playproof import games
+from playproof.core.episode import Player, Unusable
+from playproof.core.errors import Stop
+from playproof.core.game import Turn
+from playproof.core.question import Question
+from playproof.execution.episodes import EpisodePlayer
+from playproof.execution.forecast import Forecaster
+from playproof.execution.model_pool import ModelPool
+from playproof.execution.spot_checks import SpotChecks
+from playproof.execution.workers.batches import Batch, Worker
+from playproof.models.client.cache import HOPELESS, VersionMoved
+from playproof.models.client.call_log import Call, Request
+from playproof.players.code import code_player
+from playproof.players.model import ModelPlayer
 from playproof.storage.deploy_costs import DeployCosts, NotingCallLog
 from playproof.storage.records import EpisodeRow, Run, with_cache_hits
 from playproof.storage.store import Store
@@ -17,71 +29,105 @@ from playproof.storage.store import Store
 _HEADROOM = 2  # an open episode is allowed this many times the calls that one is expected to need
 
 
-class RunExecutor(Episodes):
-    def __init__(self, session: Session, store: Store, run: Run, label: str = "") -> None:
-        self._noting, self._deploying = NotingCallLog(store, run), DeployCosts(store, run)
-        super().__init__(run.spec, session.prepare, self._noting)
-        self.session, self.store, self.run = session, store, run
-        self.label = label or run.spec.player.name
-        self.most_requests = 0  # in any episode so far
+class NothingUsable(Stop):
+    """Unusable replies are all that kept the run from finishing, so resuming asks again."""
+
+
+class RunExecutor:
+    """Plays a run's episodes, and stores each. `label` is the name under which its progress is shown."""
+
+    def __init__(
+        self, label: str, run: Run, store: Store, pool: ModelPool, forecaster: Forecaster, checks: SpotChecks
+    ) -> None:
+        self.label, self.run, self.store = label, run, store
+        self._pool, self._forecaster, self._checks = pool, forecaster, checks
+        self._call_log, self._deploy_costs = NotingCallLog(store, run), DeployCosts(store, run)
+        self._episodes = EpisodePlayer(run.spec, pool, self._call_log)
+        self.worker = Worker(run.spec, pool)  # for the batches that this process plays
+        self._most_requests = 0  # in any episode so far
 
     @cached_property
-    def forecast(self) -> Forecast:
-        return self.session.forecast(self.run.spec)
+    def _expected_calls(self) -> int:
+        return self._forecaster.one_episode(self.run.spec).calls
 
-    async def episode(self, number: int) -> EpisodeRow:
-        """With its cost to deploy, which then outlasts the cache and goes with any copy of the episode."""
-        row = await super().episode(number)
-        if not self.models:
-            return row
-        asked = self._noting.asked.pop("{}/{}".format(*self.spec.place(number)), set())
-        if self.session.outlook:
-            self.session.outlook.played(self.forecast.calls, len(asked))
-        if not any(answers.client.meter.pricing for answers in self.models.values()):
-            return row
-        return replace(row, tally=replace(row.tally, deploy_cost=self._deploying.of(row, asked)))
+    async def play(self, number: int) -> None:
+        """Play and store the episode with this `number`, which waits for a model."""
+        row, models = await self._episodes.episode(number), self._episodes.models
+        asked = self._call_log.asked.pop("{}/{}".format(*self.run.spec.place(number)), set())
+        self._pool.monitor.played(self._expected_calls, len(asked))
+        if any(model.client.meter.pricing for model in models.values()):
+            # Stored with the episode, its cost to deploy outlasts the cache and goes with any copy.
+            row = replace(row, tally=replace(row.tally, deploy_cost=self._deploy_costs.of(row, asked)))
+        self._add([row])
+        self._most_requests = max(self._most_requests, row.tally.requests)
+        for name, model in models.items():
+            if row.score is None and model.hopeless:
+                raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
 
-    def room(self) -> int:
-        """How many episodes may be open at once."""
-        if self.configured.conditions.limits.timed:
-            return 1  # a latency must be the model's alone
-        ceiling = max(answers.client.pacer.ceiling for answers in self.models.values())
-        return min(ceiling, self.configured.conditions.limits.most_open)
+    def can_open(self, count: int) -> bool:
+        """Whether `count` episodes may be open at once, and the budget is sure to let them all finish."""
+        limits = self._episodes.configured.conditions.limits
+        clients = [model.client for model in self._episodes.models.values()]
+        # In a timed game, a latency must be the model's alone.
+        if limits.timed or count > min(limits.most_open, max(client.pacer.ceiling for client in clients)):
+            return False
+        if any(client.meter.costliest is None and client.meter.charges for client in clients):
+            return False  # until a reply shows what a call costs
+        calls = count * _HEADROOM * max(1, self._expected_calls, self._most_requests)
+        return self._pool.budget.covers(calls, calls * max(client.meter.costliest or 0 for client in clients))
 
-    def allowance(self) -> tuple[float, float]:
-        """The calls and dollars to keep free for an open episode, so that it can be finished."""
-        calls = _HEADROOM * max(1, self.forecast.calls, self.most_requests)
-        meters = [answers.client.meter for answers in self.models.values()]
-        if any(meter.costliest is None and meter.charges for meter in meters):
-            return calls, float("inf")  # until a reply shows what a call costs
-        return calls, calls * max((meter.costliest or 0 for meter in meters), default=0)
-
-    def keep(self, rows: Iterable[EpisodeRow], asked: Mapping[bytes, tuple[Request, Call]]) -> None:
-        """Store a batch. What it `asked` of the embedded model is recorded as if it had been asked here."""
-        if self.spec.models():
-            ((name, answers),) = self.models.items()
-            version = answers.client.model.version
-            if others := {call.version for _, call in asked.values()} - {version}:
+    def keep(self, batch: Batch) -> None:
+        """Store a `batch`. What it asked of the embedded model is recorded as if it had been asked here."""
+        rows = batch.rows
+        games.reads_of(self.run.spec.origin).update(batch.reads)
+        for name, model in self._episodes.models.items():
+            version = model.client.model.version
+            if others := {call.version for _, call in batch.asked.values()} - {version}:
                 raise VersionMoved(f"{name} is {version} here, and {others.pop()} on a worker")
             known: set[bytes] = set()
-            rows = [with_cache_hits(row, self._recorded(row, asked, known)) for row in rows]
-            self._noting.asked.clear()
-        self.store.add_episodes(self.run, rows)
+            rows = [with_cache_hits(row, self._recorded(row, batch.asked, known)) for row in rows]
+            self._call_log.asked.clear()
+        self._add(rows)
+
+    async def ask(self, questions: Sequence[tuple[str, int, Question]]) -> list[str | None] | None:
+        """Put `questions` to the run's player outside any episode, as the step `Ask` describes."""
+        name = self.run.spec.player.name
+        model = self._episodes.models.get(name)
+        if name == "perfect" or (model and model.client.model.remembers):
+            return None
+
+        async def choice(label: str, number: int, question: Question) -> str | None:
+            if model:
+                player: Player = ModelPlayer(model, [question.role], label, number)
+            else:
+                player = code_player(name, self._episodes.configured.game, Random(f"{label}/{number}"))
+            with suppress(Unusable):
+                return (await player.decide(question, Turn(None, [question]), number)).choice
+            return None
+
+        tasks = [asyncio.create_task(choice(*each)) for each in questions]
+        await asyncio.gather(*tasks, return_exceptions=True)  # so that every reply that is paid for is kept
+        return [task.result() for task in tasks]
+
+    def _add(self, rows: Sequence[EpisodeRow]) -> None:
+        if rows:
+            self.store.add_episodes(self.run, rows)
+            self._checks.added(self.run, len(rows))
 
     def _recorded(
         self, row: EpisodeRow, asked: Mapping[bytes, tuple[Request, Call]], known: set[bytes]
     ) -> set[tuple[int, bytes]]:
         """The turns and requests that count as this episode's own calls."""
-        level, seed = self.spec.place(row.number)
-        own, reuses = set(), self.spec.cache != "off"
+        level, seed = self.run.spec.place(row.number)
+        own, reuses = set(), self.run.spec.cache != "off"
         for turn, digest in {(d.turn, d.answer.request): None for d in row.decisions()}:
             if digest and digest in asked and not (reuses and digest in known):
                 request, call = asked[digest]
                 request = replace(request, site=f"{level}/{seed}/{turn}")
-                kept = self.call_log.find(request, call.version, "shared" if reuses else "off")
-                if not kept.answers:
-                    self.call_log.record(request, call)
-                if kept.own or not kept.answers:
+                found = self._call_log.find(request, call.version, "shared" if reuses else "off")
+                if not found.answers:
+                    self._call_log.record(request, call)
+                if found.own or not found.answers:
                     own.add((turn, digest))
                 known.add(digest)
         return own

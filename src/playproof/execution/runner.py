@@ -1,126 +1,268 @@
-"""What runs, audits and studies do alike: take up where they stood, play, and note how it ended."""
+"""Carrying an experiment out. Only this module knows reuse, rounds, budget, workers and resuming."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Protocol, TypeVar
+from math import ceil
+from typing import Any, Self
 
 from msgspec.structs import replace
 
-from playproof.core.errors import BadInput, Stop
-from playproof.execution.scheduler import NothingUsable
-from playproof.execution.session import Interrupt, Session
+from playproof.core.errors import BadInput, GameFault, Stop, within
+from playproof.execution.event_loop import Interrupt, run_until_stopped
+from playproof.execution.experiment import Ask, Experiment, Play, Result
+from playproof.execution.forecast import Forecaster
+from playproof.execution.game_cache import GameCache
+from playproof.execution.model_pool import ModelPool
+from playproof.execution.reuse import EpisodeReuse
+from playproof.execution.run_executor import NothingUsable, RunExecutor
+from playproof.execution.scheduler import ProgressCallback, Scheduler
 from playproof.execution.spot_checks import SpotChecks
+from playproof.execution.workers.pool import WorkerPool
+from playproof.models.client.cache import needs_probabilities
 from playproof.models.client.forecast import Forecast, added
-from playproof.spec.options import OnInvalid
-from playproof.spec.run import require_assistable
+from playproof.models.protocols.python import Function
+from playproof.spec.options import Limits, OnInvalid
+from playproof.spec.run import RunSpec, with_on_invalid
 from playproof.storage.database import StoreFailure, StoreRefused
-from playproof.storage.records import Headline, Run
+from playproof.storage.records import Run, RunProgress
 from playproof.storage.store import Store
-
-
-class Result(Protocol):
-    def headline(self) -> Headline: ...
-
-
-R = TypeVar("R", bound=Result)
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C ended the play. `result` is the result so far."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: object) -> None:
         super().__init__()
         self.result = result
 
 
-def reopen(
-    session: Session,
-    store: Store,
-    runs: Sequence[Run],
-    rounds: int,
-    on_invalid: OnInvalid | None,
-    besides: Sequence[Forecast] = (),
-) -> None:
-    """Get stored runs ready to go on to at most `rounds`. The first is the one that the user named."""
-    for run in runs:
-        refresh(run, on_invalid)
-    to_play = {run.ref: store.unfinished(run, rounds) for run in runs}
-    forecasts: list[Forecast] = [session.forecast(run.spec).times(to_play[run.ref]) for run in runs]
-    session.get_ready(
-        [run.spec for run in runs if to_play[run.ref]], added([*forecasts, *besides], to_play[runs[0].ref])
-    )
-    take_up(store, runs, on_invalid)
+class Runner:
+    """Runs one command's experiment. Use it in a `with` block, which holds the store open.
 
+    Attributes:
+        store: The store. It is made on disk only when an experiment starts.
+        models: The command's models and budget.
+        workers: The processes that play episodes of plain code.
+        game_cache: What earlier commands worked out about a game, for whoever builds the experiment.
+    """
 
-def refresh(run: Run, on_invalid: OnInvalid | None) -> None:
-    """Bring its plan up to date, without storing that yet."""
-    run.spec = run.spec.refreshed()
-    if on_invalid and run.spec.models() and run.spec.on_invalid != on_invalid and not run.spec.errors_lose:
-        if run.spec.on_invalid:
-            raise BadInput(
-                f"{run.ref} began with --on-invalid {run.spec.on_invalid}, which cannot be changed"
-            )
-        if on_invalid == "rule":
-            require_assistable(run.spec.load_game())
-        # No finished episode met an unusable reply, so this is as if it had been set from the start.
-        run.spec = replace(run.spec, on_invalid=on_invalid)
+    def __init__(
+        self,
+        limits: Limits,
+        progress: ProgressCallback | None = None,
+        functions: Mapping[str, Function] | None = None,
+    ) -> None:
+        """`progress` is told how far play has come. `functions` are players from Python, by name."""
+        self.store = Store()
+        self.models, self.workers = ModelPool(limits, functions), WorkerPool(limits)
+        self.game_cache = GameCache(self.store)
+        self._reuse = EpisodeReuse(self.store, self.game_cache, self.models)
+        self._forecaster, self._checks = Forecaster(self.models), SpotChecks(self.store)
+        self._scheduler = Scheduler(self.models, self.workers, progress)
+        self._executors: dict[str, RunExecutor] = {}
 
+    def __enter__(self) -> Self:
+        return self
 
-def take_up(store: Store, runs: Sequence[Run], on_invalid: OnInvalid | None) -> None:
-    """The first run's standing speaks for them all."""
-    store.check_rows(runs)
-    for run in runs:
-        if on_invalid or runs[0].progress.retry_unusable:
-            store.reopen_unfinished(run, ask_again=not on_invalid)
-    runs[0].progress.stopped, runs[0].progress.retry_unusable = None, False
-    for run in runs:
-        store.save(run)
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.workers.close()
+        self.store.__exit__(kind, error, traceback)
 
+    def forecast(self, experiment: Experiment[Any]) -> Forecast:
+        """The most that the `experiment` may use. Nothing is called, checked or stored."""
+        return self._forecast(experiment, self._left_to_play(experiment, dry_run=True))
 
-def carry_out(
-    session: Session, store: Store, run: Run, work: Callable[[], Awaitable[None]], result: Callable[[], R]
-) -> R:
-    stop = attempt(session, store, [run], work)
-    outcome = conclude(session, store, run, stop, result)
-    if isinstance(stop, Interrupt):
-        raise Interrupted(outcome)
-    return outcome
+    def start(self, experiment: Experiment[Result], name: str | None = None) -> Result:
+        """Store a new `experiment`, with its first run under `name`, and play it."""
+        left = self._get_ready(experiment)
+        experiment.reused = {arm for arm in left if not left[arm]}
+        self.store.open_for_writing()
+        with self.store.db.transaction():
+            for arm in experiment.arms:
+                self._store_arm(experiment, arm, experiment.stopping.looks[0], name)
+                name = None
+            experiment.save(self.store)
+            self.game_cache.save()
+        self._reopen(experiment, experiment.adopted - experiment.reused, None)
+        return self._carry_out(experiment)
 
+    def resume(self, experiment: Experiment[Result], on_invalid: OnInvalid | None) -> Result:
+        """Go on with a stored `experiment`, whose runs this command has claimed.
 
-def attempt(
-    session: Session, store: Store, runs: Iterable[Run], work: Callable[[], Awaitable[None]]
-) -> Stop | None:
-    """Returns why the work stopped, if it stopped early."""
-    runs = list(runs)
-    store.checks = checks = SpotChecks(store)
-    try:
-        checks.take_up([*runs, *(rung for run in runs for rung in store.rungs(run))])
-        stop = session.run(work)
-        checks.finish()
-        return stop
-    except StoreRefused:
-        raise
-    except BadInput as error:
+        `on_invalid` settles the episodes that unusable replies left unfinished. Without it they are retried.
+        """
+        playable = [name for name, arm in experiment.arms.items() if arm.playable]
+        for name in playable:
+            run = experiment.runs[name]
+            with within(f"arm {name!r}" if experiment.independent else None):
+                run.spec = with_on_invalid(
+                    run.spec.refreshed(), on_invalid, strict=not experiment.independent
+                )
+            experiment.arms[name] = replace(experiment.arms[name], spec=run.spec)
+        self._get_ready(experiment)
+        self._reopen(experiment, playable, on_invalid)
+        return self._carry_out(experiment)
+
+    def _left_to_play(self, experiment: Experiment[Any], dry_run: bool = False) -> dict[str, int]:
+        """The most episodes that each arm may have to play."""
+        return {
+            name: self._reuse.left_to_play(arm, experiment.runs.get(name), experiment.reuses, dry_run)
+            for name, arm in experiment.arms.items()
+        }
+
+    def _forecast(self, experiment: Experiment[Any], left: Mapping[str, int]) -> Forecast:
+        parts = []
+        for name in filter(left.get, left):
+            with within(f"arm {name!r}" if experiment.independent else None):
+                parts.append(self._forecaster.one_episode(experiment.arms[name].spec).times(left[name]))
+        if later := experiment.unplanned():
+            one = self._forecaster.one_episode(later.spec)
+            parts.append(one.times(later.episodes + ceil(later.questions / max(1, one.calls))))
+        return added(parts, sum(left.values()) if experiment.independent else next(iter(left.values())))
+
+    def _get_ready(self, experiment: Experiment[Any]) -> dict[str, int]:
+        """Refuse all that can be refused, before anything is stored or spent, and give the estimate."""
+        left = self._left_to_play(experiment)
+        for name in filter(left.get, left):
+            with within(f"arm {name!r}" if experiment.independent else None):
+                self._require_playable(experiment.arms[name].spec)
+        forecast = self._forecast(experiment, left)
+        self.workers.connect()
+        self.models.announce(forecast)
+        return left
+
+    def _require_playable(self, spec: RunSpec) -> None:
+        if self.models.limits.scheduler and spec.origin and not spec.origin.address:
+            raise BadInput("workers cannot load a game that was passed in from Python: pass its file's path")
+        for player in spec.models():
+            if (option := spec.needs(player)) and not self.models.client(player).model.gives_probabilities:
+                raise needs_probabilities(option, player.name)
+            self.models.prepare(player)
+
+    def _store_arm(self, experiment: Experiment[Any], arm_name: str, rounds: int, name: str | None) -> None:
+        arm = experiment.arms[arm_name]
+        owner = None if experiment.independent or not experiment.runs else experiment.first_run
+        if experiment.independent and (run := self._reuse.same_run(arm)):
+            experiment.adopted.add(arm_name)
+        else:
+            progress = RunProgress(min(rounds, arm.most_rounds), dict(arm.versions))
+            run = self.store.create(arm.spec, progress, name, owner)
+            self._reuse.register(run)
+        must_claim = owner is None and run.progress.headline.status != "finished"
+        experiment.runs[arm_name] = self.store.claim(run) if must_claim else run
+
+    def _reopen(
+        self, experiment: Experiment[Any], names: Collection[str], on_invalid: OnInvalid | None
+    ) -> None:
+        """Make stored runs ready to go on. An owner's progress says whether its runs retry their replies."""
+        runs = [experiment.runs[name] for name in names]
+        self.store.check_rows(runs)
         for run in runs:
-            run.progress.stopped = str(error)
-            store.save(run)
-        raise
-    finally:
-        store.checks = None
+            settled = on_invalid and run.spec.on_invalid == on_invalid
+            if settled or (run if experiment.independent else experiment.first_run).progress.retry_unusable:
+                self.store.reopen_unfinished(run, ask_again=not settled)
+        for run in runs:
+            run.progress.stopped, run.progress.retry_unusable = None, False
+            self._reuse.reopen(run)
+            self.store.save(run)
 
+    def _carry_out(self, experiment: Experiment[Result]) -> Result:
+        listed = self._listed(experiment)
+        try:
+            self._checks.check_stored(
+                experiment.runs[n] for n, arm in experiment.arms.items() if arm.playable
+            )
+            stop = run_until_stopped(self._take_steps(experiment), self.models)
+            self._checks.finish()
+        except StoreRefused:
+            raise
+        except BadInput as error:
+            for run in listed.values():
+                run.progress.stopped = str(error)
+                self.store.save(run)
+            raise
+        result = self._conclude(experiment, listed, stop and experiment.explained(stop))
+        if isinstance(stop, Interrupt):
+            raise Interrupted(result)
+        return result
 
-def conclude(session: Session, store: Store, run: Run, stop: Stop | None, result: Callable[[], R]) -> R:
-    if store.checks:  # a study concludes each arm as it goes
-        store.checks.finish()
-    progress = run.progress
-    if stop is None:  # all was played, so only unusable replies can have left it unfinished
-        stop = NothingUsable("unusable replies left episodes unfinished")
-    progress.stopped, progress.retry_unusable = str(stop), isinstance(stop, NothingUsable)
-    progress.warnings = sorted({*progress.warnings, *session.warnings()})
-    outcome = result()
-    progress.headline = outcome.headline()
-    if progress.headline.status == "finished":
-        progress.stopped, progress.retry_unusable = None, False
-    with suppress(StoreFailure):  # on a full disk, the result in hand still gets shown
-        store.save(run)
-    return outcome
+    def _listed(self, experiment: Experiment[Any]) -> dict[str, Run]:
+        """The runs whose progress users see, and which this command may change."""
+        if not experiment.independent:
+            return {next(iter(experiment.arms)): experiment.first_run}
+        return {name: run for name, run in experiment.runs.items() if self.store.has_claimed(run)}
+
+    async def _take_steps(self, experiment: Experiment[Any]) -> None:
+        steps, outcome = experiment.steps(self.store, self.models.cancel_token), None
+        with suppress(StopIteration):
+            try:
+                while True:
+                    step = steps.send(outcome)
+                    try:
+                        outcome = await self._take(experiment, step)
+                    except Stop as stop:
+                        steps.throw(stop)
+                        raise
+            finally:
+                with suppress(StoreFailure):
+                    experiment.save(self.store)
+
+    async def _take(self, experiment: Experiment[Any], step: Play | Ask) -> list[str | None] | None:
+        rounds = step.rounds if isinstance(step, Play) else {step.arm: 0}
+        with self.store.db.transaction():
+            for name, wanted in rounds.items():
+                if name not in experiment.runs:
+                    self._store_arm(experiment, name, 0, None)
+                self._extend(experiment, name, wanted)
+            experiment.save(self.store)
+        if isinstance(step, Ask):
+            return await self._executor(experiment, step.arm).ask(step.questions)
+        for name in rounds:
+            self._reuse.fill(experiment.arms[name], experiment.runs[name], experiment.reuses)
+        for name in [name for name in rounds if experiment.arms[name].optional]:
+            try:
+                await self._play(experiment, [name])
+            except GameFault:
+                experiment.leave_out(name)
+        await self._play(experiment, [name for name in rounds if name in experiment.arms])
+        return None
+
+    def _extend(self, experiment: Experiment[Any], name: str, rounds: int) -> None:
+        run, rounds = experiment.runs[name], min(rounds, experiment.arms[name].most_rounds)
+        if rounds > run.progress.rounds:
+            run.progress.rounds = rounds
+            self.store.save(run)
+
+    async def _play(self, experiment: Experiment[Any], names: Iterable[str]) -> None:
+        playable = [name for name in names if experiment.arms[name].playable]
+        await self._scheduler.play([self._executor(experiment, name) for name in playable])
+
+    def _executor(self, experiment: Experiment[Any], name: str) -> RunExecutor:
+        if name not in self._executors:
+            self._executors[name] = RunExecutor(
+                name, experiment.runs[name], self.store, self.models, self._forecaster, self._checks
+            )
+        return self._executors[name]
+
+    def _conclude(
+        self, experiment: Experiment[Result], listed: Mapping[str, Run], stop: Stop | None
+    ) -> Result:
+        """Note how each listed run ended, and work the result out."""
+        for run in listed.values():
+            # If all was played, only unusable replies can have left it unfinished.
+            all_played = stop is None or (experiment.independent and all(self.store.played(run)))
+            cause = NothingUsable("unusable replies left episodes unfinished") if all_played else stop
+            run.progress.stopped, run.progress.retry_unusable = str(cause), isinstance(cause, NothingUsable)
+            run.progress.warnings = sorted({*run.progress.warnings, *self.models.warnings()})
+        result = experiment.result(self.store)
+        headlines = experiment.headlines(result)
+        # On a full disk, the result in hand still gets shown.
+        with suppress(StoreFailure), self.store.db.transaction():
+            self._reuse.publish()
+            self.game_cache.save()
+            for name, run in listed.items():
+                run.progress.headline = headlines[name]
+                if run.progress.headline.status == "finished":
+                    run.progress.stopped, run.progress.retry_unusable = None, False
+                self.store.save(run)
+        return result

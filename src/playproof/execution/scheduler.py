@@ -1,91 +1,199 @@
-"""Playing the episodes that a run still lacks: code in batches, models many at once."""
+"""Deciding which episode is played when, and where: in this process, or on a local or remote worker."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+from time import monotonic
 
-from playproof.core.errors import Stop
+import msgspec
+
+from playproof.core.errors import BadInput, GameFault, Stop
+from playproof.execution.model_pool import TICK, ModelPool
 from playproof.execution.run_executor import RunExecutor
-from playproof.execution.session import TICK
-from playproof.execution.workers.sharing import BatchScheduler
+from playproof.execution.workers.backends import Backend
+from playproof.execution.workers.batches import Batch, job_for, work
+from playproof.execution.workers.pool import WorkerPool
 from playproof.models.client.budget import OutOfBudget
-from playproof.models.client.cache import HOPELESS
+from playproof.models.keys import excerpt
+
+# It is given what is being played, the episodes done, the episodes planned, and the calls so far.
+ProgressCallback = Callable[[str, int, int, int], None]
+
+_BATCH_SECONDS, _OWN_SECONDS = 0.2, 0.05  # this process plays short ones, so that no worker waits for it
+_QUEUED = 2  # batches for each worker
+_MOST_DEATHS = 4  # of workers, with no batch finished between them
+_unpack = msgspec.msgpack.Decoder(Batch).decode
 
 
-class NothingUsable(Stop):
-    pass
+class _Queue:
+    """The episodes that one run still lacks, and how long they take."""
+
+    def __init__(self, executor: RunExecutor) -> None:
+        self.executor = executor
+        played = executor.store.played(executor.run)
+        self.total, self.done, self.left = len(played), sum(played), played.count(0)  # left to hand out
+        self._fresh = (number for number, stored in enumerate(played) if not stored)
+        self._first: deque[int] = deque()
+        self.pace: float | None = None  # seconds an episode
+        self.batch_size = 1  # that takes _BATCH_SECONDS
+
+    @cached_property
+    def job(self) -> bytes:
+        return job_for(self.executor.run.spec)
+
+    def next_number(self) -> int:
+        if not self._first:
+            self._first.append(next(self._fresh))
+        return self._first[0]
+
+    def take(self, count: int) -> list[int]:
+        count = max(1, count)
+        first = [self._first.popleft() for _ in range(min(count, len(self._first)))]
+        numbers = list(islice(chain(first, self._fresh), count))
+        self.left -= len(numbers)
+        return numbers
+
+    def put_back(self, numbers: Sequence[int]) -> None:
+        self._first.extend(numbers)
+        self.left += len(numbers)
+
+    def keep(self, batch: Batch, where: str = "") -> None:
+        self.executor.keep(batch)
+        if batch.fault:
+            raise GameFault(where + batch.fault)
+        self.done += len(batch.rows)
+        # The first episode says nothing of the pace, since it loads the game.
+        self.pace = 0.0 if self.pace is None else batch.seconds / len(batch.rows)
+        fitting = int(_BATCH_SECONDS * len(batch.rows) / max(batch.seconds, 1e-6))
+        self.batch_size = max(1, min(4 * self.batch_size, fitting))
 
 
-async def play(stages: Sequence[RunExecutor]) -> None:
-    """Bring each run up to its planned rounds, or raise Stop."""
-    waiting = [stage for stage in stages if not stage.session.crew.takes(stage.run.spec)]
-    for stage in stages:
-        if stage not in waiting:
-            await BatchScheduler(stage).play()
-    if waiting:
-        await _play_models(waiting)
+class Scheduler:
+    """Episodes that cost CPU are played in batches, here and on workers. Those that wait for a model are
+    opened here in order, as many at once as the model's pace and the budget allow."""
 
+    def __init__(self, models: ModelPool, workers: WorkerPool, progress: ProgressCallback | None) -> None:
+        self._models, self._workers, self._progress = models, workers, progress
+        self._open: set[asyncio.Task[None]] = set()
+        self._sent: dict[asyncio.Future[bytes], tuple[_Queue, list[int], Backend]] = {}
+        self._changed = asyncio.Event()
+        self._out_of_budget: OutOfBudget | None = None
+        self._deaths = 0
+        self._reported = 0.0
 
-async def _play_models(stages: Sequence[RunExecutor]) -> None:
-    session = stages[0].session
-    played = [stage.store.played(stage.run) for stage in stages]
-    total, done = sum(map(len, played)), sum(map(sum, played))
-    jobs = _in_rounds(stages, played)
-    job = next(jobs, None)
-    open_episodes: set[asyncio.Task[None]] = set()
-    out_of_budget: OutOfBudget | None = None
-    changed = asyncio.Event()
+    async def play(self, executors: Sequence[RunExecutor]) -> None:
+        """Bring each executor's run up to its planned rounds, or raise Stop."""
+        queues = [queue for queue in map(_Queue, executors) if queue.left]
+        batched = [queue for queue in queues if self._workers.takes(queue.executor.run.spec)]
+        # Batches go first: they are free, and would hold up the event loop while a model is being timed.
+        await self._drain(batched, in_batches=True)
+        await self._drain([queue for queue in queues if queue not in batched], in_batches=False)
 
-    async def play_one(stage: RunExecutor, number: int) -> None:
-        nonlocal done, out_of_budget
+    async def _drain(self, queues: Sequence[_Queue], in_batches: bool) -> None:
+        cancel_token = self._models.cancel_token
         try:
-            row = await stage.episode(number)
-            stage.store.add_episodes(stage.run, [row])
-            stage.most_requests = max(stage.most_requests, row.tally.requests)
-            done += 1
-            if row.score is None:
-                _require_hope(stage)
-        except OutOfBudget as stop:
-            out_of_budget = stop  # the others go on: their replies are paid for
-        except Exception as error:
-            session.cancel_token.cancel(error)
+            while not cancel_token.cause:
+                self._changed.clear()
+                self._collect()
+                waiting = [] if self._out_of_budget else [queue for queue in queues if queue.left]
+                if not (waiting or self._open or self._sent):
+                    break
+                if not in_batches:
+                    self._open_episodes(waiting)
+                elif waiting:
+                    await self._start_batches(waiting)
+                self._report(queues)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(TICK):
+                        await asyncio.sleep(0)  # replies and batches that have come get their turn
+                        await self._changed.wait()
         finally:
-            open_episodes.discard(asyncio.current_task())
-            changed.set()
+            while self._sent:
+                future, _ = self._sent.popitem()
+                if not (future.cancel() or future.cancelled()):
+                    future.exception()  # or asyncio would log it as unseen
+            await self._models.wind_down(self._open)
+        if cause := cancel_token.cause or self._out_of_budget:
+            raise cause
 
-    def fits(stage: RunExecutor) -> bool:
-        count = len(open_episodes) + 1
-        if count == 1:
-            return True
-        calls, cost = stage.allowance()
-        return count <= stage.room() and session.budget.covers(count * calls, count * cost)
+    def _open_episodes(self, queues: list[_Queue]) -> None:
+        """Open the earliest episodes of all the runs, so that a budget is spent on whole rounds."""
+        while queues:
+            queue = min(queues, key=_Queue.next_number)
+            if self._open and not queue.executor.can_open(len(self._open) + 1):
+                return
+            self._open.add(asyncio.create_task(self._play_episode(queue, *queue.take(1))))
+            if not queue.left:
+                queues.remove(queue)
 
-    try:
-        while not session.cancel_token.cause:
-            while job and not out_of_budget and fits(job[0]):
-                open_episodes.add(asyncio.create_task(play_one(*job)))
-                job = next(jobs, None)
-            session.progress(stages[0].run.spec.player.name, done, total, session.budget.calls)
-            if not open_episodes:
-                break
-            changed.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(TICK):
-                    await changed.wait()
-    finally:
-        await session.wind_down(open_episodes)
-    if cause := session.cancel_token.cause or out_of_budget:
-        raise cause
+    async def _play_episode(self, queue: _Queue, number: int) -> None:
+        try:
+            await queue.executor.play(number)
+            queue.done += 1
+        except OutOfBudget as stop:
+            self._out_of_budget = stop  # the others go on: their replies are paid for
+        except Exception as error:
+            self._models.cancel_token.cancel(error)
+        finally:
+            self._open.discard(asyncio.current_task())
+            self._changed.set()
 
+    async def _start_batches(self, queues: Sequence[_Queue]) -> None:
+        """Keep the workers supplied, and play one batch here if this process plays too."""
+        seconds_left = sum(queue.left * (queue.pace or 0) for queue in queues)
+        backends = {queue: self._workers.backend(queue.executor.run.spec, seconds_left) for queue in queues}
+        for queue, backend in backends.items():
+            if backend and self._workers.is_ready(backend, queue.job):
+                self._send(queue, backend, sum(each.left for each in queues))
+        for queue, backend in backends.items():
+            if queue.left and (self._workers.plays_too or not backend):
+                seconds = _OWN_SECONDS if backend else _BATCH_SECONDS
+                batch = await queue.executor.worker.play(
+                    queue.take(int(queue.batch_size * seconds / _BATCH_SECONDS))
+                )
+                if queue.pace is not None:  # the first may have been compiling
+                    self._workers.played_here(batch.seconds)
+                queue.keep(batch)
+                self._changed.set()
+                return
 
-def _in_rounds(
-    stages: Sequence[RunExecutor], played: Sequence[bytearray]
-) -> Iterator[tuple[RunExecutor, int]]:
-    for number, stored in enumerate(zip(*played, strict=True)):
-        yield from ((stage, number) for stage, flag in zip(stages, stored, strict=True) if not flag)
+    def _send(self, queue: _Queue, backend: Backend, all_left: int) -> None:
+        while (
+            queue.left and all_left > self._workers.plays_too and len(self._sent) < _QUEUED * backend.size()
+        ):
+            # Towards the end they shrink, so that everyone finishes together.
+            numbers = queue.take(min(queue.batch_size, all_left // (2 * _QUEUED * (backend.size() + 1))))
+            all_left -= len(numbers)
+            future = asyncio.wrap_future(backend.submit(work, queue.job, numbers))
+            future.add_done_callback(lambda _: self._changed.set())
+            self._sent[future] = (queue, numbers, backend)
 
+    def _collect(self) -> None:
+        """Store the batches that have come back. Those whose worker died are handed out again."""
+        lost = False
+        for future in [future for future in self._sent if future.done()]:
+            queue, numbers, backend = self._sent.pop(future)
+            if future.cancelled() or isinstance(error := future.exception(), backend.lost):
+                queue.put_back(numbers)
+                lost = True
+            elif isinstance(error, Stop):
+                raise error
+            elif error:
+                said = error if isinstance(error, BadInput) else repr(error)
+                raise Stop(f"a worker cannot play this: {excerpt(str(said))}") from error
+            else:
+                self._deaths = 0
+                queue.keep(_unpack(future.result()), "on a worker, ")
+        self._deaths += lost
+        if self._deaths >= _MOST_DEATHS:
+            raise Stop("the workers keep dying, perhaps for want of memory: try --workers 1")
 
-def _require_hope(stage: RunExecutor) -> None:
-    for name, answers in stage.models.items():
-        if answers.hopeless:
-            raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
+    def _report(self, queues: Sequence[_Queue]) -> None:
+        if self._progress and monotonic() - self._reported > TICK / 2:
+            label = next((queue for queue in queues if queue.done < queue.total), queues[0]).executor.label
+            done, total = sum(queue.done for queue in queues), sum(queue.total for queue in queues)
+            self._progress(label, done, total, self._models.budget.calls)
+            self._reported = monotonic()

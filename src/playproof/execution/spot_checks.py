@@ -44,14 +44,16 @@ class SpotChecks:
         self._under_way: tuple[Future[list[Case] | None], list[Case], int] | None = None
         self._failure: ChecksFailed | None = None
 
-    def take_up(self, runs: Iterable[Run]) -> None:
-        """What the `runs` have stored is checked before more is paid for."""
+    def check_stored(self, runs: Iterable[Run]) -> None:
+        """Check what the `runs` have stored, before more is paid for."""
         self._runs = {run.id: run for run in runs}
-        self._unchecked = dict(self._runs)
+        self._unchecked = {
+            number: run for number, run in self._runs.items() if run.progress.headline.status != "finished"
+        }
         self.finish()
 
     def added(self, run: Run, episodes: int) -> None:
-        """The `run` has stored so many more `episodes`."""
+        """Note that the `run` has played so many more `episodes`, and start a check if one is due."""
         if self._failure:
             raise self._failure
         if not run.spec.origin:

@@ -1,35 +1,27 @@
 """A plain run: one player, for a fixed number of episodes."""
 
+from collections.abc import Mapping
+
 from playproof.analysis.run_result import RunResult, run_result
-from playproof.execution.run_executor import RunExecutor
-from playproof.execution.runner import carry_out, reopen
-from playproof.execution.scheduler import play
-from playproof.execution.session import Session
-from playproof.models.client.forecast import Forecast
-from playproof.spec.options import OnInvalid, Options
-from playproof.spec.run import EPISODES, RunSpec
-from playproof.storage.records import Run, RunProgress
+from playproof.execution.experiment import Arm, Experiment, StoppingRule
+from playproof.spec.run import RunSpec
+from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
 
 
-def start_run(session: Session, spec: RunSpec, options: Options) -> RunResult | Forecast:
-    rounds = options.episodes or EPISODES
-    forecast = session.forecast(spec).times(rounds * len(spec.levels))
-    if options.dry_run:
-        return forecast
-    session.get_ready([spec], forecast)
-    with Store(create=True) as store:
-        run = store.create(spec, RunProgress(rounds), options.name)
-        store.claim(run)
-        return _play(session, store, run)
+class PlainRun(Experiment[RunResult]):
+    """An experiment with one arm and no comparison. It plays every episode, and lends them to others."""
 
+    reuses = False
 
-def resume_run(session: Session, store: Store, run: Run, on_invalid: OnInvalid | None) -> RunResult:
-    reopen(session, store, [run], run.progress.rounds, on_invalid)
-    return _play(session, store, run)
+    def __init__(self, spec: RunSpec, rounds: int, stored: Run | None = None) -> None:
+        """It plays so many `rounds` of `spec`, in the run `stored` if it is being resumed."""
+        super().__init__({spec.player.name: Arm(spec, rounds)}, [], StoppingRule([rounds]))
+        if stored:
+            self.runs[spec.player.name] = stored
 
+    def result(self, store: Store) -> RunResult:
+        return run_result(store, self.first_run)
 
-def _play(session: Session, store: Store, run: Run) -> RunResult:
-    return carry_out(
-        session, store, run, lambda: play([RunExecutor(session, store, run)]), lambda: run_result(store, run)
-    )
+    def headlines(self, result: RunResult) -> Mapping[str, Headline]:
+        return {result.player: result.headline()}

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from playproof.analysis.wins import known_wins
 from playproof.core.errors import BadInput
 from playproof.execution.roles import play_by_code
-from playproof.execution.session import Progress
+from playproof.execution.scheduler import ProgressCallback
 from playproof.spec.run import RunSpec
 
 
@@ -24,7 +24,7 @@ class Solved(Struct, frozen=True):
     levels: dict[str, SolvedLevel]
 
 
-def solve_levels(spec: RunSpec, seeds: int, progress: Progress | None) -> Solved:
+def solve_levels(spec: RunSpec, seeds: int, progress: ProgressCallback | None) -> Solved:
     configured = spec.load_game()
     if configured.game.best_player == "random":
         raise BadInput(f"{spec.game} has no solver and no rule, so nothing can show that it can be finished")

@@ -4,6 +4,7 @@ import dataclasses
 import os
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -16,6 +17,7 @@ from playproof.adapters.guard import guarded
 from playproof.core import user_files, watchdog
 from playproof.core.errors import BadInput, GameFault, require_known, unknown
 from playproof.core.game import Game, Origin
+from playproof.core.game_reads import Reads
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
 
@@ -24,6 +26,8 @@ GameLike = str | os.PathLike[str] | Game[Any]
 _FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.IGNORECASE)
 _loaded: dict[Origin, Game[Any]] = {}  # a command keeps the code that it began with, whatever is edited
 _scripts: dict[Origin | None, Script] = {}
+_reads: defaultdict[Origin | None, Reads] = defaultdict(set)
+_own_names: dict[Origin | None, str] = {}
 
 
 def names() -> list[str]:
@@ -70,6 +74,16 @@ def files_of(origin: Origin | None) -> dict[str, bytes]:
     return script.code | script.data if script else {}
 
 
+def reads_of(origin: Origin | None) -> Reads:
+    """What a user's game has read in this process. Callers add what it read on workers."""
+    return _reads[origin]
+
+
+def own_name(origin: Origin | None) -> str:
+    """The name that a game has inside its file, which a copy of that file keeps."""
+    return _own_names.get(origin, "")
+
+
 @cache
 def installed(name: str) -> Game[Any]:
     """Built-in games register through the same entry-point group as anyone's."""
@@ -88,16 +102,19 @@ def _installed() -> EntryPoints:
 
 
 def _plug_in(entry: EntryPoint) -> Game[Any]:
+    reads: Reads = set()
     try:
         watchdog.start()
-        module = watchdog.watched(None, import_module, entry.module)
+        module = watchdog.watched(reads, None, import_module, entry.module)
     except Exception as error:
         raise GameFault(f"the plug-in {entry.name} could not be loaded: {located(error)}") from error
     file, parts = Path(module.__file__ or ""), entry.module.split(".")
     root = file.parents[len(parts) - (file.stem != "__init__")]
     among_libraries = root.name in ("site-packages", "dist-packages")
     code = user_files.digest(user_files.sources(file, [root], parts[0] if among_libraries else ""))
-    return _adopted(entry.name, Origin(entry.name, code), lambda: _game_in(module, entry.attr, entry.value))
+    origin = Origin(entry.name, code)
+    _reads[origin] |= reads
+    return _adopted(entry.name, origin, lambda: _game_in(module, entry.attr, entry.value))
 
 
 def _file_origin(address: str) -> tuple[Origin, Script, str | None]:
@@ -114,8 +131,10 @@ def _in_file(address: str) -> Game[Any]:
     if not _in_hand(origin):
         name, file = Path(origin.address).name, script.file.name
         watchdog.start()
-        module = watchdog.watched(None, script.run)
-        game = guarded(_game_in(module, which, file), script if script.has_neighbours else None)
+        reads = _reads[origin] = set()
+        module = watchdog.watched(reads, None, script.run)
+        game = guarded(_game_in(module, which, file), reads, script if script.has_neighbours else None)
+        _own_names[origin] = game.name
         _loaded[origin], _scripts[origin] = dataclasses.replace(game, name=name, origin=origin), script
     return _loaded[origin]
 
@@ -148,5 +167,6 @@ def _passed_in(game: Game[Any]) -> Game[Any]:
 def _adopted(name: str, origin: Origin, load: Callable[[], Game[Any]]) -> Game[Any]:
     if origin not in _loaded:
         watchdog.start()
-        _loaded[origin] = dataclasses.replace(guarded(watchdog.watched(None, load)), name=name, origin=origin)
+        game = guarded(watchdog.watched(_reads[origin], None, load), _reads[origin])
+        _loaded[origin] = dataclasses.replace(game, name=name, origin=origin)
     return _loaded[origin]

@@ -2,7 +2,7 @@
 
 import shlex
 
-from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.record import audit_of
 from playproof.spec.command_line import as_flags, command, options_of
 from playproof.spec.player import HUMAN
 from playproof.storage.records import Run

@@ -13,7 +13,8 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin
 from playproof.core.prompt import instructions
-from playproof.models.client.cache import CacheMode, Need
+from playproof.models.client.cache import Need
+from playproof.models.client.call_log import CacheMode
 from playproof.models.lookup import refreshed
 from playproof.players.decision_list import AUTO, Line, as_rule
 from playproof.spec.options import OnInvalid, Options, declared
@@ -50,6 +51,8 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     handover: float | None = None  # the share of decisions that go to the fallback at random
     scores: tuple[float, float] | None = (0.0, 1.0)
     origin: Origin | None = None
+    own_name: str = ""  # of a user's game inside its file
+    from_copy: bool = False  # `origin` is the store's copy of a game that has been edited since
     withdrawn: str | None = None  # why its episodes are false, once a check has shown that
 
     @property
@@ -68,9 +71,14 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         round_number, level = divmod(number, len(self.levels))
         return self.levels[level], self.seed + round_number
 
-    def models(self) -> list[PlayerSpec]:
+    def players(self) -> list[PlayerSpec]:
+        """Everyone who may decide something, each once."""
         everyone = (self.player, self.fallback, *self.others.values())
-        return list({player.name: player for player in everyone if player and player.config}.values())
+        return list({player.name: player for player in everyone if player}.values())
+
+    def models(self) -> list[PlayerSpec]:
+        """The players that are models, and not plain code."""
+        return [player for player in self.players() if player.config]
 
     def refreshed(self) -> "RunSpec":
         def now(player: PlayerSpec) -> PlayerSpec:
@@ -176,6 +184,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         remarks=list(game.remarks(configured.settings)),
         scores=configured.conditions.scores,
         origin=game.origin,
+        own_name=games.own_name(game.origin),
     )
 
 
@@ -216,6 +225,21 @@ def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, Pla
 def require_assistable(configured: ConfiguredGame) -> None:
     if not configured.allows_fallback:
         raise BadInput("these settings score the player unassisted: leave out --gate and --on-invalid rule")
+
+
+def with_on_invalid(spec: RunSpec, on_invalid: OnInvalid | None, strict: bool) -> RunSpec:
+    """A stored `spec`, as if it had begun with `on_invalid`: no finished episode met an unusable reply.
+
+    Where the rule may not answer for the player, that is an error if `strict`, and else changes nothing.
+    """
+    if not on_invalid or not spec.models() or spec.on_invalid == on_invalid or spec.errors_lose:
+        return spec
+    if on_invalid == "rule" and not strict and not spec.load_game().allows_fallback:
+        return spec
+    if spec.on_invalid:
+        raise BadInput(f"this began with --on-invalid {spec.on_invalid}, which cannot be changed")
+    (require_assistable if on_invalid == "rule" else require_worst_score)(spec.load_game())
+    return msgspec.structs.replace(spec, on_invalid=on_invalid)
 
 
 def require_worst_score(configured: ConfiguredGame) -> None:

@@ -8,9 +8,16 @@ from weakref import WeakKeyDictionary
 import msgspec
 
 from playproof.core.question import Answer, Question
-from playproof.models.client.cache import CacheLookup, CacheMode, Request
-from playproof.models.client.calls import Call
-from playproof.models.client.recheck import MOST_QUESTIONS, Earlier, choices_of
+from playproof.models.client.call_log import (
+    CacheLookup,
+    CacheMode,
+    Call,
+    CallLog,
+    EarlierAnswers,
+    Request,
+    choices_of,
+)
+from playproof.models.client.recheck import MOST_QUESTIONS
 from playproof.models.versions import CONTRADICTED, marked
 from playproof.storage.records import Run
 from playproof.storage.store import Store
@@ -37,7 +44,9 @@ _unpack = msgspec.msgpack.Decoder(dict[str, Answer]).decode
 _last_call_before: WeakKeyDictionary[Store, int] = WeakKeyDictionary()
 
 
-class StoredCallLog:
+class StoredCallLog(CallLog):
+    """A run's calls, in the store."""
+
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._db, self._run = store, store.db, run
         self._stored_requests: set[bytes] = set()
@@ -84,14 +93,14 @@ class StoredCallLog:
             reusable = self._first(f" AND site = ?{scope[0]}", *key, request.site, *scope[1])
         return CacheLookup(reusable, unusable=tuple(unusable))
 
-    def earlier(self, source: bytes, version: str) -> list[Earlier]:
+    def earlier(self, source: bytes, version: str) -> list[EarlierAnswers]:
         """Some choices that earlier commands bought for this result. Digests pick them, as if at random."""
         rows = self._db.execute(f"{_EARLIER} ORDER BY request", (self._run.id, self._began, source, version))
-        found: list[Earlier] = []
+        found: list[EarlierAnswers] = []
         for digest, same in groupby(rows.fetchall(), key=itemgetter(0)):
             if (questions := stored_questions(self._store, digest))[0].options:
                 found.append(
-                    Earlier(digest, questions, [choices_of(_unpack(answers)) for _, answers in same])
+                    EarlierAnswers(digest, questions, [choices_of(_unpack(answers)) for _, answers in same])
                 )
             if len(found) == MOST_QUESTIONS:
                 break

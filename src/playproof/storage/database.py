@@ -46,7 +46,7 @@ class Database:
         self._copy: TemporaryDirectory[str] | None = None
         self._reading: WeakSet[sqlite3.Cursor] = WeakSet()
         try:
-            on_disk = create or self.path.exists()
+            self.on_disk = on_disk = create or self.path.exists()
             if on_disk:
                 home().mkdir(parents=True, exist_ok=True)
                 self._require_whole_pages()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from playproof.models.client.cache import source_of
+from playproof.models.client.call_log import source_of
 from playproof.storage.records import Run, Study
 from playproof.storage.schema import NO_RUN
 from playproof.storage.store import Store
@@ -25,6 +25,7 @@ def delete_run(store: Store, run: Run) -> int:
         query = f"UPDATE calls SET run = {NO_RUN} WHERE run = ? AND source = ? AND {_CACHED}"
         db.execute(query, (run.id, source))
     db.execute("DELETE FROM calls WHERE run = ?", (run.id,))
+    db.execute("DELETE FROM artifacts WHERE run = ?", (run.id,))
     db.execute("DELETE FROM versions WHERE run = ?", (run.id,))
     db.execute("DELETE FROM runs WHERE id = ?", (run.id,))
     return db.execute("DELETE FROM episodes WHERE run = ?", (run.id,)).rowcount
@@ -38,6 +39,9 @@ def cached_sources(store: Store) -> set[bytes]:
 
 def delete_answers(store: Store, sources: Collection[bytes]) -> int:
     """A run keeps its record of what each call cost, and its episodes hold their own decisions."""
+    for run in store.runs(rungs=True):  # or its episodes would bring the answers back
+        if not _sources([run], cacheable=True).isdisjoint(sources):
+            store.set_reuse_key(run, None)
     theirs = f"source IN ({', '.join('?' * len(sources))}) AND {_CACHED}"
     statements = (
         f"DELETE FROM calls WHERE run = {NO_RUN} AND {theirs}",
@@ -60,6 +64,19 @@ def delete_unused_questions(store: Store) -> None:
             unused.difference_update(decision.answer.request for decision in row.decisions())
     for digest in unused:
         store.db.execute("DELETE FROM requests WHERE digest = ?", (digest,))
+
+
+def delete_unused_artifacts(store: Store) -> list[str]:
+    """Delete the copies of games that no run needs, and return their keys. With the last run, all goes."""
+    needed = {run.progress.game_copy for run in store.runs(rungs=True)}
+    stored = [key for (key,) in store.db.execute("SELECT key FROM artifacts WHERE key LIKE 'game/%'")]
+    unused = [key for key in stored if key not in needed]
+    for key in unused:
+        store.db.execute("DELETE FROM artifacts WHERE key = ?", (key,))
+    if not needed:
+        store.db.execute("DELETE FROM artifacts")
+        store.db.execute("DELETE FROM dependencies")
+    return unused
 
 
 def _sources(runs: Iterable[Run], cacheable: bool) -> set[bytes]:

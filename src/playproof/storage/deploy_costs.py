@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from playproof.models.client.cache import CacheLookup, Request, source_of
+from playproof.models.client.call_log import CacheLookup, Request, source_of
 from playproof.models.prices import Pricing, total_cost
 from playproof.spec.player import PlayerSpec
 from playproof.storage.calls import StoredCallLog

@@ -36,6 +36,8 @@ class RunProgress(Struct):
     retry_unusable: bool = False
     warnings: list[str] = []
     headline: Headline = Headline()
+    reused: int = 0  # episodes that were copied from other runs
+    game_copy: str | None = None  # the artifact that holds the files of a user's game
 
 
 class Run(Struct):

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from playproof.core.episode import Decision
 from playproof.core.question import Answer
-from playproof.models.client.cache import source_of
+from playproof.models.client.call_log import source_of
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 

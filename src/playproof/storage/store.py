@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from random import Random
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import msgspec
 from filelock import BaseFileLock
@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, require_known, unknown
-from playproof.models.client.cache import source_of
+from playproof.models.client.call_log import source_of
 from playproof.spec.run import RunSpec
 from playproof.storage.database import Database, home
 from playproof.storage.locks import try_claim
@@ -28,14 +28,6 @@ _STUDY = "SELECT ref, name, created, after_run, arms, design FROM studies"
 _unpack_tally = msgspec.msgpack.Decoder(Tally).decode
 
 
-class Checks(Protocol):
-    """Whatever verifies episodes as they are stored. Either method raises if one is false."""
-
-    def added(self, run: Run, episodes: int) -> None: ...
-
-    def finish(self) -> None: ...
-
-
 class _Place(Struct):
     """Stored among a plan's fields."""
 
@@ -43,11 +35,23 @@ class _Place(Struct):
 
 
 class Store:
+    """The open store. Use it in a `with` block, which releases its claims and names any damage."""
+
     def __init__(self, create: bool = False) -> None:
+        """Without `create`, a store that does not exist reads as an empty one."""
+        self._open(create)
+
+    def open_for_writing(self) -> None:
+        """Make the store on disk, if it is not there yet."""
+        if not self.db.on_disk:
+            self.db.close()
+            self._open(create=True)
+        self.db.require_writable()
+
+    def _open(self, create: bool) -> None:
         self.db = Database(create)
         self._home = str(self.db.home).encode(errors="replace").decode()  # JSON holds only UTF-8
-        self.checks: Checks | None = None
-        self._claims: list[BaseFileLock] = []
+        self._claims: dict[str, BaseFileLock] = {}
         with self.db.closing_on_error():
             if self.db.format() < FORMAT:
                 self.db.check_pages()
@@ -58,7 +62,7 @@ class Store:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        for claim in self._claims:
+        for claim in self._claims.values():
             claim.release()
         self.db.close(error)
 
@@ -113,13 +117,33 @@ class Store:
         if not saved.rowcount:
             raise BadInput(f"another command has deleted {run.ref}")
 
-    def claim(self, run: Run) -> None:
-        """Until the store is closed."""
+    def claim(self, run: Run) -> Run:
+        """Keep other commands from playing `run` until the store is closed. Returns it as it now stands."""
         self.db.require_writable()
         if not (lock := try_claim(run.ref)):
             raise BadInput(f"another command is playing {run.ref} now")
-        self._claims.append(lock)
+        self._claims[run.ref] = lock
         self._carry_over_replies(run)
+        return self.find(run.ref)
+
+    def has_claimed(self, run: Run) -> bool:
+        return run.ref in self._claims
+
+    def reuse_key(self, run: Run) -> bytes | None:
+        """What the `run` shares with the runs that can lend it episodes, if any can."""
+        key: bytes | None = self.db.execute("SELECT reuse_key FROM runs WHERE id = ?", (run.id,)).fetchone()[
+            0
+        ]
+        return key
+
+    def set_reuse_key(self, run: Run, key: bytes | None) -> None:
+        self.db.execute("UPDATE runs SET reuse_key = ? WHERE id = ?", (key, run.id))
+
+    def with_reuse_key(self, key: bytes) -> Iterator[Run]:
+        """The runs that have this `key`, newest first."""
+        return map(
+            self._run, self.db.execute(f"{_RUN} WHERE reuse_key = ? ORDER BY id DESC", (key,)).fetchall()
+        )
 
     def _carry_over_replies(self, run: Run) -> None:
         """A local player's replies are filed under its path, which changes when the project is moved."""
@@ -195,7 +219,7 @@ class Store:
         return self._run(row) if row else None
 
     def add_episodes(self, run: Run, rows: Iterable[EpisodeRow]) -> None:
-        rows = list(rows)
+        """Store `rows` in the `run`, all or none. An episode that is there already stays as it is."""
         with self.db.transaction():
             for row in rows:
                 tally = msgspec.msgpack.encode(row.tally)
@@ -203,8 +227,6 @@ class Store:
                     "INSERT OR IGNORE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                     (run.id, row.number, row.score, row.won, row.end, row.fingerprint, tally, row.packed),
                 )
-        if self.checks and rows:
-            self.checks.added(run, len(rows))
 
     def telling(self, run: Run, most: int) -> list[int]:
         """The numbers of at `most` so many of the `run`'s episodes, likeliest to show carried state.
@@ -246,11 +268,10 @@ class Store:
             flags[number] = 1
         return flags
 
-    def unfinished(self, run: Run, rounds: int) -> int:
-        """How many episodes of the first so many rounds have no score."""
-        episodes = rounds * len(run.spec.levels)
-        query = "SELECT count(score) FROM episodes WHERE run = ? AND number < ?"
-        return episodes - int(self.db.execute(query, (run.id, episodes)).fetchone()[0])
+    def finished(self, run: Run, episodes: int) -> list[int]:
+        """The numbers of those of the `run`'s first so many `episodes` that have a score."""
+        query = "SELECT number FROM episodes WHERE run = ? AND number < ? AND score NOTNULL"
+        return [number for (number,) in self.db.execute(query, (run.id, episodes))]
 
     def reopen_unfinished(self, run: Run, ask_again: bool) -> None:
         with self.db.transaction():

@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 _CONNECT_SECONDS, _RECOUNT_SECONDS, _WORKERLESS_SECONDS = 10, 1.0, 60
 
 
-class Pool(Protocol):
+class Backend(Protocol):
+    """Some processes that functions can be sent to."""
+
     lost: tuple[type[Exception], ...]  # the errors that mean that a worker died
 
     def size(self) -> int: ...
@@ -30,7 +32,7 @@ class Pool(Protocol):
 
 
 class Processes:
-    """With loky, since the standard library's would run the user's own script again in each."""
+    """Processes on this machine. Unlike the standard library's, loky's do not rerun the user's script."""
 
     lost: tuple[type[Exception], ...] = (BrokenExecutor, CancelledError)
 
@@ -42,7 +44,7 @@ class Processes:
         from loky import ProcessPoolExecutor
 
         env = dict.fromkeys(key_variables(), "") | {"OPENBLAS_NUM_THREADS": "1"}
-        return ProcessPoolExecutor(self._count, initializer=_settle_in, initargs=(os.getpid(),), env=env)
+        return ProcessPoolExecutor(self._count, initializer=_set_up_worker, initargs=(os.getpid(),), env=env)
 
     def size(self) -> int:
         return self._count
@@ -59,7 +61,7 @@ class Processes:
         self._executor.shutdown(kill_workers=True)
 
 
-def _settle_in(coordinator: int) -> None:
+def _set_up_worker(coordinator: int) -> None:
     def follow() -> None:
         while os.getppid() == coordinator:
             sleep(0.5)
@@ -73,6 +75,8 @@ def _settle_in(coordinator: int) -> None:
 
 
 class Cluster:
+    """The workers of the Dask scheduler at an address."""
+
     def __init__(self, address: str) -> None:
         shown = hide_login(address)
         with require_extra("dask"):
@@ -86,7 +90,7 @@ class Cluster:
         self._workers, self._counted, self._last_seen = 0, -_RECOUNT_SECONDS, monotonic()
 
     def size(self) -> int:
-        """Workers may come and go."""
+        """The number of workers now, since they may come and go."""
         if monotonic() - self._counted > _RECOUNT_SECONDS:
             try:
                 self._workers, self._counted = len(self._client.nthreads()), monotonic()

@@ -5,9 +5,9 @@ import atexit
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
@@ -21,12 +21,12 @@ from msgspec.structs import replace
 from playproof import games
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, Stop
-from playproof.execution.episodes import Episodes
-from playproof.models import model_for
-from playproof.models.client.budget import Budget
-from playproof.models.client.cache import CacheLookup, CacheMode, NullCallLog, Request
-from playproof.models.client.calls import Call, CancelToken, ModelClient
-from playproof.spec.player import PlayerSpec
+from playproof.core.game_reads import Reads
+from playproof.execution.episodes import EpisodePlayer
+from playproof.execution.game_copies import unpack
+from playproof.execution.model_pool import ModelPool
+from playproof.models.client.call_log import CacheLookup, CacheMode, Call, CallLog, Request
+from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow
 
@@ -35,21 +35,26 @@ _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, and a game ma
 
 
 class Job(Struct, frozen=True):
+    """All that a worker needs to play a run's episodes."""
+
     spec: RunSpec
     version: str  # of playproof
     files: dict[str, bytes]  # of a user's game, by their paths
     patience: float
 
 
-class Played(Struct, frozen=True):
+class Batch(Struct, frozen=True):
+    """Some episodes that have been played."""
+
     rows: list[EpisodeRow]
     asked: dict[bytes, tuple[Request, Call]]  # of the embedded model, by digest
+    reads: Reads  # of a user's game, since the last batch
     seconds: float
     fault: str | None = None  # why the game could not go on, after these rows
 
 
-class MemoryCallLog(NullCallLog):
-    """A ledger that only remembers, and notes what was asked, for the coordinator to store."""
+class MemoryCallLog(CallLog):
+    """A call log in memory. It notes what was asked, for the coordinating process to store."""
 
     def __init__(self) -> None:
         self._known: dict[bytes, tuple[Request, Call]] = {}
@@ -70,21 +75,24 @@ class MemoryCallLog(NullCallLog):
 
 
 class Worker:
-    """Plays batches of one plan."""
+    """Plays batches of one run."""
 
-    def __init__(self, spec: RunSpec, client: Callable[[PlayerSpec], ModelClient]) -> None:
-        self._notebook = MemoryCallLog()
-        self._episodes = Episodes(spec, client, self._notebook)
+    def __init__(self, spec: RunSpec, pool: ModelPool) -> None:
+        self._call_log = MemoryCallLog()
+        self._episodes = EpisodePlayer(spec, pool, self._call_log)
+        self._reported: Reads = set()
 
-    async def play(self, numbers: Sequence[int]) -> Played:
+    async def play(self, numbers: Sequence[int]) -> Batch:
         rows, fault, began = [], None, monotonic()
-        self._notebook.asked = {}
+        self._call_log.asked = {}
         try:
             for number in numbers:
                 rows.append(await self._episodes.episode(number))  # noqa: PERF401  (a fault keeps those so far)
         except BadInput as error:
             fault = str(error)
-        return Played(rows, self._notebook.asked, monotonic() - began, fault)
+        reads = games.reads_of(self._episodes.spec.origin) - self._reported
+        self._reported |= reads
+        return Batch(rows, self._call_log.asked, reads, monotonic() - began, fault)
 
 
 def job_for(spec: RunSpec) -> bytes:
@@ -94,22 +102,22 @@ def job_for(spec: RunSpec) -> bytes:
 
 
 def work(job: bytes, numbers: Sequence[int]) -> bytes:
-    """What runs on a worker."""
+    """Play the episodes with these `numbers` of a `job`, on a worker. Returns the packed batch."""
 
     def play() -> bytes:
-        return msgspec.msgpack.encode(asyncio.run(_hand(job).play(numbers)))
+        return msgspec.msgpack.encode(asyncio.run(_worker(job).play(numbers)))
 
     with _ONE_AT_A_TIME, redirect_stdout(sys.stderr):
         return play() if current_thread() is main_thread() else watchdog.on_a_thread(play)
 
 
 @lru_cache(maxsize=32)
-def _hand(packed: bytes) -> Worker:
-    return Worker(playable(packed), _embedded)
+def _worker(packed: bytes) -> Worker:
+    return Worker(playable(packed), _models())
 
 
 def playable(packed: bytes) -> RunSpec:
-    """The plan of a `packed` job, with an address at which this process finds its game."""
+    """The specification in a `packed` job, with an address at which this process finds its game."""
     job = msgspec.msgpack.decode(packed, type=Job)
     if job.version != version("playproof"):
         raise Stop(f"a worker has playproof {version('playproof')}, and this is {job.version}")
@@ -119,32 +127,14 @@ def playable(packed: bytes) -> RunSpec:
     except BadInput:
         if not (job.files and job.spec.origin):
             raise
-        return replace(job.spec, origin=replace(job.spec.origin, address=_unpacked(job)))
+        folder = mkdtemp(prefix="playproof-")  # this worker does not have the game's files
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        address = unpack(job.files, Path(folder), job.spec.origin.address)
+        return replace(job.spec, origin=replace(job.spec.origin, address=address))
     return job.spec
 
 
-def _unpacked(job: Job) -> str:
-    """The address of a copy of the game's files, for a worker that does not have them."""
-    folder = mkdtemp(prefix="playproof-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path, content in job.files.items():
-        copy = Path(folder + path)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(content)
-    assert job.spec.origin
-    return folder + job.spec.origin.address
-
-
-def _embedded(player: PlayerSpec) -> ModelClient:
-    return _prepared(msgspec.json.encode(player))
-
-
-@lru_cache(maxsize=2)
-def _prepared(packed: bytes) -> ModelClient:
-    player = msgspec.json.decode(packed, type=PlayerSpec)
-    assert player.config and player.config.protocol == "embedding"
-    model = model_for(player.config)
-    model.prepare()
-    return ModelClient(
-        player.name, model, Budget(None, None), CancelToken(), concurrency=None, rate=None, timeout=None
-    )
+@cache
+def _models() -> ModelPool:
+    """A worker's own models. It is sent only runs of plain code and of the embedded model."""
+    return ModelPool(Limits())

@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import Future
 
-from playproof.execution.workers.backends import Cluster, Pool, Processes
+from playproof.execution.workers.backends import Backend, Cluster, Processes
 from playproof.execution.workers.batches import work
 from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
@@ -13,9 +13,11 @@ _MOST_BY_DEFAULT = 8  # each holds its own copy of the game
 
 
 class WorkerPool:
+    """Starts workers when they are worth it. `plays_too` says whether this process plays beside them."""
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._pool: Pool | None = None
+        self._backend: Backend | None = None
         self._warming: list[Future[bytes]] = []
         self._seconds = 0.0  # that this process has played alone
         self.plays_too = not limits.scheduler
@@ -23,7 +25,7 @@ class WorkerPool:
         self._processes = limits.workers or min(cores, _MOST_BY_DEFAULT)
 
     def takes(self, spec: RunSpec) -> bool:
-        """Plain code always. The embedded model when workers were asked for, and no limit on its calls."""
+        """Whether `spec` plays in batches. Code does, and the embedded model if workers were asked for."""
         configs, limits = [player.config for player in spec.models() if player.config], self._limits
         asked = limits.scheduler or (limits.workers or 1) > 1
         if not configs or not asked or limits.max_calls is not None or limits.rate:
@@ -33,34 +35,39 @@ class WorkerPool:
         ] and not spec.load_game().conditions.limits.timed
 
     def connect(self) -> None:
-        if self._limits.scheduler and not self._pool:
-            self._pool = Cluster(self._limits.scheduler)
+        if self._limits.scheduler and not self._backend:
+            self._backend = Cluster(self._limits.scheduler)
 
-    def played(self, seconds: float) -> None:
+    def played_here(self, seconds: float) -> None:
+        """Count `seconds` of play in this process, towards the point where workers are worth starting."""
         self._seconds += seconds
 
-    def pool(self, spec: RunSpec, seconds_left: float) -> Pool | None:
-        """Processes are started once there is enough to play, so that a small run pays nothing for them."""
+    def backend(self, spec: RunSpec, seconds_left: float) -> Backend | None:
+        """The workers for `spec`, if any. They start once enough `seconds_left` of play will pay for that."""
         if spec.origin and not spec.origin.address:  # the game exists in this process alone
             return None
         self.connect()
         worthwhile = self._limits.workers or (
             seconds_left > 0 and self._seconds + seconds_left > _WORTH_STARTING
         )
-        if not self._pool and self._processes > 1 and worthwhile:
-            self._pool = Processes(self._processes - 1)
-        return self._pool
+        if not self._backend and self._processes > 1 and worthwhile:
+            self._backend = Processes(self._processes - 1)
+        return self._backend
 
-    def warm(self, pool: Pool, job: bytes) -> bool:
-        """Whether its workers have loaded the game. Until then a batch would wait for them, and we for it.
+    def is_ready(self, backend: Backend, job: bytes) -> bool:
+        """Whether batches of `job` should be sent. Until local workers have loaded the game, they would wait.
 
-        A game that only this process can load, such as an environment registered here, is played here.
+        A game that only this process can load, such as an environment registered here, is never sent.
         """
-        if not self._warming or any(f.done() and isinstance(f.exception(), pool.lost) for f in self._warming):
-            self._warming = [pool.submit(work, job, [0]) for _ in range(pool.size())]
+        if not self.plays_too:
+            return True
+        if not self._warming or any(
+            f.done() and isinstance(f.exception(), backend.lost) for f in self._warming
+        ):
+            self._warming = [backend.submit(work, job, [0]) for _ in range(backend.size())]
         return all(future.done() and not future.exception() for future in self._warming)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.close()
-        self._pool, self._warming = None, []
+        if self._backend:
+            self._backend.close()
+        self._backend, self._warming = None, []

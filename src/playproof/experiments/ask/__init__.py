@@ -12,7 +12,8 @@ import msgspec
 from playproof.core.documents import capped_lines
 from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Question
-from playproof.execution.session import TICK, Session
+from playproof.execution.event_loop import run_until_stopped
+from playproof.execution.model_pool import TICK, ModelPool
 from playproof.experiments.ask.answering import AnswerLine, AskTotals, LineAnswerer, LineOutput
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
@@ -57,14 +58,14 @@ def _requests(items: Sequence[Item], model: Model) -> list[list[Question]]:
 
 
 def ask(
-    session: Session,
+    models: ModelPool,
     player: PlayerSpec,
     lines: BinaryIO,
     answered: Callable[[AnswerLine], None],
     refused: Callable[[str], None],
     reorder: bool,
 ) -> AskTotals:
-    answering = LineAnswerer(session, player, reorder)
+    answering = LineAnswerer(models, player, reorder)
 
     async def work() -> None:
         pending: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
@@ -73,7 +74,7 @@ def ask(
         tasks: dict[asyncio.Task[None], LineOutput] = {}  # not yet written, in order
 
         def start(number: int, text: bytes) -> None:
-            if not session.cancel_token.cause:
+            if not models.cancel_token.cause:
                 said: LineOutput = []
                 tasks[task := asyncio.create_task(answering.answer(number, text, said))] = said
                 pending.put_nowait(task)
@@ -86,7 +87,7 @@ def ask(
                             room.acquire()
                             loop.call_soon_threadsafe(start, number, text)
                 except Exception as error:
-                    session.cancel_token.cancel(error)
+                    models.cancel_token.cancel(error)
                 loop.call_soon_threadsafe(pending.put_nowait, None)
 
         def emit(said: LineOutput) -> None:
@@ -101,21 +102,21 @@ def ask(
 
         threading.Thread(target=read, daemon=True).start()
         writer = asyncio.create_task(write())
-        while not writer.done() and not session.cancel_token.cause:
+        while not writer.done() and not models.cancel_token.cause:
             await asyncio.wait([writer], timeout=TICK)
         if writer.done() and (error := writer.exception()):
-            session.cancel_token.cancel(error)
-        await session.wind_down(tasks)
+            models.cancel_token.cancel(error)
+        await models.wind_down(tasks)
         writer.cancel()
         await asyncio.gather(writer, return_exceptions=True)
         if isinstance(
-            session.cancel_token.cause, Stop
+            models.cancel_token.cause, Stop
         ):  # answers behind the one that stopped are paid for too
             for said in tasks.values():
                 emit(said)
-        if session.cancel_token.cause:
-            raise session.cancel_token.cause
+        if models.cancel_token.cause:
+            raise models.cancel_token.cause
 
-    stop = session.run(work)
+    stop = run_until_stopped(work(), models)
     answering.totals.stopped = str(stop) if stop else None
     return answering.totals

@@ -10,10 +10,11 @@ from playproof.core.episode import Player, Unusable
 from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
-from playproof.execution.session import Session
+from playproof.execution.model_pool import ModelPool
 from playproof.experiments.ask.lines import BadLine, Item, Line, read_line
 from playproof.experiments.ask.metrics import Metrics
-from playproof.models.client.cache import CachedModel, NullCallLog
+from playproof.models.client.cache import CachedModel
+from playproof.models.client.call_log import CallLog
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
 from playproof.spec.player import PlayerSpec, identify
@@ -46,10 +47,10 @@ LineOutput = list[AnswerLine | str]  # a line's answers so far, or why it was re
 class LineAnswerer:
     """Puts each line to the player, and keeps the totals."""
 
-    def __init__(self, session: Session, player: PlayerSpec, reorder: bool) -> None:
+    def __init__(self, models: ModelPool, player: PlayerSpec, reorder: bool) -> None:
         self.totals = AskTotals()
         self._player, self._reorder = player, reorder
-        self._model = CachedModel(session.prepare(player), NullCallLog(), "off") if player.config else None
+        self._model = CachedModel(models.prepare(player), CallLog(), "off") if player.config else None
 
     async def answer(self, number: int, text: bytes, output: LineOutput) -> None:
         """Answer line `number`. Answers go into `output` as they come, so that a stop loses none."""

@@ -1,153 +1,91 @@
-"""Playing an audit: add rounds on every rung until the verdict is settled."""
+"""An audit as an experiment: every rung gets more rounds until the verdict is settled."""
 
-from math import ceil
+from collections.abc import Mapping
 
 import msgspec
-from msgspec.structs import replace
 
-from playproof.core.errors import GameFault, Stop
-from playproof.execution.run_executor import RunExecutor
-from playproof.execution.runner import carry_out, reopen
-from playproof.execution.scheduler import play
-from playproof.execution.session import Session
-from playproof.experiments.audit.judging import against_rung, default_margin, judge
-from playproof.experiments.audit.ladder import Audit, audit_of, can_play_on, plan_ladder
-from playproof.experiments.audit.result import AuditResult, audit_result, rungs_of
-from playproof.experiments.deep.arms import MOST_GATES, PROBES, SAMPLED, at_random, gated, without
-from playproof.experiments.deep.experiment import DeepAudit
-from playproof.experiments.deep.steadiness import QUESTIONS
+from playproof.analysis.versus import Versus
+from playproof.core.errors import Stop
+from playproof.execution.experiment import Arm, Experiment, StoppingRule
+from playproof.experiments.audit.judging import default_margin
+from playproof.experiments.audit.record import Audit
+from playproof.experiments.audit.result import AuditResult, audit_result
 from playproof.models.client.cache import VersionMoved
-from playproof.models.client.forecast import Forecast, added
-from playproof.spec.options import AuditOptions, OnInvalid
 from playproof.spec.run import RunSpec
-from playproof.storage.records import Run, RunProgress
+from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
 
 
-def start_audit(session: Session, spec: RunSpec, options: AuditOptions) -> AuditResult | Forecast:
-    with Store() as store:
-        ladder = plan_ladder(store, spec, options)
-    audit, levels = ladder.audit, len(ladder.specs[ladder.audit.player].levels)
-    to_play = dict.fromkeys(ladder.specs, audit.most_rounds * levels)
-    to_play[audit.baseline] -= min(ladder.stored_rounds, audit.most_rounds) * levels
-    specs = {name: spec for name, spec in ladder.specs.items() if to_play[name]}
-    forecasts = [session.forecast(spec).times(to_play[name]) for name, spec in specs.items()]
-    forecasts += _yet_to_plan(session, spec, audit)
-    forecast = added(forecasts, to_play[audit.player])
-    if options.dry_run:
-        return forecast
-    session.get_ready(specs.values(), forecast)
+class AuditExperiment(Experiment[AuditResult]):
+    """The audited player's run owns the other rungs, and holds the audit's record."""
 
-    with Store(create=True) as store:
-        rounds = audit.looks[0]
-        with store.db.transaction():
-            run = store.create(ladder.specs[audit.player], RunProgress(rounds), options.name)
-            store.claim(run)
-            for name, rung_spec in ladder.specs.items():
-                borrowed = store.find(audit.against) if audit.against and name == audit.baseline else None
-                progress = RunProgress(rounds, dict(borrowed.progress.versions) if borrowed else {})
-                rung = run if name == audit.player else store.create(rung_spec, progress, parent=run)
-                audit.rungs[name] = rung.ref
-            run.audit = msgspec.json.encode(audit)
-            store.save(run)
-        return _play(session, store, run)
+    def __init__(
+        self, audit: Audit, specs: Mapping[str, RunSpec], stored: Mapping[str, Run] | None = None
+    ) -> None:
+        """`specs` are the rungs of `audit`, by name. `stored` are their runs, if it is being resumed."""
+        self.audit = audit
+        names = dict.fromkeys([audit.player, *specs])
+        arms = {name: self._arm(name, specs[name]) for name in names}
+        super().__init__(arms, self._comparisons(), StoppingRule(audit.looks, audit.margin))
+        self.runs |= stored or {}
+        self.rungs = list(specs)
 
+    def _arm(self, name: str, spec: RunSpec) -> Arm:
+        audit = self.audit
+        if audit.against and name == audit.baseline and not audit.baseline_afresh:
+            return Arm(
+                spec, audit.most_rounds, audit.baseline_versions, audit.against, audit.baseline_plays_on
+            )
+        # Many games have no end for a player that never varies.
+        return Arm(spec, audit.most_rounds, optional=name in audit.fixed_choices and name != audit.player)
 
-def resume_audit(session: Session, store: Store, run: Run, on_invalid: OnInvalid | None) -> AuditResult:
-    audit = audit_of(run)
-    rungs = rungs_of(store, run)
-    del rungs[audit.player]
-    if audit.against:
-        baseline = rungs[audit.baseline]
-        _borrow(store, store.find(audit.against), baseline, audit.most_rounds)
-        if not can_play_on(baseline.spec):
-            del rungs[audit.baseline]
-    if audit.deep and not audit.deep.done:
-        rungs |= {name: store.find(ref) for name, ref in audit.deep.arms.items() if name != PROBES}
-    besides = _yet_to_plan(session, run.spec.refreshed(), audit)
-    reopen(session, store, [run, *rungs.values()], audit.most_rounds, on_invalid, besides)
-    return _play(session, store, run)
+    def _comparisons(self) -> list[Versus]:
+        audit = self.audit
+        return [
+            Versus(audit.player, audit.baselines),
+            *(Versus(audit.player, [name]) for name in audit.controls),
+        ]
 
+    def is_settled(self, store: Store) -> bool:
+        self.update_margin(store)
+        return super().is_settled(store)
 
-def _yet_to_plan(session: Session, spec: RunSpec, audit: Audit) -> list[Forecast]:
-    """The player's runs in a deep audit that are not stored yet, and the questions that it asks again."""
-    if not audit.deep or audit.deep.done:
-        return []
-    deep, one = audit.deep, session.forecast(spec)
-    gates = deep.probed.gates if deep.probed.episodes else range(MOST_GATES)
-    names = [SAMPLED, *(without(group, audit.player) for group in deep.groups)]
-    names += [name for gate in gates for name in (gated(gate), at_random(gate))]
-    episodes = len(set(names) - set(deep.arms)) * audit.most_rounds * len(spec.levels)
-    return [one.times(episodes + (0 if deep.probed.steadiness else ceil(2 * QUESTIONS / max(1, one.calls))))]
+    def update_margin(self, store: Store) -> None:
+        """Let a default margin follow the scores that the rungs have in the `store`."""
+        if self.audit.margin_from_scores and any(store.played(self.first_run)):
+            margin = default_margin(store, self.audit, {name: self.runs[name] for name in self.rungs})
+            self.audit.margin = self.stopping.margin = margin
 
+    def leave_out(self, name: str) -> None:
+        super().leave_out(name)
+        for names in (self.rungs, self.audit.fixed_choices, self.audit.simple):
+            names.remove(name)
+        self.comparisons = self._comparisons()
+        self.first_run.progress.warnings.append(
+            f"The game fails or never ends for {name}, so that is left out."
+        )
 
-def _play(session: Session, store: Store, run: Run) -> AuditResult:
-    audit, rungs = audit_of(run), rungs_of(store, run)
-    stages = {
-        name: RunExecutor(session, store, rung)
-        for name, rung in sorted(rungs.items(), key=lambda r: r[1] is not run)
-    }
+    def explained(self, stop: Stop) -> Stop:
+        baseline = self.runs[self.audit.baseline].progress.versions
+        if (
+            isinstance(stop, VersionMoved)
+            and self.audit.against
+            and baseline != self.first_run.progress.versions
+        ):
+            return Stop(
+                f"the baseline needs more episodes, and its model has changed ({stop}). "
+                "Audit the baseline again, and use that with --against"
+            )
+        return stop
 
-    def save() -> None:
-        run.audit = msgspec.json.encode(audit)
-        store.save(run)
+    def save(self, store: Store) -> None:
+        self.update_margin(store)
+        self.audit.rungs = {name: self.runs[name].ref for name in self.rungs}
+        self.first_run.audit = msgspec.json.encode(self.audit)
+        store.save(self.first_run)
 
-    async def play_fixed_choices() -> None:
-        for name in [name for name in audit.fixed_choices if name != audit.player]:
-            try:
-                await play([stages[name]])
-            except GameFault:  # many games have no end for a player that never varies
-                audit.fixed_choices.remove(name)
-                audit.simple.remove(name)
-                del audit.rungs[name], rungs[name], stages[name]
-                run.progress.warnings.append(f"The game fails or never ends for {name}, so that is left out.")
-                save()
+    def result(self, store: Store) -> AuditResult:
+        return audit_result(store, self.first_run)
 
-    async def advance(rounds: int) -> None:
-        with store.db.transaction():
-            for rung in rungs.values():
-                rung.progress.rounds = max(rounds, rung.progress.rounds)
-                store.save(rung)
-        if audit.against:
-            _borrow(store, store.find(audit.against), rungs[audit.baseline], rounds)
-        try:
-            await play_fixed_choices()
-            await play(list(stages.values()))
-        except VersionMoved as moved:
-            if audit.against and rungs[audit.baseline].progress.versions != run.progress.versions:
-                raise Stop(
-                    f"the baseline needs more episodes, and its model has changed ({moved}). "
-                    "Audit the baseline again, and use that with --against"
-                ) from None
-            raise
-        finally:
-            if audit.margin_from_scores:
-                audit.margin = default_margin(store, audit, rungs)
-                save()
-
-    async def climb() -> None:
-        if audit.deep:
-            return None if audit.deep.done else await DeepAudit(session, store, audit, rungs).dig(advance)
-        for rounds in audit.looks:
-            if rounds >= run.progress.rounds:
-                await advance(rounds)
-                controls = (against_rung(store, audit, rungs, name) for name in audit.controls)
-                if all(
-                    each.verdict != "unclear" for each in (judge(store, audit, rungs).comparison, *controls)
-                ):
-                    break
-        return None
-
-    return carry_out(session, store, run, climb, lambda: audit_result(store, run))
-
-
-def _borrow(store: Store, earlier: Run, rung: Run, rounds: int) -> None:
-    """Copy a stored run's episodes into the baseline's rung, which leaves the stored run as it was."""
-    spec = rung.spec
-    rows = []
-    for row in store.episodes(earlier):
-        level, seed = earlier.spec.place(row.number)
-        settled_anew = row.score is None and spec.on_invalid
-        if level in spec.levels and not settled_anew and 0 <= seed - spec.seed < rounds:
-            rows.append(replace(row, number=(seed - spec.seed) * len(spec.levels) + spec.levels.index(level)))
-    store.add_episodes(rung, rows)
+    def headlines(self, result: AuditResult) -> Mapping[str, Headline]:
+        return {self.audit.player: result.headline()}

@@ -1,7 +1,6 @@
 """An audit's verdict: the player against every simple rung, in one comparison and one sentence."""
 
 from collections.abc import Mapping
-from math import inf
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +10,9 @@ from playproof.analysis.scores import Scores, paired, stored_scores
 from playproof.analysis.stats.intervals import Z95
 from playproof.analysis.stats.rivals import Decided, Rivalry, deciding_rival, plainly_ahead
 from playproof.analysis.stats.scale import usual_margin
-from playproof.analysis.stats.verdicts import critical_z, shared_by
-from playproof.experiments.audit.ladder import Audit
+from playproof.analysis.stats.verdicts import shared_by
+from playproof.analysis.versus import Versus
+from playproof.experiments.audit.record import Audit
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -30,7 +30,10 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         return Judgement(compare_runs(store, player, stored, audit.margin, audit.most_rounds), False)
 
     scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, "random", *audit.baselines)}
-    rivalries = {name: _rivalry(audit, scores, name) for name in audit.baselines}
+    versus = Versus(audit.player, audit.baselines)
+    rivalries = {
+        name: versus.rivalry(name, scores, audit.margin, audit.most_rounds) for name in versus.rivals
+    }
     above_chance = [name for name in audit.baselines if _beats_chance(scores, name, len(audit.baselines))]
 
     def against(names: list[str]) -> Comparison:
@@ -69,14 +72,6 @@ def default_margin(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> floa
     """The margin that the scores so far allow, on all the rungs."""
     seen = [stored_scores(store, rung).table() for rung in rungs.values()]
     return usual_margin(rungs[audit.player].spec.scores, seen)
-
-
-def _rivalry(audit: Audit, scores: Mapping[str, Scores], name: str) -> Rivalry:
-    both = paired(scores[audit.player], scores[name])
-    # A player is the same as itself under any margin. It waits until the others have had their episodes.
-    itself = name == audit.player and both.rounds == audit.most_rounds
-    z = critical_z(both.rounds, audit.most_rounds)
-    return Rivalry(both.ours, both.theirs, both.scale, z, inf if itself else audit.margin)
 
 
 def _beats_chance(scores: Mapping[str, Scores], name: str, family: int) -> bool:

@@ -1,5 +1,6 @@
 """What a user's game does not bring, and what that would add to an audit."""
 
+from playproof.core.episode import ConfiguredGame
 from playproof.players.decision_list import AUTO
 from playproof.spec.run import RunSpec
 
@@ -14,10 +15,10 @@ _ADDS = {
 }
 
 
-def missing_parts(spec: RunSpec) -> list[str]:
+def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
+    """A line for each optional part that the `configured` game of `spec` lacks. Our own games lack none."""
     if not spec.origin:
         return []
-    configured = spec.load_game()
     game = configured.game
     has = {
         "scores": spec.scores,

@@ -12,10 +12,10 @@ from playproof.analysis.stats.scale import Scale, joint
 from playproof.analysis.stats.verdicts import Verdict, critical_z
 from playproof.core.display import Displayed
 from playproof.experiments.audit.controls import ControlResult, learning_sentence, measure_gaps
+from playproof.experiments.audit.deep_result import deep_result
 from playproof.experiments.audit.judging import against_rung, judge, no_loss_to_any
-from playproof.experiments.audit.ladder import Audit, audit_of
+from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.deep.parts import Deep
-from playproof.experiments.deep.result import deep_result
 from playproof.models.prices import total_cost
 from playproof.players.decision_list import AUTO
 from playproof.storage.records import Headline, Run
@@ -77,7 +77,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
     audit, rungs = audit_of(run), rungs_of(store, run)
     judgement = judge(store, audit, rungs)
     found, levels = judgement.comparison, len(run.spec.levels)
-    all_played = not any(store.unfinished(rungs[name], run.progress.rounds) for name in audit.simple)
+    all_played = all(len(store.finished(rungs[name], run.episodes)) == run.episodes for name in audit.simple)
     not_worse = no_loss_to_any(store, audit, rungs, found)
     rungs = _shown(store, audit, rungs, found.b)
     scale = (

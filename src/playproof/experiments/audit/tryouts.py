@@ -8,8 +8,10 @@ from statistics import fmean
 from time import process_time
 
 import numpy as np
+from msgspec import Struct
 
 from playproof.analysis.stats.rivals import plainly_ahead
+from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import GameFault
 from playproof.core.game import Turn
 from playproof.core.question import Answer
@@ -26,16 +28,27 @@ _MOST_KEPT, _MOST_KEPT_TURNS = 8, 2_000_000  # of fixed choices that play the wh
 _OUT = 4.0  # standard errors behind the leader
 
 
-class Tryout:
-    """Episodes of a plan's game, numbered from a seed that its run never reaches."""
+class Picks(Struct, frozen=True):
+    """The simple players that a try-out chose."""
 
-    def __init__(self, spec: RunSpec, rounds: int) -> None:
+    best_rule: str
+    fixed_choices: list[str]
+
+
+class Tryout:
+    """Episodes of a run's game, numbered from a seed that its run never reaches."""
+
+    def __init__(self, spec: RunSpec, configured: ConfiguredGame, rounds: int) -> None:
         """`rounds` is the most that the audit may play."""
-        self._spec, self._configured, self._rounds = spec, spec.load_game(), rounds
+        self._spec, self._configured, self._rounds = spec, configured, rounds
         self._scores: dict[str, list[float]] = {}
         self._turns: Counter[str] = Counter()
 
-    def best_rule(self, names: Sequence[str]) -> str:
+    def picks(self, rules: Sequence[str]) -> Picks:
+        """The best of the `rules` and, in a user's game, the fixed choices that are worth playing."""
+        return Picks(self._best_rule(rules), self._fixed_choices() if self._spec.origin else [])
+
+    def _best_rule(self, names: Sequence[str]) -> str:
         """The player with the highest mean score. Earlier names win ties."""
         levels = len(self._spec.levels)
         episodes = levels * max(2, ceil(_RULES_SHARE * self._configured.conditions.audit.episodes / levels))
@@ -45,7 +58,7 @@ class Tryout:
                 best, top = name, score
         return best
 
-    def fixed_choices(self) -> list[str]:
+    def _fixed_choices(self) -> list[str]:
         """Of the first option, the last and each constant, those that may be the best, the likeliest first.
 
         One that the game cannot finish an episode with is left out.

@@ -5,10 +5,11 @@ from math import ceil
 
 from msgspec.structs import replace
 
+from playproof.execution.game_cache import GameCache
 from playproof.experiments.auto_rule.imitation import Examples
 from playproof.experiments.auto_rule.samples import of_rule
 from playproof.experiments.auto_rule.trials import Rule, Trials
-from playproof.players.decision_list import AUTO
+from playproof.players.decision_list import AUTO, Line
 from playproof.spec.run import RunSpec
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,11 @@ _RIVALS = {True: 8, False: 40}  # in one race, with and without a solver to rank
 
 
 def with_found_rule(
-    spec: RunSpec, wants_rule: bool = False, deep: bool = False, search: bool = True
+    spec: RunSpec,
+    wants_rule: bool = False,
+    deep: bool = False,
+    search: bool = True,
+    game_cache: GameCache | None = None,
 ) -> RunSpec:
     """The plan with `rule:auto` filled in, if it is needed. Without `search`, that plays at random."""
     named = {player.name for player in (spec.player, spec.fallback, *spec.others.values()) if player}
@@ -28,8 +33,14 @@ def with_found_rule(
         return spec
     if not search:
         return replace(spec, found_rule=[])
-    log.info("Searching for %s, with no model.", AUTO)
-    return replace(spec, found_rule=list(find_rule(spec)))
+    what = ("rule search", spec.levels, spec.drop, spec.others)
+    found = game_cache.recall(spec, what, list[Line]) if game_cache else None
+    if found is None:
+        log.info("Searching for %s, with no model.", AUTO)
+        found = list(find_rule(spec))
+    if game_cache:
+        game_cache.remember(spec, what, found)
+    return replace(spec, found_rule=found)
 
 
 def find_rule(spec: RunSpec) -> Rule:

@@ -17,6 +17,7 @@ from playproof.core.game import Origin, Turn
 from playproof.core.question import Answer
 from playproof.core.user_code import located
 from playproof.execution import fresh_replay
+from playproof.execution.game_cache import GameCache
 from playproof.execution.roles import StopEpisode, play_by_code
 from playproof.experiments.conformance import repeating
 from playproof.experiments.conformance.direction import require_solver_beats_chance
@@ -36,17 +37,24 @@ _SAME_ON_EVERY_SEED = (
 )
 
 
-def checked(spec: RunSpec) -> RunSpec:
-    """The quick checks, which a user's game passes before anything is played or paid for."""
+def checked(spec: RunSpec, game_cache: GameCache | None = None) -> RunSpec:
+    """Run the quick checks, which a user's game passes before anything is played or paid for.
+
+    Returns `spec` with any remark that they give. A pass is kept in `game_cache`, and not repeated.
+    """
     if not spec.origin:
         return spec
     chance = replace(spec, player=PlayerSpec("random"))
     try:
         if spoiled := fresh_replay.note_how_it_plays(chance):
             raise Finding(spoiled.fault)
-        unseeded = _quick_checks(
-            spec.game, spec.origin, spec.inputs, msgspec.json.encode(spec.settings), spec.levels[0]
-        )
+        what = ("ignores its seed", spec.levels[0])
+        unseeded = game_cache.recall(spec, what, bool) if game_cache else None
+        if unseeded is None:
+            values = msgspec.json.encode(spec.settings)
+            unseeded = _quick_checks(spec.game, spec.origin, spec.inputs, values, spec.levels[0])
+        if game_cache:
+            game_cache.remember(spec, what, unseeded)
     except Finding as finding:
         fresh_replay.changed_here(spec.origin)  # the state stays, and a second try would not see it being set
         raise ChecksFailed(f"{spec.game} would give false results: {finding}") from None

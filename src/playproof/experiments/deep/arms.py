@@ -16,7 +16,9 @@ NO_FILTERS, SAMPLED, PROBES = "random, no filters", "sampled", "asked again"
 MOST_GATES = 3
 
 
-class Arm(Struct, frozen=True):
+class Variant(Struct, frozen=True):
+    """A run that differs from another in one thing."""
+
     spec: RunSpec
     reference: str  # the rung or arm that it is compared with
     family: int = 1  # how many comparisons of its kind there are
@@ -43,18 +45,18 @@ def at_random(gate: float) -> str:
     return f"as much as gate {gate:g}, at random"
 
 
-def planned_arms(deep: DeepRecord, player: str, specs: dict[str, RunSpec]) -> dict[str, Arm]:
-    """All but the gates' controls, which wait to see how much each gate hands over."""
+def variants(deep: DeepRecord, player: str, specs: dict[str, RunSpec]) -> dict[str, Variant]:
+    """The variants of the rungs in `specs`, but for the gates' controls, which depend on the gates' play."""
     own, arms = specs[player], {}
     if filters := [name for name, (_, is_filter) in deep.groups.items() if is_filter]:
-        arms[NO_FILTERS] = Arm(_dropping(specs["random"], *filters), "random")
+        arms[NO_FILTERS] = Variant(_dropping(specs["random"], *filters), "random")
     for group in deep.groups:
         for rung in dict.fromkeys((player, deep.rule)):
-            arms[without(group, rung)] = Arm(_dropping(specs[rung], group), rung, 2 * len(deep.groups))
+            arms[without(group, rung)] = Variant(_dropping(specs[rung], group), rung, 2 * len(deep.groups))
     if deep.probed.gives_probabilities and not own.sample:
-        arms[SAMPLED] = Arm(replace(own, sample=True), player)
+        arms[SAMPLED] = Variant(replace(own, sample=True), player)
     for gate in deep.probed.gates:
-        arms[gated(gate)] = Arm(
+        arms[gated(gate)] = Variant(
             replace(own, gate=gate, fallback=PlayerSpec(deep.rule)), player, len(deep.probed.gates)
         )
     return arms

@@ -9,9 +9,9 @@ from playproof.analysis.stats.calibration import Calibration, Rated, RunningCali
 from playproof.experiments.deep.sample import DecisionSample, Moment
 
 
-def calibration(record: DecisionSample, by_regret: Sequence[tuple[Moment, bool]]) -> Calibration | None:
+def calibration(sample: DecisionSample, by_regret: Sequence[tuple[Moment, bool]]) -> Calibration | None:
     """Where the game cannot say which options are right, a choice with no regret is."""
-    judged = [(m, m.answer.choice in m.right) for m in record.moments if m.right] or by_regret
+    judged = [(m, m.answer.choice in m.right) for m in sample.moments if m.right] or by_regret
     episodes: defaultdict[int, list[Rated]] = defaultdict(list)
     for m, right in judged:
         if shares := m.answer.probabilities:
@@ -22,9 +22,9 @@ def calibration(record: DecisionSample, by_regret: Sequence[tuple[Moment, bool]]
     return running.result()
 
 
-def gates_to_try(record: DecisionSample) -> list[float]:
+def gates_to_try(sample: DecisionSample) -> list[float]:
     """Those that would hand over about a quarter, a half and three quarters of the decisions."""
-    answers = (moment.answer for moment in record.moments)
+    answers = (moment.answer for moment in sample.moments)
     confidences = [answer.confidence for answer in answers if answer.confidence is not None]
     if len(confidences) < 2:
         return []

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from random import Random
 from statistics import fmean
@@ -22,16 +21,14 @@ _ROLLOUTS, _ROLLOUTS_A_SIDE = 400, 2
 _REGRETS, _LOSSES_TRACED, _SHOWN = 80, 8, 5
 _NOTHING = 1e-9
 
-Check = Callable[[], None]  # raises when the command has to stop
-
 
 def against_rule(
-    record: DecisionSample, rule: str, margin: float, check: Check
+    sample: DecisionSample, rule: str, margin: float
 ) -> tuple[Agreement | None, Rollouts | None]:
-    moments, drawn = record.moments, []
+    moments, drawn = sample.moments, []
     for moment in moments:
-        check()
-        drawn.append(_draws(record, rule, moment))
+        sample.cancel_token.check()
+        drawn.append(_draws(sample, rule, moment))
     # A rule's rare slips into chance do not count, so even its own play can fall short of full agreement.
     could = [
         {name for name, share in d.items() if share >= 1 / (4 * len(m.question.options))}
@@ -52,43 +49,43 @@ def against_rule(
         return agreement, None
 
     def mean_score(moment: Moment, first: str | None) -> float:
-        check()
+        sample.cancel_token.check()
         draws = range(_ROLLOUTS_A_SIDE)
-        return fmean(record.go_on(moment.episode, moment.index, rule, first, draw)[0] for draw in draws)
+        return fmean(sample.go_on(moment.episode, moment.index, rule, first, draw)[0] for draw in draws)
 
-    partings = partings[: record.affordable(_ROLLOUTS) // (2 * _ROLLOUTS_A_SIDE)]
+    partings = partings[: sample.affordable(_ROLLOUTS) // (2 * _ROLLOUTS_A_SIDE)]
     scores = np.array([(mean_score(m, m.answer.choice), mean_score(m, None)) for m in partings]).reshape(
         -1, 2
     )
-    gap = intervals.difference(scores[:, :1], scores[:, 1:], scale=scale_of(record.run.spec.scores, scores))
+    gap = intervals.difference(scores[:, :1], scores[:, 1:], scale=scale_of(sample.run.spec.scores, scores))
     if gap is None:
         return agreement, None
     return agreement, Rollouts(len(partings), gap.difference, verdicts.verdict(gap.difference, margin))
 
 
-def _draws(record: DecisionSample, rule: str, moment: Moment) -> dict[str, float]:
+def _draws(sample: DecisionSample, rule: str, moment: Moment) -> dict[str, float]:
     question, rng = moment.question, Random(moment.index)
     picks: Counter[str] = Counter()
     for _ in range(_DRAWS):
-        player = code_player(rule, record.configured.game, rng)
+        player = code_player(rule, sample.configured.game, rng)
         picks[at_once(player.decide(question, Turn(None, [question]), 0)).choice] += 1
         if picks.total() == 1 and rng.getstate() == Random(moment.index).getstate():
             break
     return {name: times / picks.total() for name, times in picks.items()}
 
 
-def against_solver(record: DecisionSample, check: Check) -> tuple[Regret | None, list[tuple[Moment, bool]]]:
+def against_solver(sample: DecisionSample) -> tuple[Regret | None, list[tuple[Moment, bool]]]:
     """The regret, and for the sampled moments whether the choice was right."""
-    if not record.configured.game.solver or not record.moments:
+    if not sample.configured.game.solver or not sample.moments:
         return None, []
-    top = record.run.spec.scores and record.run.spec.scores[1]
+    top = sample.run.spec.scores and sample.run.spec.scores[1]
 
     @cache
     def best_from(episode: int, index: int) -> tuple[float, str]:
-        check()
-        row = record.rows[episode]
+        sample.cancel_token.check()
+        row = sample.rows[episode]
         ended = index == sum(times for _, _, times in row.tally.decided)
-        return (row.score or 0, "") if ended else record.go_on(episode, index, "perfect")
+        return (row.score or 0, "") if ended else sample.go_on(episode, index, "perfect")
 
     def regret_of(episode: int, index: int) -> float:
         after = best_from(episode, index + 1)[0]
@@ -96,29 +93,29 @@ def against_solver(record: DecisionSample, check: Check) -> tuple[Regret | None,
 
     def turning_point(episode: int) -> int:
         """The decision at which half of what the episode threw away was gone."""
-        own, end = record.own_decisions(episode), record.rows[episode].score or 0
+        own, end = sample.own_decisions(episode), sample.rows[episode].score or 0
         halfway = (best_from(episode, own[0])[0] + end) / 2
         found = bisect_left(own, True, key=lambda index: best_from(episode, index + 1)[0] <= halfway)
         return own[min(found, len(own) - 1)]
 
-    sample = record.moments[: record.affordable(_REGRETS)]
-    regrets = [regret_of(moment.episode, moment.index) for moment in sample]
-    lost = sorted({m.episode for m in record.moments if not record.rows[m.episode].won})
-    lost.sort(key=lambda episode: record.rows[episode].score or 0)
-    suspects = {(m.episode, m.index) for m in sample}
-    suspects |= {(episode, turning_point(episode)) for episode in lost[: record.affordable(_LOSSES_TRACED)]}
+    drawn = sample.moments[: sample.affordable(_REGRETS)]
+    regrets = [regret_of(moment.episode, moment.index) for moment in drawn]
+    lost = sorted({m.episode for m in sample.moments if not sample.rows[m.episode].won})
+    lost.sort(key=lambda episode: sample.rows[episode].score or 0)
+    suspects = {(m.episode, m.index) for m in drawn}
+    suspects |= {(episode, turning_point(episode)) for episode in lost[: sample.affordable(_LOSSES_TRACED)]}
     costly = [
-        _costly(record, episode, index, best_from(episode, index)[1], regret)
+        _costly(sample, episode, index, best_from(episode, index)[1], regret)
         for episode, index in sorted(suspects)
         if (regret := regret_of(episode, index)) > _NOTHING
     ]
-    share = intervals.clustered([regret > _NOTHING for regret in regrets], [m.episode for m in sample])
+    share = intervals.clustered([regret > _NOTHING for regret in regrets], [m.episode for m in drawn])
     costliest = sorted((each for each in costly if each.better != each.choice), key=lambda each: -each.regret)
-    found = Regret(len(sample), fmean(regrets), share, costliest[:_SHOWN]) if share else None
-    return found, [(moment, regret <= _NOTHING) for moment, regret in zip(sample, regrets, strict=True)]
+    found = Regret(len(drawn), fmean(regrets), share, costliest[:_SHOWN]) if share else None
+    return found, [(moment, regret <= _NOTHING) for moment, regret in zip(drawn, regrets, strict=True)]
 
 
-def _costly(record: DecisionSample, episode: int, index: int, better: str, regret: float) -> Costly:
-    decision = record.rows[episode].decisions()[index]
-    command = f"playproof show {record.run.ref} --episode {episode} --turn {decision.turn}"
+def _costly(sample: DecisionSample, episode: int, index: int, better: str, regret: float) -> Costly:
+    decision = sample.rows[episode].decisions()[index]
+    command = f"playproof show {sample.run.ref} --episode {episode} --turn {decision.turn}"
     return Costly(episode, decision.turn, decision.role, decision.answer.choice, better, regret, command)

@@ -1,6 +1,6 @@
 """Whether a choice was a mistake, or only one of several that are as good. No model is called."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import isclose, sqrt
 from random import Random
 
@@ -14,13 +14,13 @@ _CLEAR_LEAD = 3  # standard errors
 
 
 class Judge:
-    """Plays other choices out, by the solver or else by `rule`. `check` raises when the command must stop."""
+    """Plays other choices out, by the solver or else by `rule`."""
 
-    def __init__(self, record: DecisionSample, rule: str, check: Callable[[], None]) -> None:
-        self._record, self._check = record, check
-        self._solves = bool(record.configured.game.solver)
+    def __init__(self, sample: DecisionSample, rule: str) -> None:
+        self._sample = sample
+        self._solves = bool(sample.configured.game.solver)
         self._player = "perfect" if self._solves else rule
-        self._plays_left = record.affordable(_PLAYS)
+        self._plays_left = sample.affordable(_PLAYS)
 
     @property
     def spent(self) -> bool:
@@ -28,7 +28,7 @@ class Judge:
 
     def erred(self) -> bool:
         """Whether a choice was not among the right ones or, with no solver, another one scores more."""
-        moments, rng = self._record.moments, Random(0)
+        moments, rng = self._sample.moments, Random(0)
         if self._solves:
             return any(m.right and m.answer.choice not in m.right for m in moments)
         for moment in moments:
@@ -44,14 +44,14 @@ class Judge:
         """Whether the choice that scored more here scores less where the same question came again."""
         asked = moment.question, moment.answer.choice
         twins = [
-            m for m in self._record.moments if m is not moment and (m.question, m.answer.choice) == asked
+            m for m in self._sample.moments if m is not moment and (m.question, m.answer.choice) == asked
         ]
         pairs = (self._against_own(twin, other) for twin in twins[:_TWINS])
         return any(_above(own, score) for score, own in pairs)
 
     def _against_own(self, moment: Moment, other: str) -> tuple[float, float]:
         """The most that another choice leads to, and what the episode scored."""
-        return max(self._outcomes(moment, other))[0], self._record.rows[moment.episode].score or 0
+        return max(self._outcomes(moment, other))[0], self._sample.rows[moment.episode].score or 0
 
     def as_good(self, moment: Moment, one: str, other: str | None) -> bool:
         """Whether both are right, or lead to the same score in as many decisions."""
@@ -66,9 +66,8 @@ class Judge:
         """The score and the length after a choice. A rule may be weak, so the player's moves go on too."""
         found = []
         for as_played in (False,) if self._solves else (False, True):
-            self._check()
             self._plays_left -= 1
-            played = self._record.branch(moment.episode, moment.index, self._player, choice, 0, as_played)
+            played = self._sample.branch(moment.episode, moment.index, self._player, choice, 0, as_played)
             assert played.outcome
             found.append((played.outcome.score, len(played.decisions)))
         return found

@@ -5,6 +5,7 @@ from random import Random
 
 from msgspec import Struct
 
+from playproof.core.cancel import CancelToken
 from playproof.core.episode import ConfiguredGame, Player, Playthrough, at_once
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
@@ -17,6 +18,8 @@ _MOST_MOMENTS, _MOST_TURNS = 4000, 300_000
 
 
 class Moment(Struct, frozen=True):
+    """One of the player's decisions, with its question and the right options where they are known."""
+
     episode: int
     index: int  # among the episode's decisions
     turn: int
@@ -26,9 +29,11 @@ class Moment(Struct, frozen=True):
 
 
 class DecisionSample:
-    """The finished episodes of one run."""
+    """A run's finished episodes, and an even sample of the player's decisions in them."""
 
-    def __init__(self, store: Store, run: Run) -> None:
+    def __init__(self, store: Store, run: Run, cancel_token: CancelToken) -> None:
+        """Playing on from a decision raises Stop once `cancel_token` is cancelled."""
+        self.cancel_token = cancel_token
         self.run, self.configured = run, run.spec.load_game()
         self.rows: dict[int, EpisodeRow] = {}
         self.turns = 0
@@ -75,6 +80,7 @@ class DecisionSample:
         as_played: bool = False,
     ) -> Playthrough:
         """The whole episode of `go_on`. With `as_played`, later choices stay while they are on offer."""
+        self.cancel_token.check()
         spec, game = self.run.spec, self.configured.game
         setup = self.configured.setup(*spec.place(episode))
         players = code_players(game, setup, player, spec.others, f"branch/{draw}")

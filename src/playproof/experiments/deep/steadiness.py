@@ -1,7 +1,5 @@
 """The same questions again, past the cache, and with their options in another order."""
 
-import asyncio
-from contextlib import suppress
 from random import Random
 from statistics import fmean
 
@@ -9,50 +7,30 @@ import numpy as np
 
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.intervals import Estimate
-from playproof.core.episode import Player, Unusable
-from playproof.core.game import Turn
 from playproof.core.question import Question
-from playproof.execution.run_executor import RunExecutor
 from playproof.experiments.deep.mistakes import Judge
 from playproof.experiments.deep.parts import Steadiness
 from playproof.experiments.deep.sample import DecisionSample, Moment
-from playproof.players.code import code_player
-from playproof.players.model import ModelPlayer
 
 QUESTIONS = 100
 
 
-async def steadiness(record: DecisionSample, stage: RunExecutor, judge: Judge) -> Steadiness | None:
-    """`stage` is a run with no episodes and no cache, which holds these calls."""
-    player_spec = record.run.spec.player
-    if player_spec.name == "perfect" or (
-        player_spec.config and stage.models[player_spec.name].client.model.remembers
-    ):
-        return None  # their answers depend on more than the question
+def questions(sample: DecisionSample) -> list[tuple[str, int, Question]]:
+    """Some of the `sample`'s questions, each as it was and then reordered, for the step `Ask`."""
+    return [
+        asked
+        for number, moment in enumerate(sample.moments[:QUESTIONS])
+        for asked in (
+            ("again", number, moment.question),
+            ("reordered", number, moment.question.reordered(Random(number))),
+        )
+    ]
 
-    async def ask(number: int, question: Question, kind: str) -> str | None:
-        if player_spec.config:
-            player: Player = ModelPlayer(stage.models[player_spec.name], [question.role], kind, number)
-        else:
-            player = code_player(player_spec.name, record.configured.game, Random(f"{kind}/{number}"))
-        with suppress(Unusable):
-            return (await player.decide(question, Turn(None, [question]), number)).choice
-        return None
 
-    moments = record.moments[:QUESTIONS]
-    asked = [(m.question, m.question.reordered(Random(n))) for n, m in enumerate(moments)]
-    replies = await asyncio.gather(
-        *(
-            ask(n, q, kind)
-            for n, pair in enumerate(asked)
-            for q, kind in zip(pair, ("again", "reordered"), strict=True)
-        ),
-        return_exceptions=True,  # so that every reply that is paid for is kept
-    )
-    for reply in replies:
-        if isinstance(reply, BaseException):
-            raise reply
-    answers = [reply for reply in replies if not isinstance(reply, BaseException)]
+def measured(sample: DecisionSample, answers: list[str | None], judge: Judge) -> Steadiness | None:
+    """How steady the player's `answers` to those questions were. The `judge` weighs each change."""
+    moments, sent = sample.moments[:QUESTIONS], [question for _, _, question in questions(sample)]
+    asked = zip(sent[::2], sent[1::2], strict=True)
     rows = [  # an unusable reply is not the same answer
         (
             again == _top(moment),

@@ -1,6 +1,6 @@
 """A study's result, worked out from its arms' stored episodes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from playproof.analysis.compare import Comparison, Side, compare_runs
 from playproof.analysis.run_result import RunResult, run_result
@@ -12,9 +12,10 @@ from playproof.storage.records import Run, Study
 from playproof.storage.store import Store
 
 
-def study_result(store: Store, study: Study) -> StudyResult:
-    design = design_of(study)
-    runs = {arm: store.find(ref) for arm, ref in study.arms.items()}
+def study_result(store: Store, study: Study, in_hand: Iterable[Run] = ()) -> StudyResult:
+    """The result of a `study`. Runs that are `in_hand` are newer than those in the `store`."""
+    design, newer = design_of(study), {run.ref: run for run in in_hand}
+    runs = {arm: newer.get(ref) or store.find(ref) for arm, ref in study.arms.items()}
     results = {run.ref: run_result(store, run) for run in runs.values()}
     stopped = [result.stopped for result in results.values() if result.stopped]
     arms = {

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from playproof import games
 from playproof.core import settings
-from playproof.core.errors import BadInput, require_known
+from playproof.core.errors import BadInput, require_known, within
 from playproof.core.game import Game
+from playproof.execution.experiment import Arm
 from playproof.execution.roles import play_by_code
-from playproof.experiments.study.file import PLANNER, PLAYER, Pair, Source, Written, read_study, within
+from playproof.experiments.study.file import PLANNER, PLAYER, Pair, Source, Written, read_study
 from playproof.experiments.study.result import Published
-from playproof.models.client.cache import CacheMode
+from playproof.models.client.call_log import CacheMode
 from playproof.spec.options import Options
 from playproof.spec.player import PlayerSpec, identify
 from playproof.spec.run import EPISODES, RunSpec, make_spec
@@ -48,12 +49,6 @@ class Design(Struct, kw_only=True):
     made: list[str] = []  # the runs that were stored for it
 
 
-class Planned(Struct, frozen=True):
-    spec: RunSpec
-    rounds: int
-    reusable: bool  # whether a stored run of this plan may stand for it
-
-
 class _LeftOut(Exception):
     pass
 
@@ -64,7 +59,7 @@ def design_of(study: Study) -> Design:
 
 def plan_study(
     name: str, player: str | PlayerSpec, given: Mapping[str, Any]
-) -> tuple[Design, dict[str, Planned]]:
+) -> tuple[Design, dict[str, Arm]]:
     """`given` holds those of the SHAPING options that the command gave."""
     file = read_study(name)
     design = Design(
@@ -109,7 +104,7 @@ class _Planner:
         self._taken: set[str] = set()
         self._planner_used = self._unassisted = False
 
-    def spec(self, written: Written) -> Planned:
+    def spec(self, written: Written) -> Arm:
         game, own, given = games.find(written.arm.game), written.options, self._given
         self._known_settings |= dict.fromkeys(game.settings.__struct_fields__)
         values = self._settings(game, written)
@@ -130,8 +125,7 @@ class _Planner:
             if on_invalid == "rule" and not spec.load_game().allows_fallback:
                 on_invalid, self._unassisted = own.on_invalid, True
             spec = replace(spec, on_invalid=on_invalid, cache="off" if conditions.limits.timed else cache)
-        afresh = cache == "off" and bool(spec.models())
-        return Planned(spec, options.episodes or EPISODES, spec.repeatable and not afresh)
+        return Arm(spec, options.episodes or EPISODES)
 
     def _settings(self, game: Game[Any], written: Written) -> dict[str, Any]:
         free = set(game.settings.__struct_fields__) - written.own_settings

@@ -1,8 +1,6 @@
 """A study as it is written, in TOML."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +10,7 @@ from msgspec.structs import replace
 
 from playproof.core import settings
 from playproof.core.documents import read_toml
-from playproof.core.errors import BadInput, require_known, unknown
+from playproof.core.errors import BadInput, require_known, unknown, within
 from playproof.experiments.study.result import Published
 from playproof.spec.options import Limits, Options, parse_options
 
@@ -74,15 +72,6 @@ class StudyFile(Struct, frozen=True, kw_only=True):
     source: Source
     arms: dict[str, Written]
     comparisons: list[Pair]
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Errors say where they arose."""
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
 
 
 def shipped() -> list[str]:

@@ -1,14 +1,10 @@
-"""A paid answer is never lost and never bought twice, and all of a run's answers come from one version."""
+"""A model behind its cache: a paid answer is never lost or bought twice, and a run has one version."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
-from hashlib import blake2b
-from typing import Literal, Protocol
+from typing import Literal
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.core.episode import Unusable
@@ -16,68 +12,30 @@ from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Answer, Question
 from playproof.models import versions
 from playproof.models.base import Fault
-from playproof.models.client.calls import NO_VERSION, TRIES, Call, ModelClient
-from playproof.models.client.recheck import Ask, History, choices_of, contradicts, has_several_backends
-from playproof.models.config import ModelConfig
+from playproof.models.client.call_log import (
+    CacheLookup,
+    CacheMode,
+    Call,
+    CallLog,
+    Request,
+    choices_of,
+    request_for,
+    source_of,
+)
+from playproof.models.client.calls import NO_VERSION, TRIES, ModelClient
+from playproof.models.client.recheck import Checker
 from playproof.models.context import TooLong, cut_message
 
-CacheMode = Literal["safe", "shared", "off"]
 Need = Literal["--gate", "--sample"]  # an option that cannot do without probabilities
 
 HOPELESS = 20  # questions in a row with no usable reply
 _NO_PROBABILITIES = "it gave no probabilities"
 _TRIES_AMONG_PROVIDERS = 20  # for a reply with probabilities, when only some providers give them
 _NO_MIXING = "The two cannot be mixed: start afresh, or resume once the first is back"
-_encode = msgspec.json.Encoder().encode
 
 
 class VersionMoved(Stop):
     pass
-
-
-class Request(Struct, frozen=True):
-    source: bytes  # digest of the endpoint and the model asked for
-    digest: bytes  # of `text`
-    text: bytes  # the questions as JSON
-    site: str  # level, seed and turn
-    role: str  # of the first question
-    trusts_version: bool = True  # False keeps to the answers of this result and of this command
-
-
-class CacheLookup(Struct, frozen=True):
-    """What the store holds for a request."""
-
-    answers: dict[str, Answer] = {}  # this run's own at this site, else the first that may be reused
-    own: bool = False
-    unusable: tuple[Call, ...] = ()  # this run's earlier tries at this site
-
-
-class CallLog(Protocol):
-    """One run's view of the store."""
-
-    def version(self, player: str) -> str | None: ...
-
-    def pin_version(self, player: str, version: str) -> None: ...
-
-    def find(self, request: Request, version: str | None, reuse: CacheMode) -> CacheLookup: ...
-
-    def record(self, request: Request, call: Call, used: bool = True) -> None: ...
-
-
-class NullCallLog:
-    """It keeps nothing."""
-
-    def version(self, player: str) -> str | None:
-        return None
-
-    def pin_version(self, player: str, version: str) -> None:
-        pass
-
-    def find(self, request: Request, version: str | None, reuse: CacheMode) -> CacheLookup:
-        return CacheLookup()
-
-    def record(self, request: Request, call: Call, used: bool = True) -> None:
-        pass
 
 
 class CachedModel:
@@ -117,8 +75,8 @@ class CachedModel:
         return len(self._unusable_streak) >= HOPELESS and len(set(self._unusable_streak)) > 3
 
     async def get(self, questions: Sequence[Question], site: str, priority: int) -> dict[str, Answer]:
-        text = _encode(questions)
-        request = Request(self._source, _digest(text), text, site, questions[0].role)
+        """The answers to `questions` at the turn `site`, by role. A lower `priority` is sent sooner."""
+        request = request_for(self._source, questions, site)
         if self._version is None:
             async with self.client.first_call:  # it tells which version's answers may be reused
                 self._take_pinned_version()
@@ -140,18 +98,18 @@ class CachedModel:
     async def _get(self, questions: Sequence[Question], request: Request, priority: int) -> dict[str, Answer]:
         name = self.client.model.config.model
         version = self._version or (name if self._trusted and not versions.is_alias(name) else None)
-        kept = self._find(questions, request, version)
-        if version and kept.answers:
+        found = self._find(questions, request, version)
+        if version and found.answers:
             self._hold_to(version)  # a name that has answered as itself is no alias
-        if kept.answers and self.client.model.remembers:
+        if found.answers and self.client.model.remembers:
             with suppress(Fault):  # on resume it is shown what it saw, and its first answer stands
                 await self.client.model.ask(questions)
-        while not kept.answers and self._has_tries(kept):
+        while not found.answers and self._has_tries(found):
             if self._version and self._unproven:
                 await self._recheck(request, priority)
-            kept = await self._buy(questions, request, priority, kept.unusable)
-        if not kept.answers:
-            last = kept.unusable[-1]
+            found = await self._buy(questions, request, priority, found.unusable)
+        if not found.answers:
+            last = found.unusable[-1]
             if self._needs and last.problem == _NO_PROBABILITIES and not self._ever_usable:
                 raise needs_probabilities(self._needs, self.client.name)
             self._unusable_streak.append(request.digest)
@@ -159,14 +117,14 @@ class CachedModel:
         self._ever_usable = True
         self._unusable_streak.clear()
         return {
-            role: replace(answer, request=request.digest, cached=not kept.own)
-            for role, answer in kept.answers.items()
+            role: replace(answer, request=request.digest, cached=not found.own)
+            for role, answer in found.answers.items()
         }
 
     async def _buy(
         self, questions: Sequence[Question], request: Request, priority: int, unusable: tuple[Call, ...]
     ) -> CacheLookup:
-        call = await self._call(questions, request, priority, self._errors_lose)
+        call = await self.client.call(questions, request, priority, self._call_log, self._errors_lose)
         # A gateway's empty reply does not show another version.
         vague = not call.answers and (call.version == NO_VERSION or versions.is_alias(call.version or ""))
         try:
@@ -202,23 +160,8 @@ class CachedModel:
         self._hold_to(version)
         return earlier if earlier.answers else outcome
 
-    async def _call(
-        self, questions: Sequence[Question], request: Request, priority: int, errors_lose: bool = False
-    ) -> Call:
-        record = partial(self._call_log.record, request)
-        return await self.client.call(questions, len(request.text), priority, record, errors_lose)
-
-    def _checker(self, beside: Request, priority: int) -> Ask:
-        """Asks for a check: the call is within the budget and is recorded, and its answer is never played."""
-
-        async def ask(questions: Sequence[Question]) -> Call:
-            text = _encode(questions)
-            request = replace(beside, digest=_digest(text), text=text, role=questions[0].role)
-            call = await self._call(questions, request, priority)
-            self._call_log.record(request, call, used=False)
-            return call
-
-        return ask
+    def _checker(self, beside: Request, priority: int) -> Checker:
+        return Checker(self.client, self._call_log, beside, priority)
 
     async def _require_whole(
         self, questions: Sequence[Question], request: Request, priority: int, call: Call
@@ -228,12 +171,8 @@ class CachedModel:
         if call.fatal:
             raise TooLong(f"{name}: {call.problem}")
         if window and window.doubts(questions, read):
-            ask = self._checker(request, priority)
-
-            async def count(other: Sequence[Question]) -> int:
-                return (await ask(other)).input_tokens
-
-            if await window.was_cut(questions, read, count):
+            checker = self._checker(request, priority)
+            if await window.was_cut(questions, read, checker.input_tokens):
                 raise TooLong(f"{name}: {cut_message(read)}")
 
     async def _reconciled(
@@ -250,9 +189,7 @@ class CachedModel:
         if mark and pinned_mark and not model.has_backends:
             async with model.checking:
                 if not model.has_backends and said not in model.replacements:
-                    model.has_backends = await has_several_backends(
-                        self._checker(request, priority), questions, said
-                    )
+                    model.has_backends = await self._checker(request, priority).has_backends(questions, said)
                 if not model.has_backends:
                     model.replacements.add(said)
                     return call
@@ -261,12 +198,11 @@ class CachedModel:
 
     async def _recheck(self, request: Request, priority: int) -> None:
         """Before new answers join those of an earlier command, see that the model is the same."""
-        if self._contradicted is None and self._version and isinstance(self._call_log, History):
+        if self._contradicted is None and self._version:
             async with self.client.model.checking:
                 if self._contradicted is None:
                     earlier = self._call_log.earlier(self._source, self._version)
-                    ask = self._checker(request, priority)
-                    self._contradicted = await contradicts(self.client, ask, earlier)
+                    self._contradicted = await self._checker(request, priority).contradicts(earlier)
         if self._contradicted:
             raise VersionMoved(
                 f"{self.client.name} no longer gives the answers that this result began with, so another "
@@ -275,17 +211,17 @@ class CachedModel:
 
     def _find(self, questions: Sequence[Question], request: Request, version: str | None) -> CacheLookup:
         scoped = request if self._trusted else replace(request, trusts_version=False)
-        kept = self._call_log.find(scoped, version, self._reuse)
-        fits = self._has_tries(kept) and self._meets_needs(kept.answers, questions)
-        return kept if fits else CacheLookup(unusable=kept.unusable)
+        found = self._call_log.find(scoped, version, self._reuse)
+        fits = self._has_tries(found) and self._meets_needs(found.answers, questions)
+        return found if fits else CacheLookup(unusable=found.unusable)
 
-    def _has_tries(self, kept: CacheLookup) -> bool:
-        if not kept.unusable:
+    def _has_tries(self, found: CacheLookup) -> bool:
+        if not found.unusable:
             return True
         luck = 0
         if self.client.model.has_providers:
-            luck = sum(call.problem == _NO_PROBABILITIES for call in kept.unusable)
-        return len(kept.unusable) - luck < TRIES and luck < _TRIES_AMONG_PROVIDERS
+            luck = sum(call.problem == _NO_PROBABILITIES for call in found.unusable)
+        return len(found.unusable) - luck < TRIES and luck < _TRIES_AMONG_PROVIDERS
 
     def _meets_needs(self, answers: dict[str, Answer], questions: Sequence[Question]) -> bool:
         return not (self._needs and questions[0].options) or all(
@@ -319,11 +255,3 @@ class CachedModel:
 
 def needs_probabilities(option: Need, player: str) -> BadInput:
     return BadInput(f"{option} needs probabilities, and {player} gives none: play without {option}")
-
-
-def source_of(config: ModelConfig) -> bytes:
-    return _digest(_encode([config.endpoint, config.model, config.extra]))
-
-
-def _digest(data: bytes) -> bytes:
-    return blake2b(data, digest_size=16).digest()

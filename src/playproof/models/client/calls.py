@@ -3,18 +3,19 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from time import monotonic
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from playproof.core.cancel import CancelToken
 from playproof.core.errors import Stop
-from playproof.core.question import Answer, Question
+from playproof.core.question import Question
 from playproof.models.base import Fault, Model, Reply
-from playproof.models.client.budget import Budget
+from playproof.models.client.call_log import Call, CallLog, Request
 from playproof.models.client.meter import Charge, Meter
+from playproof.models.client.monitor import ForecastMonitor
 from playproof.models.client.pacing import Pacer
 from playproof.models.keys import excerpt
 
@@ -29,44 +30,14 @@ _SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not
 LONGEST_RETRY_AFTER = 300.0
 
 
-class Call(Struct, frozen=True):
-    """One request that was sent, and what came of it."""
-
-    version: str | None = None  # None when no reply came
-    answers: dict[str, Answer] = {}
-    problem: str | None = None  # the fault, or why the reply is unusable
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = None
-    list_cost: float | None = None
-    latency: float = 0.0
-    fatal: bool = False  # as in the reply
-    counted: float = 0.0  # against the budget, also where its cost is not known
-    reply: str | None = None  # as the model gave it, without keys
-
-
-class CancelToken:
-    """Once pulled, no further request is sent. The first cause is the one that is kept."""
-
-    def __init__(self) -> None:
-        self.cause: BaseException | None = None
-
-    def cancel(self, cause: BaseException) -> None:
-        self.cause = self.cause or cause
-
-    def check(self) -> None:
-        if self.cause:
-            raise Stop(str(self.cause))
-
-
 class ModelClient:
-    """Shared by every episode that asks this model."""
+    """Sends one model's requests. Every episode that asks the model shares it."""
 
     def __init__(
         self,
         name: str,
         model: Model,
-        budget: Budget,
+        monitor: ForecastMonitor,
         cancel_token: CancelToken,
         *,
         concurrency: int | None,
@@ -76,12 +47,13 @@ class ModelClient:
         self.name, self.model = name, model
         model.most_in_flight = concurrency or model.most_in_flight
         self.pacer = Pacer(model.most_in_flight, concurrency is None, rate or model.config.rate)
-        self.retries = True  # False hands each Fault to whoever asked, and leaves the brake alone
+        self.retries = True  # False hands each Fault to whoever asked
         self.meter = Meter(name, model)
         # These two are kept here for the cache, so that they hold across an audit's rungs.
         self.in_flight: dict[tuple[bytes, str], asyncio.Event] = {}
         self.first_call = asyncio.Lock()
-        self._budget, self._cancel_token = budget, cancel_token
+        self.budget, self._monitor = monitor.budget, monitor
+        self.cancel_token = CancelToken(cancel_token)  # a failure cancels this client, and no other
         self._timeout, self._own_timeout = timeout or model.config.timeout, timeout is not None
         self._slowest = 0.0
         self._outage: tuple[float, float] | None = None  # when its first request was sent, and when it failed
@@ -90,18 +62,27 @@ class ModelClient:
     async def call(
         self,
         questions: Sequence[Question],
-        size: int,
+        request: Request,
         priority: int,
-        record: Callable[[Call], None],
-        errors_lose: bool,
+        call_log: CallLog,
+        errors_lose: bool = False,
     ) -> Call:
-        """A reply, usable or not. Requests that got none are given to `record`, and tried again."""
+        """Get a reply, usable or not. Requests that get none are recorded and tried again.
+
+        Args:
+            questions: What to ask.
+            request: The same questions, as they are logged.
+            priority: Requests with lower numbers are sent first.
+            call_log: Where the requests that got no reply are recorded.
+            errors_lose: Whether an error in the player's own code is an unusable reply, or a reason to stop.
+        """
+        size = len(request.text)
         self.model.require_fit(self.name, questions, size)
         failures = 0
         while True:
             await self.pacer.enter(priority)
             try:
-                worst = await self._budget.hold(lambda: self._worst_cost(size, questions[0]))
+                worst = await self._reserve(size, questions[0])
                 sent_at, spent = monotonic(), worst
                 allowed = self.model.most_output_tokens(questions[0])
                 _, expected = self.meter.expected(size, questions)
@@ -110,25 +91,26 @@ class ModelClient:
                     charge = self.meter.charge(reply.usage, size, allowed, reply.version)
                     spent = charge.counted
                     if reply.answers:
-                        self._budget.note_answer(spent, expected)
+                        self.budget.note_answer(spent, expected)
                     return _call(reply, charge, latency)
                 except asyncio.CancelledError:
-                    record(Call(problem="abandoned when the command stopped", cost=worst))
+                    call_log.record(request, Call(problem="abandoned when the command stopped", cost=worst))
                     raise
                 except Fault as fault:
                     spent = worst if fault.kind == "lost" else 0
                     if errors_lose and fault.kind in ("refused", "unreachable"):
                         return Call(NO_VERSION, problem=str(fault))
                     failures += 1
-                    record(Call(problem=str(fault), cost=spent))
+                    call_log.record(request, Call(problem=str(fault), cost=spent))
                     if not self.retries and fault.kind != "adjusted":
                         raise
                     wait = self._back_off(fault, sent_at, failures)
                 finally:
-                    self._budget.settle(worst, spent)
+                    self.budget.settle(worst, spent)
+                    self._monitor.review()
             except Stop as stop:
                 if type(stop) is Stop:
-                    self._cancel_token.cancel(stop)  # before the place is handed to the next in line
+                    self.cancel_token.cancel(stop)  # before the place is handed to the next in line
                 raise
             finally:
                 self.pacer.leave()
@@ -155,9 +137,13 @@ class ModelClient:
             self._outage = None
         return reply, self.pacer.replied(took, crowd, questions[0].role, size)
 
-    def _worst_cost(self, size: int, question: Question) -> float:
-        self._cancel_token.check()
-        return self.meter.worst(size, question)
+    async def _reserve(self, size: int, question: Question) -> float:
+        """Set a request's worst case aside, and return it. Replies that come meanwhile may change it."""
+        while True:
+            self.cancel_token.check()
+            if self.budget.reserve(worst := self.meter.worst(size, question)):
+                return worst
+            await self.budget.next_settlement()
 
     def _back_off(self, fault: Fault, sent_at: float, failures: int) -> float:
         """How long this request waits before its next try. Raises Stop when there should be none."""

@@ -1,7 +1,6 @@
 """Holding a command to its estimate: before it would be passed, a new one is given."""
 
 import logging
-from collections.abc import Callable
 from math import ceil
 
 from playproof.core.text import dollars
@@ -15,20 +14,29 @@ _ROUNDING = 1.005
 
 
 class ForecastMonitor:
-    def __init__(self, forecast: Forecast, budget: Budget, limit: Callable[[], str]) -> None:
-        """`limit` gives the sentence that says where the command stops."""
-        self._forecast, self._budget, self._limit = forecast, budget, limit
-        self._planned_cost = forecast.least_cost_usd + forecast.cautious_cost_usd
-        self._calls, self._cost = forecast.calls, self._planned_cost  # as last stated
+    """Compares what a `budget` has spent with the estimate that the user was given."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._forecast: Forecast | None = None
         self._expected_requests = self._requests = 0  # of the episodes that have been played
 
+    def expect(self, forecast: Forecast, limit: str) -> None:
+        """Start from `forecast`. `limit` is the sentence that says where the command stops."""
+        self._forecast, self._limit = forecast, limit
+        self._planned_cost = forecast.least_cost_usd + forecast.cautious_cost_usd
+        self._calls, self._cost = forecast.calls, self._planned_cost  # as last stated
+
     def played(self, expected_requests: int, requests: int) -> None:
+        """Count an episode that made so many `requests`, where `expected_requests` were estimated."""
         self._expected_requests += expected_requests
         self._requests += requests
 
     def review(self) -> None:
-        """After each request."""
-        budget, planned = self._budget, self._forecast.calls
+        """Give a new estimate if the last one will be passed. It is called after each request."""
+        if not self._forecast:
+            return
+        budget, planned = self.budget, self._forecast.calls
         length = max(1, self._requests / self._expected_requests) if self._expected_requests else 1
         to_come = planned * length - budget.answered
         if to_come < 0:  # the episodes are longer than was thought, and none has yet shown by how much
@@ -59,5 +67,9 @@ class ForecastMonitor:
             why = "a call costs more than was thought"
         price = f", for {dollars(self._cost)}" if self._cost else ""
         log.warning(
-            "New estimate, since %s: up to %s calls%s.%s", why, f"{self._calls:,}", price, self._limit()
+            "New estimate, since %s: up to %s calls%s.%s",
+            why,
+            f"{self._calls:,}",
+            price,
+            self._limit if self._cost else "",
         )

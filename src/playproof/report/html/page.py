@@ -13,7 +13,7 @@ from playproof.analysis.run_result import RunResult
 from playproof.api.files import replacing
 from playproof.core.errors import BadInput
 from playproof.execution.replay import chosen_episodes
-from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
 from playproof.report.gif import Clip, clip

@@ -10,10 +10,11 @@ import msgspec
 from playproof.core.errors import Stop
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question, top_answer
-from playproof.execution.session import Session
+from playproof.execution.model_pool import ModelPool
 from playproof.models.base import MEMORY, Fault
 from playproof.models.client.budget import OutOfBudget
-from playproof.models.client.calls import NO_VERSION, Call, ModelClient
+from playproof.models.client.call_log import Call, CallLog, Request
+from playproof.models.client.calls import NO_VERSION, ModelClient
 from playproof.models.context import TooLong
 from playproof.models.keys import excerpt
 from playproof.players.code import code_player
@@ -24,12 +25,12 @@ log = logging.getLogger(__name__)
 
 
 class ServedPlayer:
-    def __init__(self, session: Session, player: PlayerSpec) -> None:
-        self._session, self._player = session, player
+    def __init__(self, models: ModelPool, player: PlayerSpec) -> None:
+        self._models, self._player = models, player
         self._rng = Random(0)
         self._requests = 0
         self._warned: set[str] = set()
-        self._client = session.prepare(player) if player.config else None
+        self._client = models.prepare(player) if player.config else None
         self._version = self._client.model.version if self._client else None
         if self._client:
             self._client.retries = False  # the client does, and would time out while we did
@@ -60,7 +61,7 @@ class ServedPlayer:
     async def _ask_code(self, questions: list[Question]) -> list[Call]:
         player, answers = code_player(self._player.name, None, self._rng), {}
         for question in questions:
-            self._session.cancel_token.check()
+            self._models.cancel_token.check()
             answers[question.role] = await player.decide(question, Turn(None, [question]), 0)
             await asyncio.sleep(0)  # plain code never waits, and other requests need a turn
         return [Call(answers=answers)]
@@ -79,7 +80,8 @@ class ServedPlayer:
     async def _call(self, client: ModelClient, batch: list[Question], priority: int) -> Call:
         # Questions that go together share their facts, which are sent once.
         parts = [batch[0].facts, *((q.role, q.instructions, q.options) for q in batch)]
-        call = await client.call(batch, len(msgspec.json.encode(parts)), priority, lambda _: None, False)
+        request = Request(b"", b"", msgspec.json.encode(parts), "", batch[0].role)
+        call = await client.call(batch, request, priority, CallLog())
         for warning in client.model.warnings - self._warned:
             self._warned.add(warning)
             log.warning("%s", warning)

@@ -12,7 +12,8 @@ import msgspec
 from aiohttp import web
 
 from playproof.core.wire import NO_IMAGES
-from playproof.execution.session import GRACE, TICK, Session
+from playproof.execution.event_loop import run_until_stopped
+from playproof.execution.model_pool import GRACE, TICK, ModelPool
 from playproof.web.access import admit
 from playproof.web.endpoint.player import ServedPlayer
 from playproof.web.endpoint.protocol import reply_to, request_in
@@ -97,7 +98,7 @@ class _Server(web.Server):
         return _Connection(self, loop=asyncio.get_running_loop(), access_log=None)  # type: ignore[arg-type]
 
 
-def serve(session: Session, endpoint: Endpoint, listener: socket.socket, ready: Callable[[], None]) -> None:
+def serve(models: ModelPool, endpoint: Endpoint, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Until Ctrl-C or SIGTERM."""
 
     async def work() -> None:
@@ -107,9 +108,9 @@ def serve(session: Session, endpoint: Endpoint, listener: socket.socket, ready: 
         try:
             await web.SockSite(runner, listener).start()
             ready()
-            while not session.cancel_token.cause:
+            while not models.cancel_token.cause:
                 await asyncio.sleep(TICK)
         finally:
             await runner.cleanup()
 
-    session.run(work)
+    run_until_stopped(work(), models)

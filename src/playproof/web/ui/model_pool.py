@@ -12,18 +12,10 @@ from msgspec import Struct
 from playproof.core.errors import Stop
 from playproof.core.question import Answer, Question
 from playproof.core.text import counted, dollars
-from playproof.execution.session import GRACE, TICK, Session
-from playproof.models.client.cache import (
-    CachedModel,
-    CacheLookup,
-    CacheMode,
-    CallLog,
-    Need,
-    NullCallLog,
-    Request,
-    needs_probabilities,
-)
-from playproof.models.client.calls import Call, ModelClient
+from playproof.execution.model_pool import GRACE, TICK, ModelPool
+from playproof.models.client.cache import CachedModel, Need, needs_probabilities
+from playproof.models.client.call_log import CacheLookup, CacheMode, Call, CallLog, Request
+from playproof.models.client.calls import ModelClient
 from playproof.models.prices import total_cost
 from playproof.spec.options import Limits
 from playproof.spec.player import PlayerSpec
@@ -62,14 +54,14 @@ class Receipts(dict[tuple[int, bytes], Receipt]):
         return total_cost(receipt.cost for receipt in self.values())
 
 
-class UsageRecorder:
-    """A ledger that also writes receipts. With no run's ledger behind it, it stores and reuses nothing."""
+class UsageRecorder(CallLog):
+    """A call log that also writes receipts. With no run's log behind it, it stores and reuses nothing."""
 
     def __init__(
         self, receipts: Receipts, stored: CallLog | None = None, stopped: Callable[[], str] = lambda: ""
     ) -> None:
         """`stopped` says why answers are no longer wanted, once they are not."""
-        self._receipts, self._stored, self.stopped = receipts, stored or NullCallLog(), stopped
+        self._receipts, self._stored, self.stopped = receipts, stored or CallLog(), stopped
 
     def version(self, player: str) -> str | None:
         return self._stored.version(player)
@@ -86,53 +78,42 @@ class UsageRecorder:
         self._stored.record(request, call, used)
 
 
-class SharedModelPool:
+class SharedModelPool(ModelPool):
+    """The app's models, which episodes on several threads ask."""
+
     def __init__(self, limits: Limits) -> None:
-        self._first = Session(limits)
-        self._budget = self._first.budget
-        self._sessions: dict[str, Session] = {}  # one for each model, so that its failure stops no other
-        self._clients: set[ModelClient] = set()
-        self._preparing, self._closing = Lock(), False
+        super().__init__(limits)
+        self._preparing = Lock()
         self.loop: asyncio.AbstractEventLoop
         self.under_way: set[asyncio.Task[Any]] = set()
 
-    def client(self, player: PlayerSpec) -> ModelClient:
-        """It may load a model, so call it off the event loop."""
+    def prepare(self, player: PlayerSpec) -> ModelClient:
+        """This may load a model, so call it off the event loop."""
         with self._preparing:
-            if self._closing:
-                raise Stop(_CLOSED)
-            session = self._sessions.get(player.name)
-            if (
-                not session or session.cancel_token.cause
-            ):  # a broken endpoint is tried afresh by the next play
-                session = self._sessions[player.name] = Session(self._first.limits)
-                session.budget = self._budget
-            client = session.prepare(player)
-            if client not in self._clients and client.meter.remark:
+            self.cancel_token.check()
+            is_new = self.client(player) not in self._prepared
+            client = super().prepare(player)
+            if is_new and client.meter.remark:
                 log.warning("%s", client.meter.remark)
-            self._clients.add(client)
             return client
 
     def answers(
         self, player: PlayerSpec, recorder: UsageRecorder, mode: CacheMode, needs: Need | None = None
     ) -> CachedModel:
-        client = self.client(player)
+        client = self.prepare(player)
         if needs and not client.model.gives_probabilities:
             raise needs_probabilities(needs, player.name)
         return _BlockingModel(self, client, recorder, mode, needs)
 
     def spent(self) -> str:
-        budget = self._budget
+        budget = self.budget
         calls = counted(budget.calls, "call") + f" of {budget.max_calls:,}" * isfinite(budget.max_calls)
         return f"{dollars(budget.spent)} of {dollars(budget.max_cost)} · {calls}"
 
     async def close(self) -> None:
-        self._closing = True
-        for session in list(self._sessions.values()):
-            session.cancel_token.cancel(Stop(_CLOSED))
-        await self._first.wind_down(self.under_way)
-        for client in list(self._clients):
-            await client.model.close()
+        self.cancel_token.cancel(Stop(_CLOSED))
+        await self.wind_down(self.under_way)
+        await super().close()
 
 
 class _BlockingModel(CachedModel):

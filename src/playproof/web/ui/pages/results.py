@@ -12,7 +12,7 @@ from playproof.analysis.run_result import run_result
 from playproof.analysis.stats.scale import Scale, scale_of
 from playproof.core.errors import BadInput
 from playproof.core.text import counted
-from playproof.experiments.audit.ladder import audit_of
+from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.design import design_of
 from playproof.experiments.study.result import StudyResult

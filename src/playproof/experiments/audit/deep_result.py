@@ -12,7 +12,7 @@ from playproof.analysis.scores import Scores, paired, stored_scores
 from playproof.analysis.stats.scale import UNIT
 from playproof.analysis.stats.verdicts import Effect, Verdict
 from playproof.core.game import BLAME
-from playproof.experiments.audit.ladder import Audit
+from playproof.experiments.audit.record import Audit
 from playproof.experiments.deep import arms, faults, mistakes, sentences
 from playproof.experiments.deep.parts import Ablation, Deep, Failures, Gate, Shares
 from playproof.spec.command_line import command

@@ -1,0 +1,38 @@
+"""One arm against one or more rivals, in a test that may stop early."""
+
+from collections.abc import Mapping
+from math import inf
+
+from msgspec import Struct
+
+from playproof.analysis.scores import Scores, paired
+from playproof.analysis.stats.rivals import Decided, Rivalry, deciding_rival
+from playproof.analysis.stats.verdicts import critical_z
+
+
+class Versus(Struct, frozen=True):
+    """The arm `player` is `better` only if it is better than each of its `rivals`.
+
+    The first rival must have been chosen without sight of the scores.
+    """
+
+    player: str
+    rivals: list[str]
+
+    def rivalry(self, rival: str, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Rivalry:
+        """The paired scores against one `rival`. The other arguments are as for `decide`."""
+        both = paired(scores[self.player], scores[rival])
+        # A player is the same as itself under any margin. It waits until the others have had their episodes.
+        itself = rival == self.player and both.rounds == most_rounds
+        z = critical_z(both.rounds, most_rounds)
+        return Rivalry(both.ours, both.theirs, both.scale, z, inf if itself else margin)
+
+    def decide(self, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Decided:
+        """The verdict, and the rival that decides it.
+
+        Args:
+            scores: Each arm's, by name.
+            margin: Differences within this count as the same.
+            most_rounds: The most rounds that the test may take.
+        """
+        return deciding_rival({name: self.rivalry(name, scores, margin, most_rounds) for name in self.rivals})

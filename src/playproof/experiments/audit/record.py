@@ -1,0 +1,46 @@
+"""What is stored about an audit, besides its runs."""
+
+import msgspec
+from msgspec import Struct
+
+from playproof.analysis.stats.verdicts import looks
+from playproof.core.game import Control
+from playproof.experiments.deep.parts import DeepRecord
+from playproof.storage.records import Run
+
+
+class Audit(Struct, kw_only=True):
+    """An audit's design, which is stored with the audited player's run."""
+
+    player: str  # the rung's name
+    other_players: list[str] = []  # the rungs of further players that are audited on the same episodes
+    baseline: str  # the rival that was picked before any episode was played
+    margin: float
+    most_rounds: int
+    against: str | None = None  # the stored run that the baseline's episodes come from
+    baseline_versions: dict[str, str] = {}  # of the models that played them
+    baseline_plays_on: bool = False  # whether it can play episodes that the stored run lacks
+    baseline_afresh: bool = False  # it takes no stored episodes, and plays the stored run's game anew
+    rungs: dict[str, str] = {}  # each rung's run
+    controls: dict[str, Control] = {}  # by rung
+    deep: DeepRecord | None = None
+    fixed: bool = False  # it plays all its rounds: a few scores say little of a range that is not known
+    missing: list[str] = []  # what the game does not bring, and what that would add
+    simple: list[str] = []  # the other rungs that `better` must hold against
+    fixed_choices: list[str] = []  # those of them that share one row of the ladder
+    margin_from_scores: bool = False  # `margin` is the default, which follows the scores so far
+
+    @property
+    def looks(self) -> list[int]:
+        return [self.most_rounds] if self.fixed else looks(self.most_rounds)
+
+    @property
+    def baselines(self) -> list[str]:
+        """The rungs that the verdict is against."""
+        return [self.baseline, *self.simple]
+
+
+def audit_of(run: Run) -> Audit:
+    """The record of the audit whose player's run is `run`."""
+    assert run.audit
+    return msgspec.json.decode(run.audit, type=Audit)
