@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md: input at the limit is read, and input just past it is refused."""
+"""Each limit in docs/reference/limits.md: input at the limit is read, and input just past it is refused."""
 
 import json
 from pathlib import Path
@@ -96,7 +96,7 @@ def test_the_limit_is_where_the_manual_says(name):
 
 
 def test_a_row_too_many_is_refused_and_not_dropped(monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/limits.md").read_text()
     assert f"{sheet.MOST_ROWS:,} rows" in manual
     monkeypatch.setattr(sheet, "MOST_ROWS", 1000)  # the real number takes a gigabyte
     full = RESULTS + "a,1\n\nb,0\n" * 499

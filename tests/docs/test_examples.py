@@ -50,7 +50,7 @@ def test_the_prompt_test_fails_unless_a_loss_is_ruled_out():
 
 
 def test_the_tutorial_leads_from_an_empty_file_to_a_report(cli):
-    page, printed = (ROOT / "docs/tutorial.md").read_text(), ""
+    page, printed = (ROOT / "docs/guides/tutorial.md").read_text(), ""
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if kind == "python":
             with Path("lift.py").open("a") as file:

@@ -1,4 +1,4 @@
-"""Readers of text, JSON and TOML from outside, each with a size limit. docs/limits.md lists them."""
+"""Readers of outside text, JSON and TOML, each with a size limit that docs/reference/limits.md lists."""
 
 import io
 import re
