@@ -20,12 +20,16 @@ from playproof.storage.store import Store
 
 
 class Side(Struct, frozen=True):
+    """A run in a comparison, with its name in the verdict and the words that follow that."""
+
     run: Run
     label: str
     about: str | None = None
 
 
 class Comparison(Struct, Displayed, frozen=True, kw_only=True):
+    """The verdict on `a` minus `b`."""
+
     a: str
     b: str
     episodes: int  # shared
@@ -43,6 +47,7 @@ class Comparison(Struct, Displayed, frozen=True, kw_only=True):
 
 
 def compare_stored(store: Store, a: str, b: str, margin: float | None) -> Comparison:
+    """The stored result `a` minus `b`. Differences within `margin` count as the same."""
     sides = [Side(run, run.ref if ref == "last" else ref) for ref in (a, b) for run in [store.find(ref)]]
     played = [f"version {side.run.spec.game_version} of {side.run.spec.game}" for side in sides]
     if not are_versions_of_one_game(sides[0].run.spec, sides[1].run.spec):
@@ -62,7 +67,17 @@ def compare_runs(
     family: int = 1,
     measure: str = "",
 ) -> Comparison:
-    """An audit passes its `most_rounds`, since it can end only at one of its looks."""
+    """Compare two runs on the episodes that they share.
+
+    Args:
+        store: Where their episodes are.
+        a: The side that the verdict is about.
+        b: The other side.
+        margin: Differences within this count as the same. None means the default.
+        most_rounds: An audit's, since it can end only at one of its looks.
+        family: The number of comparisons to correct for.
+        measure: What to compare, if not the score.
+    """
     sides = (scores(side.run.spec, store.episodes(side.run, decisions=False)) for side in (a, b))
     both = paired(*(measures.get(measure, score) for score, measures in sides))
     if margin is None:
@@ -88,6 +103,9 @@ def compare_runs(
     if found.difference:
         by_level = (both.ours - both.theirs).mean(axis=0)
         said += limits(found.verdict, found.difference, both.scale, found.episodes, both.levels, by_level)
+    changes = differences(a.run.spec, b.run.spec)
+    if moved:
+        changes.append(f"the model ({versions[0]} against {versions[1]})")
     if game_change := how_the_game_differs(a.run.spec, b.run.spec):
         said += f" The game differs between the two ({game_change})."
     return Comparison(
@@ -100,8 +118,7 @@ def compare_runs(
         across_levels=intervals.difference_across_levels(both.ours, both.theirs, z, both.scale),
         scale=both.scale,
         z=z,
-        changes=differences(a.run.spec, b.run.spec)
-        + [f"the model ({versions[0]} against {versions[1]})"] * moved,
+        changes=changes,
     )
 
 
@@ -112,6 +129,7 @@ def critical_z(store: Store, run: Run, rounds: int) -> float:
 
 
 def fallback_share(store: Store, run: Run) -> float:
+    """The share of the player's decisions in `run` that its fallback made."""
     decided: Counter[str] = Counter()
     if run.spec.fallback or run.spec.on_invalid == "rule":
         for row in store.episodes(run, decisions=False):

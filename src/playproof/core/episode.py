@@ -37,12 +37,16 @@ class Unusable(Exception):
 
 
 class Decision(Struct, frozen=True, array_like=True, gc=False):
+    """One role's answer at one turn."""
+
     turn: int
     role: str
     answer: Answer
 
 
 class Playthrough(Struct, frozen=True):
+    """An episode that has been played."""
+
     outcome: Outcome | None  # None when an unusable reply cut it short
     decisions: list[Decision]
     fingerprint: bytes  # of every question and choice, in order
@@ -82,14 +86,17 @@ class ConfiguredGame:
         return max({*given, *besides, self.conditions.help.least}, key=get_args(Help).index)
 
     def setup(self, level: str, seed: int) -> Setup[Any]:
+        """All that the episode on this `level` and `seed` depends on."""
         return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)
 
     def right(self, turn: Turn, question: Question) -> list[str]:
+        """The right options for a `question` of this `turn`, if the game knows them."""
         return list(self.game.right(turn.state, question)) if question.options else []
 
     async def play(
         self, setup: Setup[Any], players: Mapping[str, Player], watch: Watcher | None = None
     ) -> Playthrough:
+        """Play the episode `setup` with these `players`, by role. `watch` is called after each turn."""
         decisions: list[Decision] = []
         fingerprint = blake2b(digest_size=12)
         answers: Any = None

@@ -30,6 +30,8 @@ _SAME, _DIFFERS, _FAILED = b"=", b"!", b"?"
 
 
 class Case(Struct, frozen=True):
+    """A recorded episode, with the specification of its run."""
+
     spec: RunSpec
     row: EpisodeRow
 
@@ -56,7 +58,7 @@ _spoiled: dict[Origin | None, Case] = {}
 
 
 def sampled(spec: RunSpec, configured: ConfiguredGame, episodes: int) -> Iterator[Case]:
-    """The plan's first episodes by its player, who is plain code. It ends at one that is endless."""
+    """Play the first so many `episodes` of `spec`, whose player is plain code, up to an endless one."""
 
     def watch(number: int, *_: object) -> None:
         if number >= MOST_DECISIONS:
@@ -69,7 +71,7 @@ def sampled(spec: RunSpec, configured: ConfiguredGame, episodes: int) -> Iterato
 
 
 def note_how_it_plays(spec: RunSpec) -> Case | None:
-    """Call it before a command plays anything, with random as the player. Returns an earlier failure."""
+    """Record random play of `spec` before a command plays. Returns a case that has failed before."""
     if spec.origin not in _spoiled and not games.files_of(spec.origin):
         _before[spec.origin] = list(sampled(spec, spec.load_game(), _FIRST_EPISODES))
     return _spoiled.get(spec.origin)
@@ -86,13 +88,16 @@ def by_turns(groups: Iterable[Sequence[Case]]) -> list[Case]:
 
 
 def differing(cases: Sequence[Case], least: int, seconds: float) -> list[Case]:
-    """Those that play otherwise afresh. After the first `least`, they are played for so many `seconds`."""
+    """The `cases` that play differently afresh. After the first `least`, so many `seconds` are spent."""
     found = elsewhere(cases, least, seconds)
     return here(cases, least, seconds) if found is None else found
 
 
 def elsewhere(cases: Sequence[Case], least: int, seconds: float) -> list[Case] | None:
-    """In another process, so any thread may call it. None if the game cannot be played there."""
+    """The `cases` that play differently in a new process, or None if the game cannot be played there.
+
+    Any thread may call it. The other arguments are as for `differing`.
+    """
     marks = _marks(cases, least, seconds)
     found = [case for case, mark in zip(cases, marks, strict=False) if mark == ord(_DIFFERS)]
     if found:  # a fork shares its open files, so a process of its own has the last word
@@ -101,7 +106,7 @@ def elsewhere(cases: Sequence[Case], least: int, seconds: float) -> list[Case] |
 
 
 def here(cases: Sequence[Case], least: int, seconds: float) -> list[Case]:
-    """In this process, where state shows as a change since they were played."""
+    """The `cases` that play differently in this process, where carried state shows as a change."""
     found = [case for origin in {case.spec.origin for case in cases} for case in changed_here(origin)]
     deadline = monotonic() + seconds
     return found + _differing_here(
@@ -131,7 +136,7 @@ def _same(configured: ConfiguredGame, case: Case) -> bool:
 
 
 def _marks(cases: Sequence[Case], least: int, seconds: float) -> bytes:
-    """One for each case that a new process played."""
+    """A mark for each case that a new process played."""
     specs = {id(case.spec): case.spec for case in cases}
     if not all(spec.origin and spec.origin.address for spec in specs.values()):
         return b""
@@ -147,7 +152,7 @@ def _marks(cases: Sequence[Case], least: int, seconds: float) -> bytes:
 
 
 def tell() -> None:
-    """What the other process runs. It loads the game once, and plays each episode in a fork."""
+    """Play the cases on standard input, in the new process. Each episode gets a fork of the loaded game."""
     task = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=_Task)
     marks = os.dup(1)
     os.dup2(2, 1)

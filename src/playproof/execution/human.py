@@ -26,10 +26,12 @@ _SAW_THE_GAME = "A person played, and saw the game itself, which a model does no
 
 
 def for_a_person(spec: RunSpec, facts_only: bool) -> RunSpec:
+    """`spec` with a person as its player, who sees only the facts if `facts_only`."""
     return replace(spec, player=HUMAN, remarks=[*spec.remarks, _FACTS_ONLY if facts_only else _SAW_THE_GAME])
 
 
 def sees_facts_only(spec: RunSpec) -> bool:
+    """Whether the person who plays `spec` is shown only what a model is shown."""
     return _FACTS_ONLY in spec.remarks
 
 
@@ -42,12 +44,13 @@ def unfinished(store: Store) -> Iterator[tuple[Run, int]]:
 
 
 def forget_moves(run: Run) -> None:
+    """Delete the moves of the `run`'s episodes that are still under way."""
     for draft in _drafts().glob(f"{run.ref}-*.jsonl"):
         draft.unlink()
 
 
 class HumanSession:
-    """One episode, taken up where it was left. Nothing is stored before the first choice."""
+    """A person's episode, which goes on where it was left. Nothing is stored before the first choice."""
 
     def __init__(self, spec: RunSpec, run: Run | None = None, number: int = 0) -> None:
         self.spec, self.run, self.number, self.configured = spec, run, number, spec.load_game()
@@ -70,7 +73,7 @@ class HumanSession:
             self._play(answer)
 
     def choose(self, choice: str, seconds: float) -> None:
-        """`seconds` is how long the person took."""
+        """Store and play the person's `choice`, which took so many `seconds`."""
         self.run = self.run or single.begin(self._store, self.spec)
         if not self._draft:
             _drafts().mkdir(exist_ok=True)

@@ -18,12 +18,23 @@ class StopEpisode(Exception):
 
 
 def roles_of(player: PlayerSpec, spec: RunSpec, game: Game[Any]) -> list[str]:
+    """The roles of the `game` that `player` fills in `spec`."""
     return [role for role in game.roles if spec.others.get(role, spec.player) == player]
 
 
 def players_for(
     spec: RunSpec, game: Game[Any], setup: Setup[Any], models: Mapping[str, CachedModel], priority: int
 ) -> dict[str, Player]:
+    """Each role's player for one episode, with its gate, sampling and fallback.
+
+    Args:
+        spec: Who plays, and how.
+        game: The game whose roles are filled.
+        setup: The episode, from which the players' random numbers come.
+        models: The run's models, by the player's name.
+        priority: Requests with lower numbers are sent first.
+    """
+
     def model(player_spec: PlayerSpec, roles: Collection[str]) -> ModelPlayer:
         return ModelPlayer(models[player_spec.name], roles, f"{setup.level}/{setup.seed}", priority)
 
@@ -66,7 +77,16 @@ def play_by_code(
     watch: Watcher | None = None,
     others: Mapping[str, PlayerSpec] | None = None,
 ) -> Playthrough:
-    """One episode by plain code, which is not stored."""
+    """Play one episode with plain code, and store nothing.
+
+    Args:
+        configured: The game.
+        player: The name of the code player.
+        level: The level to play.
+        seed: The seed to play.
+        watch: Called after each turn. It may raise StopEpisode.
+        others: The players of other roles.
+    """
     setup = configured.setup(level, seed)
     return at_once(configured.play(setup, code_players(configured.game, setup, player, others or {}), watch))
 
@@ -74,7 +94,7 @@ def play_by_code(
 def code_players(
     game: Game[Any], setup: Setup[Any], player: str, others: Mapping[str, PlayerSpec], dice: str = "player"
 ) -> dict[str, Player]:
-    """Plain code in every role. Of the `others`, models give way to the defaults."""
+    """Plain code in every role: `player`, or one of the `others`. A model gives way to the default."""
     names = {name: role.default or player for name, role in game.roles.items()}
     names |= {role: player_spec.name for role, player_spec in others.items() if not player_spec.config}
     return {role: code_player(name, game, setup.rng(f"{dice}/{role}")) for role, name in names.items()}

@@ -10,13 +10,14 @@ LEFT = "it was left unfinished in the web app"
 
 
 def begin(store: Store, spec: RunSpec) -> Run:
+    """Store and claim a new run of `spec`, which counts as stopped until an episode is finished."""
     run = store.create(spec, RunProgress(1, stopped=LEFT))
     store.claim(run)
     return run
 
 
 def finish(store: Store, run: Run, number: int, played: Playthrough) -> None:
-    """The plan has one level, so each episode is a round."""
+    """Store the episode `played` as this `number`. The `run` has one level, so each is a round."""
     progress = run.progress
     progress.rounds = number + 1
     store.add_episodes(run, [episode_row(number, played, None)])

@@ -18,7 +18,7 @@ _QUIET = 5.0  # seconds in which plain code is left to finish
 
 
 def sample(store: Store, runs: Iterable[Run], most: int, only: int | None = None) -> list[Case]:
-    """At `most` so many episodes of each of the `runs`, by turns, the most telling first, or `only` one."""
+    """At `most` so many episodes of each of the `runs`, likeliest to fail first, or the `only` one named."""
     each = (
         [
             Case(run.spec, row)
@@ -32,7 +32,7 @@ def sample(store: Store, runs: Iterable[Run], most: int, only: int | None = None
 
 
 class SpotChecks:
-    """Another process checks while play goes on. A failure withdraws the runs, and raises ChecksFailed."""
+    """Checks episodes in another process as play goes on. A failure withdraws the runs, and is raised."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

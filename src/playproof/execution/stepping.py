@@ -11,6 +11,8 @@ from playproof.core.question import Answer, Question
 
 
 class Asking(Struct, frozen=True):
+    """The question at which an open episode waits."""
+
     question: Question
     turn: Turn
     number: int
@@ -29,7 +31,7 @@ class OpenEpisode:
         watch: Watcher | None = None,
         others: Mapping[str, Player] | None = None,
     ) -> None:
-        """It does not wait for the roles of the `others`, who must answer at once."""
+        """Play up to the first question. The roles of the `others` are answered at once, by them."""
         self.asking: Asking | None = None
         self.played: Playthrough | None = None  # once it is over
         self._loop = configured.play(
@@ -41,9 +43,11 @@ class OpenEpisode:
         return await Asking(question, turn, number)
 
     def answer(self, answer: Answer) -> None:
+        """Play this `answer`, and go on to the next question."""
         self._resume(lambda: self._loop.send(answer))
 
     def give_up(self, failure: Unusable) -> None:
+        """End the episode unfinished, since `failure` left the question with no answer."""
         self._resume(lambda: self._loop.throw(failure))
 
     def close(self) -> None:

@@ -26,6 +26,7 @@ class QuestionLine(Struct, kw_only=True):
 
 
 def sample_questions(spec: RunSpec, rounds: int) -> Iterator[QuestionLine]:
+    """The questions of the first so many `rounds` of `spec`, with the right options if known."""
     configured = spec.load_game()
     for number in range(rounds * len(spec.levels)):
         yield from _in_episode(configured, *spec.place(number))

@@ -14,6 +14,8 @@ from playproof.spec.run import RunSpec
 
 
 class SolvedLevel(Struct, frozen=True):
+    """How the solver did on one level."""
+
     solved: bool | None  # on every seed; None where the game shows no wins
     moves: int | None  # the most that a seed took
     seconds: float
@@ -21,10 +23,13 @@ class SolvedLevel(Struct, frozen=True):
 
 
 class Solved(Struct, frozen=True):
+    """How the solver did on each of the `levels`."""
+
     levels: dict[str, SolvedLevel]
 
 
 def solve_levels(spec: RunSpec, seeds: int, progress: ProgressCallback | None) -> Solved:
+    """Let the game's best player play each level of `spec` on so many `seeds`."""
     configured = spec.load_game()
     if configured.game.best_player == "random":
         raise BadInput(f"{spec.game} has no solver and no rule, so nothing can show that it can be finished")

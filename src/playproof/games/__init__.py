@@ -31,10 +31,12 @@ _own_names: dict[Origin | None, str] = {}
 
 
 def names() -> list[str]:
+    """The names of the installed games."""
     return sorted(_installed().names)
 
 
 def find(game: GameLike) -> Game[Any]:
+    """The game that `game` names: an installed one, a Python file, gym:ENV_ID, or the object itself."""
     user_files.require_not_loading()
     if isinstance(game, Game):
         known = game.origin in _loaded and _loaded[game.origin] is game
@@ -118,7 +120,7 @@ def _plug_in(entry: EntryPoint) -> Game[Any]:
 
 
 def _file_origin(address: str) -> tuple[Origin, Script, str | None]:
-    """With the name of the game in the file, if the address gives one."""
+    """A file's origin and script, and the name of the game in it if the address gives one."""
     parts = _FILE.fullmatch(address)
     assert parts
     file = Path(os.path.realpath(os.path.expanduser(parts[1])))  # noqa: PTH111  (Path's raises for ~nobody)
@@ -160,7 +162,7 @@ def _game_in(module: ModuleType, which: str | None, where: str) -> Game[Any]:
 
 @cache
 def _passed_in(game: Game[Any]) -> Game[Any]:
-    """Its code cannot be found again, or told from other code, so it is known to this process alone."""
+    """A game object, known to this process alone: its code cannot be found again, or told from other code."""
     return _adopted(game.name, Origin("", secrets.token_hex(8)), lambda: game)
 
 

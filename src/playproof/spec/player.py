@@ -19,6 +19,8 @@ LONGEST_NAME = 4096
 
 
 class PlayerSpec(Struct, frozen=True, omit_defaults=True):
+    """A player's name and, if it is a model, how that is reached."""
+
     name: str
     config: ModelConfig | None = field(default=None, name="route")  # None for a player made of plain code
 
@@ -27,6 +29,7 @@ HUMAN = PlayerSpec("human")  # a person, in the web app
 
 
 def identify_for(role: str, name: str, game: Game[Any]) -> PlayerSpec:
+    """The player called `name`, checked for this `role` of the `game`, which may have to write text."""
     if not game.roles[role].writes:
         return identify(name, game, role)
     if name in game.writers or name == "rule":
@@ -44,7 +47,7 @@ def identify_for(role: str, name: str, game: Game[Any]) -> PlayerSpec:
 
 
 def identify(name: str, game: Game[Any] | None, role: str | None = None) -> PlayerSpec:
-    """With no `role`, it is for those that --player fills."""
+    """The player called `name`, checked for a `role` of the `game`, or for those that --player fills."""
     if len(name) > LONGEST_NAME or re.search("[\0\ud800-\udfff]", name):
         raise BadInput(f"a player's name must be UTF-8 text of at most {LONGEST_NAME:,} characters")
     head, _, rest = name.partition(":")

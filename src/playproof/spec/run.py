@@ -24,7 +24,10 @@ EPISODES = 10  # for each level, unless the user says otherwise
 
 
 class RunSpec(Struct, frozen=True, kw_only=True):
-    """Episodes are numbered in rounds: one seed on every level, then the next seed."""
+    """What a run plays, and who plays it.
+
+    Episodes are numbered in rounds: one seed on every level, then the next seed.
+    """
 
     game: str
     game_version: int
@@ -81,6 +84,8 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         return [player for player in self.players() if player.config]
 
     def refreshed(self) -> "RunSpec":
+        """This specification with each model's address, key and price as they are defined today."""
+
         def now(player: PlayerSpec) -> PlayerSpec:
             return PlayerSpec(player.name, refreshed(player.name, player.config)) if player.config else player
 
@@ -89,6 +94,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, player=now(self.player), fallback=fallback, others=others)
 
     def needs(self, player: PlayerSpec) -> Need | None:
+        """The option, if any, for which this `player` must give probabilities."""
         if player != self.player:
             return None
         return "--sample" if self.sample else None if self.gate is None else "--gate"
@@ -111,6 +117,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
             raise ChecksFailed(self.withdrawn)
 
     def load_game(self) -> ConfiguredGame:
+        """Find the game again and set it up, or raise BadInput if it has changed since."""
         self.require_sound()
         game = games.find_again(self.game, self.origin)
         if game.version != self.game_version:
@@ -130,6 +137,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
 
 
 def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
+    """Check the `options` against the `game`, and fix all that a run of `player` depends on."""
     prompt = (
         game.prompt
         if options.instructions is None

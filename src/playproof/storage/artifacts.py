@@ -13,6 +13,7 @@ def load(store: Store, key: str) -> bytes | None:
 
 
 def save(store: Store, key: str, value: bytes) -> None:
+    """Store `value` under `key`, in place of any other."""
     store.db.execute("INSERT OR REPLACE INTO artifacts VALUES (?, NULL, ?)", (key, value))
 
 

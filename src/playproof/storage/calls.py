@@ -57,7 +57,7 @@ class StoredCallLog(CallLog):
         self._began = _last_call_before[store]
 
     def version(self, player: str) -> str | None:
-        """The run's own, else the first that answered on any rung of its audit."""
+        """The version that the run is held to: its own, else the first on any rung of its audit."""
         query = f"SELECT version FROM versions WHERE run = {_WHOLE_AUDIT} AND player = ?"
         row = self._db.execute(query, (self._run.id, player)).fetchone()
         return self._run.progress.versions.get(player, row and row[0])
@@ -94,7 +94,7 @@ class StoredCallLog(CallLog):
         return CacheLookup(reusable, unusable=tuple(unusable))
 
     def earlier(self, source: bytes, version: str) -> list[EarlierAnswers]:
-        """Some choices that earlier commands bought for this result. Digests pick them, as if at random."""
+        """A sample of the choices that earlier commands bought for this result, picked by digest."""
         rows = self._db.execute(f"{_EARLIER} ORDER BY request", (self._run.id, self._began, source, version))
         found: list[EarlierAnswers] = []
         for digest, same in groupby(rows.fetchall(), key=itemgetter(0)):
@@ -154,6 +154,7 @@ class StoredCallLog(CallLog):
 
 
 def stored_questions(store: Store, digest: bytes) -> list[Question]:
+    """The questions of the request with this `digest`."""
     row = store.db.execute("SELECT questions FROM requests WHERE digest = ?", (digest,)).fetchone()
     if row is None:
         raise store.db.damaged("a question is missing")

@@ -25,7 +25,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class StoreFailure(Stop):
-    pass
+    """The store could not be written, as on a full disk."""
 
 
 class StoreRefused(BadInput):
@@ -33,10 +33,13 @@ class StoreRefused(BadInput):
 
 
 def home() -> Path:
+    """The store's folder."""
     return Path(os.environ.get("PLAYPROOF_HOME") or ".playproof").expanduser()
 
 
 class Database:
+    """The connection to the store's file, which turns SQLite's errors into ours."""
+
     def __init__(self, create: bool) -> None:
         """Without `create`, a store that does not exist reads as an empty one."""
         self.path = home() / "store.sqlite"
@@ -64,7 +67,7 @@ class Database:
             raise BadInput(f"the store {self.path} cannot be opened: {error.__cause__ or error}") from None
 
     def _reader(self) -> sqlite3.Connection:
-        """It leaves no file beside the store. One that must be upgraded or recovered is read from a copy."""
+        """A connection that writes nothing. A store that needs upgrading or recovery is read from a copy."""
         # Even to read, SQLite wants to make the log and its index, unless it is told that nothing changes.
         logged = _size(self._log) > 0
         if not logged or self.path.with_name("store.sqlite-shm").exists():
@@ -114,7 +117,7 @@ class Database:
         return int(self.execute("PRAGMA user_version").fetchone()[0])
 
     def check_pages(self) -> None:
-        """It reads the whole file."""
+        """Read the whole file, and refuse it if a page is damaged."""
         (found,) = self.execute("PRAGMA quick_check(1)").fetchone()
         if found != "ok":
             raise self.damaged(found.splitlines()[-1])
@@ -147,6 +150,7 @@ class Database:
         return cursor
 
     def transaction(self, commit: bool = True) -> AbstractContextManager[None]:
+        """A block whose writes are kept together, or rolled back if `commit` is false."""
         self.require_writable()
         return self._transaction(commit)
 
@@ -193,6 +197,7 @@ class Database:
         return StoreFailure(f"the store {self.path} failed ({error}): check that the disk has room")
 
     def damaged(self, sign: str) -> StoreRefused:
+        """The error for a damaged store, which showed this `sign`."""
         return self._refuse(f"is damaged ({sign})", "restore a copy, or move it away to start afresh")
 
     def _refuse(self, why: str, remedy: str) -> StoreRefused:

@@ -19,7 +19,7 @@ def save_design(store: Store, study: Study, design: bytes) -> None:
 
 
 def delete_run(store: Store, run: Run) -> int:
-    """Its paid answers stay in the cache. Returns how many episodes it had."""
+    """Delete a `run`, and return how many episodes it had. Its paid answers stay in the cache."""
     db = store.db
     for source in _sources([run], cacheable=True):
         query = f"UPDATE calls SET run = {NO_RUN} WHERE run = ? AND source = ? AND {_CACHED}"
@@ -32,13 +32,13 @@ def delete_run(store: Store, run: Run) -> int:
 
 
 def cached_sources(store: Store) -> set[bytes]:
-    """A program's answers are no part of the cache: they are kept only for resuming its run."""
+    """The models that have cached answers. A program's answers serve only to resume its run."""
     called = {source for (source,) in store.db.execute(f"SELECT DISTINCT source FROM calls WHERE {_CACHED}")}
     return called - _sources(store.runs(rungs=True), cacheable=False)
 
 
 def delete_answers(store: Store, sources: Collection[bytes]) -> int:
-    """A run keeps its record of what each call cost, and its episodes hold their own decisions."""
+    """Take the answers of these `sources` out of the cache, and count them. Costs stay on record."""
     for run in store.runs(rungs=True):  # or its episodes would bring the answers back
         if not _sources([run], cacheable=True).isdisjoint(sources):
             store.set_reuse_key(run, None)
@@ -56,7 +56,7 @@ def answers_without_a_run(store: Store) -> int:
 
 
 def delete_unused_questions(store: Store) -> None:
-    """A decision that came from the cache, or from another run's episode, has no call of its own."""
+    """Delete the questions that no call and no stored decision refers to."""
     query = "SELECT digest FROM requests EXCEPT SELECT request FROM calls"
     unused = {digest for (digest,) in store.db.execute(query)}
     for run in store.runs(rungs=True):

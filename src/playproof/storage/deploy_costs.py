@@ -31,7 +31,7 @@ _TRIES = (
 
 
 class NotingCallLog(StoredCallLog):
-    """It notes what each open episode asks, which the decisions do not show for a fallback model."""
+    """A call log that notes what each open episode asks, since decisions omit a fallback's calls."""
 
     def __init__(self, store: Store, run: Run) -> None:
         super().__init__(store, run)
@@ -44,6 +44,8 @@ class NotingCallLog(StoredCallLog):
 
 
 class DeployCosts:
+    """Adds up a run's cost to deploy, episode by episode."""
+
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._db, self._run = store, store.db, run
         self._players = {source_of(player.config): player for player in run.spec.models() if player.config}
@@ -90,7 +92,7 @@ class DeployCosts:
         return all(pricing and pricing.listed.free for pricing in self._pricings.values())
 
     def _cost(self, source: bytes, bill: Bill) -> float | None:
-        """At this run's price, since whoever bought the answer may have had another, or none."""
+        """A reply's cost at this run's price. Whoever bought it may have had another price, or none."""
         read, written, stored = bill
         pricing, config = self._pricings[source], self._players[source].config
         reported = config and config.reports_cost and config.price is None and stored is not None
@@ -114,7 +116,7 @@ class DeployCosts:
                         yield ask
 
     def _bills_elsewhere(self, ask: Ask) -> list[Bill]:
-        """Of the reply that the cache gave, and of the unusable ones that came before it."""
+        """The bills for the reply that the cache gave, and for the unusable ones before it."""
         site, digest, source = ask
         key = (digest, source, self._version(self._players[source]))
         if found := self._db.execute(f"{_CACHED} AND site = ? LIMIT 1", (*key, site)).fetchone():

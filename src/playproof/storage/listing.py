@@ -18,6 +18,8 @@ _ENTRY = (
 
 
 class Entry(Struct, frozen=True):
+    """A stored result, as a list shows it."""
+
     place: int  # newer ones have higher places
     ref: str
     name: str | None
@@ -30,6 +32,8 @@ class Entry(Struct, frozen=True):
 
 
 class Wanted(Struct, frozen=True):
+    """A filter on the list of results."""
+
     words: str = ""  # each must be in the id, name, game or player
     kind: str = ""
     verdict: str = ""
@@ -52,7 +56,8 @@ def newest(store: Store, wanted: Wanted, most: int, without: Collection[str] = (
     words = [word for word in wanted.words.lower().split() if word.isascii() and word.isalnum()][:8]
     clauses = ["parent IS NULL", "id < ?", *["(ref LIKE ? OR name LIKE ? OR plan LIKE ?)"] * len(words)]
     clauses += {"audit": ["audit NOTNULL"], "study": ["0"]}.get(wanted.kind, [])
-    clauses += ["audit NOTNULL"] * bool(wanted.verdict)
+    if wanted.verdict:
+        clauses.append("audit NOTNULL")
     values = [wanted.before, *(f"%{word}%" for word in words for _ in range(3))]
     for row in store.db.execute(f"{_ENTRY} WHERE {' AND '.join(clauses)} ORDER BY id DESC", values):
         if wanted.fits(entry := _entry(row)) and entry.ref not in without:

@@ -8,6 +8,7 @@ from playproof.storage.database import home
 
 
 def try_claim(ref: str) -> BaseFileLock | None:
+    """Take the lock of the run `ref`, or return None if another command has it."""
     lock = FileLock(_folder() / ref, thread_local=False)
     try:
         lock.acquire(blocking=False)

@@ -1,4 +1,4 @@
-"""A plan holds absolute paths. When the store is moved or copied with its project, they follow it."""
+"""A run's specification holds absolute paths, which follow the store when its project is moved."""
 
 import filecmp
 import os
@@ -11,7 +11,7 @@ from playproof.spec.run import RunSpec
 
 
 def followed(spec: RunSpec, old: str | None, new: Path) -> RunSpec:
-    """The `plan` of a store whose folder was `old`, if that is known, and is now `new`."""
+    """`spec` with its paths moved, for a store whose folder was `old`, if that is known, and is `new`."""
 
     def moved(text: str) -> str:
         if not os.path.isabs(text) or "\0" in text:  # noqa: PTH117

@@ -41,6 +41,8 @@ class RunProgress(Struct):
 
 
 class Run(Struct):
+    """A stored run: what it plays, and how far it has come."""
+
     id: int
     ref: str  # the id that users see
     name: str | None
@@ -66,7 +68,7 @@ class _Sequential(Struct):
 
 
 class Study(Struct, frozen=True):
-    """It never changes. Its progress is in its arms: plain runs, which other studies may share."""
+    """A stored study. The record never changes: its progress is in its arms, which are plain runs."""
 
     ref: str
     name: str | None
@@ -94,6 +96,8 @@ class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 class EpisodeRow(Struct, frozen=True):
+    """A stored episode, with its decisions packed."""
+
     number: int
     score: float | None  # None when it is unfinished
     won: bool
@@ -107,7 +111,7 @@ class EpisodeRow(Struct, frozen=True):
 
 
 def episode_row(number: int, played: Playthrough, loss: float | None) -> EpisodeRow:
-    """`loss` is the score of an episode that an unusable reply cut short, if it gets one."""
+    """The stored form of the episode `played`. If an unusable reply cut it short, it scores `loss`."""
     outcome = played.outcome or Outcome(0.0, False, UNUSABLE)
     decided = Counter([(decision.role, decision.answer.by) for decision in played.decisions])
     requests = {(d.turn, d.answer.request): d.answer.cached for d in played.decisions if d.answer.request}
@@ -138,7 +142,7 @@ def episode_row(number: int, played: Playthrough, loss: float | None) -> Episode
 
 
 def with_cache_hits(row: EpisodeRow, own: Collection[tuple[int, bytes]]) -> EpisodeRow:
-    """With every request marked as cached, but for its `own`, by turn and digest."""
+    """The `row` with every request marked as cached, but for its `own`, by turn and digest."""
     decisions = [
         replace(d, answer=replace(d.answer, cached=(d.turn, d.answer.request) not in own))
         if d.answer.request

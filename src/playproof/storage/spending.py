@@ -7,6 +7,8 @@ from playproof.storage.store import Store
 
 
 class Spending(Struct, frozen=True):
+    """The totals of some calls."""
+
     calls: int
     replies: int
     unusable: int
@@ -20,11 +22,13 @@ class Spending(Struct, frozen=True):
 
 
 def called_roles(store: Store, run: Run) -> list[str]:
+    """The roles for which the `run` has called a model."""
     query = "SELECT role FROM calls WHERE run = ? AND role != '' GROUP BY role ORDER BY min(id)"
     return [role for (role,) in store.db.execute(query, (run.id,))]
 
 
 def spending(store: Store, run: Run, role: str | None = None) -> Spending:
+    """The totals of the `run`'s calls, or of those for one `role`."""
     whose = (run.id, role)
     sent = "FROM calls WHERE run = ?1 AND (?2 IS NULL OR role = ?2)"
     replied = f"{sent} AND version IS NOT NULL"

@@ -29,7 +29,7 @@ _unpack_tally = msgspec.msgpack.Decoder(Tally).decode
 
 
 class _Place(Struct):
-    """Stored among a plan's fields."""
+    """The field that the store adds to each specification."""
 
     home: str | None = None  # where the store was
 
@@ -67,13 +67,14 @@ class Store:
         self.db.close(error)
 
     def check_rows(self, runs: Iterable[Run]) -> None:
-        """Meet an episode that cannot be read before anything is written."""
+        """Refuse the store, before anything is written, if an episode of these `runs` cannot be read."""
         for run in runs:
             deque(self.episodes(run, decisions=False), maxlen=0)
 
     def create(
         self, spec: RunSpec, progress: RunProgress, name: str | None = None, parent: Run | None = None
     ) -> Run:
+        """Store a new run of `spec`, under `name` if it has one. A `parent` owns it, as an audit does."""
         ref, created = self._new(name)
         try:
             inserted = self.db.execute(
@@ -85,7 +86,7 @@ class Store:
         return Run(inserted.lastrowid or 0, ref, name, created, spec, progress, None)
 
     def create_study(self, arms: dict[str, str], design: bytes, name: str | None) -> Study:
-        """Call it in the transaction that stores its arms."""
+        """Store a study, in the transaction that stores its `arms`, which are the runs' ids by name."""
         ref, created = self._new(name)
         (newest,) = self.db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'runs'").fetchone()
         self.db.execute(
@@ -110,6 +111,7 @@ class Store:
         return self.db.execute(query, (value,)).fetchone() is not None
 
     def save(self, run: Run) -> None:
+        """Write the `run`'s specification, progress and audit record."""
         saved = self.db.execute(
             "UPDATE runs SET plan = ?, standing = ?, audit = ? WHERE id = ?",
             (self._stored(run.spec), _json(run.progress), run.audit and run.audit.decode(), run.id),
@@ -165,7 +167,7 @@ class Store:
         self.save(run)
 
     def find(self, ref: str) -> Run:
-        """By id, name or "last". An arm of a study is STUDY/ARM."""
+        """The run that `ref` names: an id, a name, "last", or STUDY/ARM."""
         if study := self.study(ref):
             arms = ", ".join(f"'{ref}/{arm}'" for arm in study.arms)
             raise BadInput(f"{ref} is a study, so name one of its arms: {arms}")
@@ -196,11 +198,11 @@ class Store:
         return _study(row) if row else None
 
     def studies(self) -> list[Study]:
-        """Newest first."""
+        """The studies, newest first."""
         return [_study(row) for row in self.db.execute(f"{_STUDY} ORDER BY id DESC")]
 
     def runs(self, rungs: bool = False) -> list[Run]:
-        """Newest first, by default without the rungs of audits."""
+        """The runs, newest first. Those that an audit owns are included only with `rungs`."""
         which = "" if rungs else "WHERE parent IS NULL"
         return [self._run(row) for row in self.db.execute(f"{_RUN} {which} ORDER BY id DESC")]
 
@@ -208,11 +210,13 @@ class Store:
         return [self.find(ref) for ref in dict.fromkeys(study.arms.values())]
 
     def rungs(self, audit: Run) -> list[Run]:
+        """The runs that an `audit` owns."""
         return [
             self._run(row) for row in self.db.execute(f"{_RUN} WHERE parent = ? ORDER BY id", (audit.id,))
         ]
 
     def parent(self, run: Run) -> Run | None:
+        """The audit that owns the `run`, if one does."""
         row = self.db.execute(
             f"{_RUN} WHERE id = (SELECT parent FROM runs WHERE id = ?)", (run.id,)
         ).fetchone()
@@ -244,7 +248,7 @@ class Store:
         return [rows[at][0] for at in dict.fromkeys(chosen) if at in places][:most]
 
     def episodes(self, run: Run, number: int | None = None, decisions: bool = True) -> Iterator[EpisodeRow]:
-        """In order: all of them, or just the one."""
+        """The `run`'s episodes in order, or the one with this `number`. `decisions` may be left out."""
         if run.spec.withdrawn:
             return
         first, last = (0, run.episodes - 1) if number is None else (number, number)
@@ -261,7 +265,7 @@ class Store:
             yield EpisodeRow(found, score, bool(won), end, fingerprint, unpacked, packed or b"")
 
     def played(self, run: Run) -> bytearray:
-        """For each planned episode, whether it has been stored."""
+        """A flag for each planned episode of the `run`, set if it has been stored."""
         flags = bytearray(run.episodes)
         query = "SELECT number FROM episodes WHERE run = ? AND number < ?"
         for (number,) in self.db.execute(query, (run.id, run.episodes)):
@@ -274,6 +278,7 @@ class Store:
         return [number for (number,) in self.db.execute(query, (run.id, episodes))]
 
     def reopen_unfinished(self, run: Run, ask_again: bool) -> None:
+        """Delete the `run`'s unfinished episodes. With `ask_again`, unusable replies are retried."""
         with self.db.transaction():
             self.db.execute("DELETE FROM episodes WHERE run = ? AND score IS NULL", (run.id,))
             if ask_again:

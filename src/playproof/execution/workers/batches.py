@@ -83,6 +83,7 @@ class Worker:
         self._reported: Reads = set()
 
     async def play(self, numbers: Sequence[int]) -> Batch:
+        """Play the episodes with these `numbers`. A fault in the game ends the batch early."""
         rows, fault, began = [], None, monotonic()
         self._call_log.asked = {}
         try:
@@ -96,6 +97,7 @@ class Worker:
 
 
 def job_for(spec: RunSpec) -> bytes:
+    """Pack `spec` for a worker, with the files of a user's game."""
     return msgspec.msgpack.encode(
         Job(spec, version("playproof"), games.files_of(spec.origin), watchdog.patience())
     )

@@ -16,6 +16,8 @@ from playproof.storage.store import Store
 
 
 class ControlResult(Struct, frozen=True, kw_only=True):
+    """The audited player against itself under one control."""
+
     about: str
     still_learns: bool  # a rival way to learn, where the others take learning away
     verdict: Verdict  # on the player
@@ -25,6 +27,7 @@ class ControlResult(Struct, frozen=True, kw_only=True):
 
 
 def measure_gaps(store: Store, player: Run, control: Run, z: float) -> dict[str, Estimate]:
+    """The `player`'s run minus the `control`'s, on each of the game's measures, at this `z`."""
     ours, theirs = stored_measures(store, player), stored_measures(store, control)
     pairs = {name: paired(ours[name], theirs[name]) for name in ours if name in theirs}
     found = {name: intervals.difference(both.ours, both.theirs, z) for name, both in pairs.items()}
@@ -34,6 +37,7 @@ def measure_gaps(store: Store, player: Run, control: Run, z: float) -> dict[str,
 def learning_sentence(
     player: str, run: Run, own: RunResult, controls: Mapping[str, Control], found: Mapping[str, ControlResult]
 ) -> str | None:
+    """What the `controls` have `found` about whether `player` learns. `own` is its `run`'s result."""
     if not controls or not own.finished:
         return None
     varied = {role for control in controls.values() for role in control.roles}

@@ -29,7 +29,15 @@ def deep_result(
     ladder: Mapping[str, RunResult],
     verdicts: tuple[Verdict, Verdict],
 ) -> tuple[Deep, list[RunResult]]:
-    """With the results of its further runs. `verdicts` are against the baseline, and against random."""
+    """The deep part of an `audit`'s result, and the results of its further runs.
+
+    Args:
+        store: Where the runs are.
+        audit: The audit's record.
+        rungs: The ladder's runs, by name.
+        ladder: Their results.
+        verdicts: The player's, against the baseline and against random.
+    """
     deep, player = audit.deep, audit.player
     assert deep
     runs = {**rungs, **{name: store.find(ref) for name, ref in deep.arms.items()}}
@@ -152,7 +160,7 @@ def _shares(ladder: Mapping[str, RunResult], audit: Audit, filters: float) -> Sh
 
 
 def _failures(store: Store, run: Run, perfect: Run | None, result: RunResult) -> Failures:
-    """Where the game does not say who is to blame, it is the harness if the solver failed there too."""
+    """The player's lost episodes. Unless the game says, the harness is to blame where the solver lost."""
     rows = [row for row in store.episodes(run, decisions=False) if row.score is not None]
     not_won = [row for row in rows if not row.won]
     worst = run.spec.scores[0] if run.spec.scores else None

@@ -18,6 +18,8 @@ from playproof.storage.store import Store
 
 
 class Judgement(Struct, frozen=True):
+    """An audit's verdict so far."""
+
     comparison: Comparison  # with the rung that gives the player the least credit
     only_chance: bool  # no simple rung is shown to beat random
 

@@ -23,6 +23,8 @@ from playproof.storage.store import Store
 
 
 class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
+    """An audit's verdict, and each rung's result in `ladder`."""
+
     run: str
     name: str | None
     game: str
@@ -59,6 +61,7 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
 
 
 def rungs_of(store: Store, run: Run) -> dict[str, Run]:
+    """The runs of the audit whose player's run is `run`, by name."""
     return {name: run if ref == run.ref else store.find(ref) for name, ref in audit_of(run).rungs.items()}
 
 
@@ -74,6 +77,7 @@ def _shown(store: Store, audit: Audit, rungs: dict[str, Run], baseline: str) -> 
 
 
 def audit_result(store: Store, run: Run) -> AuditResult:
+    """The result of the audit whose player's run is `run`."""
     audit, rungs = audit_of(run), rungs_of(store, run)
     judgement = judge(store, audit, rungs)
     found, levels = judgement.comparison, len(run.spec.levels)

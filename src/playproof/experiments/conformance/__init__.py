@@ -63,7 +63,7 @@ def checked(spec: RunSpec, game_cache: GameCache | None = None) -> RunSpec:
 
 @cache
 def _quick_checks(name: str, origin: Origin, inputs: str, values: bytes, level: str) -> bool:
-    """Returns whether the seed is ignored."""
+    """Raise the first Finding. Otherwise return whether the game ignores its seed."""
     game = games.find_again(name, origin)
     configured = ConfiguredGame(game, settings.parse(game.settings, msgspec.json.decode(values), "setting"))
     with same_elsewhere(configured, level, _QUICK_TURNS):
@@ -75,6 +75,7 @@ def _quick_checks(name: str, origin: Origin, inputs: str, values: bytes, level: 
 
 
 def findings(configured: ConfiguredGame) -> list[str]:
+    """Run every check on the `configured` game, and return each fault with how to fix it."""
     found: list[str] = []
     try:
         _find(configured, found)

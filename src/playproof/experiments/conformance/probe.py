@@ -23,6 +23,8 @@ class Finding(Exception):
 
 
 class Trace(Struct, frozen=True):
+    """What a check compares between two plays of an episode."""
+
     digest: str  # of its questions, choices and score
     turns: int
     keys: frozenset[str]  # of groups, that showed in the facts or in the options' facts
@@ -39,9 +41,17 @@ def trace(
     dice: int | None = None,
     solving: bool = True,
 ) -> Trace:
-    """At most so many turns. `between` is called after each, with its number.
+    """Play at most so many `turns`, and raise a Finding for a fault within them.
 
-    With `dice` the players' luck comes from there, and only the game's from the seed.
+    Args:
+        configured: The game.
+        player: The name of the code player.
+        level: The level to play.
+        seed: The seed to play.
+        turns: The most turns.
+        between: Called after each turn, with its number.
+        dice: A seed for the players alone, so that only the game's luck comes from `seed`.
+        solving: Whether the solver is asked for the right options at each turn.
     """
     setup, digest, keys = configured.setup(level, seed), blake2b(digest_size=12), set[str]()
     grouped = {key for group in configured.game.groups.values() for key in group.keys}

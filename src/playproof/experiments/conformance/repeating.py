@@ -35,6 +35,7 @@ def traces(configured: ConfiguredGame, player: str, level: str, turns: int) -> l
 
 
 def require_repeatable(configured: ConfiguredGame, player: str, level: str, turns: int) -> list[Trace]:
+    """Raise a Finding unless `player` meets the same episodes twice. Returns their traces."""
     before = _global_dice()
     first = traces(configured, player, level, turns)
     used_global = _global_dice() != before
@@ -64,6 +65,8 @@ def _many_seeds(typical: Trace) -> range:
 
 
 def require_apart(configured: ConfiguredGame, level: str, turns: int) -> None:
+    """Raise a Finding if an episode changes when another is played in the middle of it."""
+
     def another(number: int) -> None:
         if number < 2:
             trace(configured, "random", configured.conditions.levels[-1], len(SEEDS), 3)

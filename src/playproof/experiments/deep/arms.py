@@ -25,6 +25,7 @@ class Variant(Struct, frozen=True):
 
 
 def droppable(configured: ConfiguredGame) -> dict[str, tuple[Help, bool]]:
+    """The groups that can be dropped: how much each gives away, and whether it is a filter."""
     dropped = configured.setup("", 0).dropped
     groups = ((name, group) for name, group in configured.game.groups.items() if name not in dropped)
     return {

@@ -25,6 +25,7 @@ _NOTHING = 1e-9
 def against_rule(
     sample: DecisionSample, rule: str, margin: float
 ) -> tuple[Agreement | None, Rollouts | None]:
+    """How often the player agrees with `rule`, and what its other choices gain, given the `margin`."""
     moments, drawn = sample.moments, []
     for moment in moments:
         sample.cancel_token.check()

@@ -11,6 +11,7 @@ _NOTHING_LEFT, _NEAR_CHANCE, _MOSTLY, _CLEAR = 0.01, 0.1, 0.75, 0.1
 
 
 def named(deep: Deep, verdict: Verdict, versus_random: Verdict) -> dict[Fault, str]:
+    """The faults that the findings show, each with its evidence."""
     if not deep.imperfect:
         return {}
     found = dict(_of_habit(deep)) | dict(_of_dependence(deep))

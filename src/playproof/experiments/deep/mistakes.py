@@ -81,7 +81,7 @@ def imperfect(player: Scores, rivals: Iterable[Scores], erred: bool | None) -> b
 
 
 def _leads(rival: Scores, player: Scores) -> bool:
-    """With no margin and no allowance for rare scores: any lead that is not luck will do."""
+    """Whether the `rival` leads by more than luck, with no margin and no allowance for rare scores."""
     both = paired(rival, player)
     gaps = both.ours - both.theirs
     gaps = gaps[~np.isnan(gaps)]

@@ -47,7 +47,7 @@ class Agreement(Struct, frozen=True):
 
 
 class Rollouts(Struct, frozen=True):
-    """Where they differ: the player's move minus the rule's, with the rule going on from both."""
+    """The player's move minus the rule's where they differ, with the rule playing on from both."""
 
     moments: int
     difference: Estimate
@@ -55,6 +55,8 @@ class Rollouts(Struct, frozen=True):
 
 
 class Costly(Struct, frozen=True):
+    """A decision that lost score, and the better choice."""
+
     episode: int
     turn: int
     role: str
@@ -74,6 +76,8 @@ class Regret(Struct, frozen=True):
 
 
 class Gate(Struct, frozen=True):
+    """The result of one gate, beside its control."""
+
     gate: float
     handed_over: float
     score: float | None
@@ -138,6 +142,8 @@ class DeepRecord(Struct):
 
 
 class Deep(Struct, frozen=True, kw_only=True):
+    """All that a deep audit found."""
+
     rule: str
     scale: Scale
     shares: Shares | None

@@ -55,7 +55,7 @@ class DecisionSample:
         self.moments = [found[place] for place in drawn if place in found]  # in random order
 
     def affordable(self, plays: int) -> int:
-        """So many plays of an episode, or fewer where episodes are long."""
+        """The number of episodes that may be played out: `plays`, or fewer if they are long."""
         by_length = _MOST_TURNS * len(self.rows) // max(1, self.turns)
         return min(plays, by_length, plays * self.configured.conditions.audit.episodes // 200)
 

@@ -11,6 +11,7 @@ from playproof.experiments.deep.parts import Deep
 
 
 def by_part(deep: Deep, baseline: str) -> dict[str, str]:
+    """A sentence for each part of the findings."""
     return dict(
         [*_of_scores(deep, baseline), *_of_decisions(deep), *_of_confidence(deep), *_of_failures(deep)]
     )
@@ -81,7 +82,7 @@ def _of_decisions(deep: Deep) -> Iterator[tuple[str, str]]:
 def _of_confidence(deep: Deep) -> Iterator[tuple[str, str]]:
     if found := deep.calibration:
         lean = "over" if found.overconfidence.mean > 0 else "under"
-        excuse = ", as it will where several options are right" * (found.overconfidence.high < 0)
+        excuse = ", as it will where several options are right" if found.overconfidence.high < 0 else ""
         yield (
             "calibration",
             f"The probability of its choice {lean}states how often that is right "
@@ -127,6 +128,7 @@ def _of_failures(deep: Deep) -> Iterator[tuple[str, str]]:
 
 
 def unsettled(deep: Deep, done: bool) -> list[str]:
+    """What the episodes so far leave open."""
     effects = {f"whether it needs {name}": group.player for name, group in deep.groups.items()}
     effects |= {
         f"whether gate {g.gate:g} beats chance": g.versus_control or g.versus_no_gate for g in deep.gates

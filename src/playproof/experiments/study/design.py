@@ -1,4 +1,4 @@
-"""From a study's file and the command's options to a plan for each arm."""
+"""From a study's file and the command's options to a specification for each arm."""
 
 import shlex
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ SHAPING = ("planner", "levels", "episodes", "seed", "set", "on_invalid", "cache"
 
 
 class ArmDesign(Struct, frozen=True):
+    """What a study's file says about an arm, besides what it plays."""
+
     about: str
     group: str
     measures: list[str]
@@ -60,7 +62,7 @@ def design_of(study: Study) -> Design:
 def plan_study(
     name: str, player: str | PlayerSpec, given: Mapping[str, Any]
 ) -> tuple[Design, dict[str, Arm]]:
-    """`given` holds those of the SHAPING options that the command gave."""
+    """The design and the arms of the study `name`. `given` holds the command's SHAPING options."""
     file = read_study(name)
     design = Design(
         study=name,
@@ -141,7 +143,7 @@ class _Planner:
                 raise _LeftOut("it needs --planner, a model that writes")
             self._planner_used = True
         function = self._player if isinstance(self._player, PlayerSpec) else None
-        # A function has no name to look up, so random holds its seats while the plan is made.
+        # A function has no name to look up, so random holds its seats while the specification is made.
         stands_for = {PLAYER: "random" if function else self._player, PLANNER: self._given.get("planner")}
 
         def named(name: Any) -> Any:
@@ -168,10 +170,12 @@ class _Planner:
             raise BadInput(f"--set {min(untaken)} changes no arm: each sets it itself, or has no use for it")
 
     def notes(self) -> list[str]:
-        idle = "planner" in self._given and not self._planner_used
-        return ["No arm uses --planner."] * idle + [
-            "--on-invalid rule does not reach the arms that score the player unassisted."
-        ] * self._unassisted
+        notes = []
+        if "planner" in self._given and not self._planner_used:
+            notes.append("No arm uses --planner.")
+        if self._unassisted:
+            notes.append("--on-invalid rule does not reach the arms that score the player unassisted.")
+        return notes
 
 
 def _unlike(source: Source, written: Written, spec: RunSpec) -> str | None:

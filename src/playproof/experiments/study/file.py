@@ -23,6 +23,8 @@ _RUN_OPTIONS = [
 
 
 class Arm(Struct, frozen=True, kw_only=True):
+    """The fields of an arm that are no options of a run."""
+
     game: str = ""
     player: str = PLAYER
     about: str = ""
@@ -32,6 +34,8 @@ class Arm(Struct, frozen=True, kw_only=True):
 
 
 class Pair(Struct, frozen=True, kw_only=True):
+    """A comparison of two arms."""
+
     a: str = ""
     b: str = ""
     about: str = ""
@@ -39,7 +43,7 @@ class Pair(Struct, frozen=True, kw_only=True):
 
 
 class Source(Struct, frozen=True, kw_only=True):
-    """Of the published figures, and when they hold."""
+    """Where the published figures come from, and when they hold."""
 
     about: str = ""
     where: str = ""  # as the game words it, such as "on the real caverns"
@@ -66,6 +70,8 @@ class Written(Struct, frozen=True):
 
 
 class StudyFile(Struct, frozen=True, kw_only=True):
+    """A study's file, checked and with its defaults filled in."""
+
     title: str
     about: str
     margin: float | None
@@ -75,10 +81,12 @@ class StudyFile(Struct, frozen=True, kw_only=True):
 
 
 def shipped() -> list[str]:
+    """The names of the studies that come with playproof."""
     return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
 
 
 def read_study(name: str) -> StudyFile:
+    """Read the study that ships under `name`, or the file at that path."""
     path = _SHIPPED / f"{name}.toml" if name in shipped() else Path(name)
     if path.suffix != ".toml" and not os.path.isfile(path):  # noqa: PTH113 (a long name makes is_file raise)
         raise unknown("study", name, [*shipped(), "FILE.toml"])

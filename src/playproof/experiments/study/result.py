@@ -20,6 +20,8 @@ class Published(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ArmResult(Struct, frozen=True, kw_only=True):
+    """An arm's result, beside the published figures."""
+
     about: str
     group: str  # the heading that it stands under, if any
     reused: bool  # all of it was stored before this study began
@@ -34,12 +36,16 @@ class ArmResult(Struct, frozen=True, kw_only=True):
 
 
 class Contrast(Struct, frozen=True, kw_only=True):
+    """One of a study's comparisons."""
+
     about: str
     measure: str | None  # what is compared, if not the score
     comparison: Comparison  # of two arms, by name, corrected for the number of comparisons
 
 
 class StudyResult(Struct, Displayed, frozen=True, kw_only=True):
+    """Each arm's result in `arms`, and the `comparisons` between them."""
+
     run: str
     name: str | None
     study: str  # the name of one that ships, or the file

@@ -10,10 +10,12 @@ _SLACK = 1e-12  # for rounding in sums of dollars
 
 
 class OutOfBudget(Stop):
-    pass
+    """The next request could pass --max-calls or --max-cost."""
 
 
 class Budget:
+    """The calls and dollars that a command has used, has set aside and may use."""
+
     def __init__(self, max_calls: int | None, max_cost: float | None) -> None:
         self.max_calls = inf if max_calls is None else max_calls
         self.max_cost = DEFAULT_MAX_COST if max_cost is None else max_cost

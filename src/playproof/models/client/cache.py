@@ -35,7 +35,7 @@ _NO_MIXING = "The two cannot be mixed: start afresh, or resume once the first is
 
 
 class VersionMoved(Stop):
-    pass
+    """Another version of the model has answered than the one that the result began with."""
 
 
 class CachedModel:
@@ -254,4 +254,5 @@ class CachedModel:
 
 
 def needs_probabilities(option: Need, player: str) -> BadInput:
+    """The error for an `option` that needs probabilities, from a `player` that gives none."""
     return BadInput(f"{option} needs probabilities, and {player} gives none: play without {option}")

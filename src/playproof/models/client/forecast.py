@@ -19,6 +19,7 @@ class Forecast(Struct, frozen=True):
     cautious_cost_usd: float = 0.0  # what --max-cost counts for the hosted ones that have none
 
     def times(self, episodes: int) -> "Forecast":
+        """This forecast for one episode, scaled to so many `episodes`."""
         cost = None if self.cost_usd is None else self.cost_usd * episodes
         return Forecast(
             episodes,
@@ -41,6 +42,7 @@ class Forecast(Struct, frozen=True):
 
 
 def added(forecasts: Iterable[Forecast], episodes: int) -> Forecast:
+    """The sum of the `forecasts`, said to be for so many `episodes`."""
     parts = list(forecasts)
     calls, tokens = sum(part.calls for part in parts), sum(part.input_tokens for part in parts)
     return Forecast(

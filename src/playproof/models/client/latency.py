@@ -11,7 +11,7 @@ _MEMORY = 12  # replies. An endpoint's speed drifts, so older ones fade
 
 @dataclass
 class _Mean:
-    """Of logarithms of latencies."""
+    """A running mean of the logarithms of latencies."""
 
     count: int = 0
     value: float = 0.0

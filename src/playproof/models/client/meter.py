@@ -17,12 +17,16 @@ _MOST_MARKUP = 2.5  # past it, a reported cost is taken to hold a fee, which a l
 
 
 class Charge(Struct, frozen=True):
+    """What one reply cost, in dollars."""
+
     paid: float | None  # None when the price is not known
     listed: float | None
     counted: float  # against the budget: no less than can have been billed
 
 
 class Meter:
+    """Prices one model's requests, before and after they are sent."""
+
     def __init__(self, name: str, model: Model) -> None:
         self._name, self._model = name, model
         self.pricing = model.config.pricing()
