@@ -135,8 +135,8 @@ def assert_names_a_player(name):
     """Nothing is sent or started: the player is only named."""
     who = identify(name, DINO)
     assert msgspec.json.decode(msgspec.json.encode(who), type=PlayerSpec).name == name
-    if who.route and who.route.url:
-        assert re.fullmatch(r"(?i)https?://[^?#\s]+", model_for(who.route).config.endpoint)
+    if who.config and who.config.url:
+        assert re.fullmatch(r"(?i)https?://[^?#\s]+", model_for(who.config).config.endpoint)
 
 
 NAMES = [
@@ -188,7 +188,7 @@ def test_study_files(data):
     with sound_or_refused("mine.toml: "):
         design, planned = plan_study(str(saved("mine.toml", data)), "overlap", {})
         assert planned.keys() == design.arms.keys()
-        assert_storable([design, *(each.plan for each in planned.values())])
+        assert_storable([design, *(each.spec for each in planned.values())])
 
 
 @fuzz

@@ -60,7 +60,7 @@ def test_the_command_prints_one_table_and_the_study_is_stored(cli, server):
     ]
     assert playproof.replay("mine").verified == 36
     assert next(playproof.decisions("mine/jump")).choice == "jump"
-    for whole in (lambda: playproof.compare("mine", earlier), lambda: list(playproof.decisions("mine"))):
+    for whole in (lambda: playproof.compare("mine", earlier), lambda: playproof.show("mine", episode=0)):
         with pytest.raises(BadInput, match="'mine/model', 'mine/code', 'mine/jump'"):
             whole()
     with pytest.raises(BadInput, match="is taken"):
