@@ -128,5 +128,7 @@ def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Ou
             f"an episode scored {float(score)!r}, which is out of the range {low:g} to {high:g}: "
             "correct the score, or the game's `scores`"
         )
-    clamped = float(min(max(score, low), high))
-    return replace(outcome, score=clamped, won=bool(outcome.won), end=str(outcome.end))
+    if not all(hasattr(each, "__float__") and isfinite(each) for each in outcome.seats):
+        raise GameFault(f"an episode ended with the seats {outcome.seats!r:.60}: give each a finite score")
+    clamped, seats = float(min(max(score, low), high)), tuple(map(float, outcome.seats))
+    return replace(outcome, score=clamped, seats=seats, won=bool(outcome.won), end=str(outcome.end))

@@ -324,7 +324,8 @@ def test_the_legend_stays_while_any_map_is_shown():
 
 def test_numbas_own_cache_folder_is_still_split_by_our_sources(tmp_path):
     """numba would go on using a function whose callee, in another file, has changed."""
-    code = "from playproof.games.miner import compiled, rules; print(compiled._DIGEST.hexdigest()[:16])"
+    code = "from playproof.games.miner.engine import compiled, rules;"
+    code += "print(compiled._DIGEST.hexdigest()[:16])"
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "theirs")}
     digest = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip()
     assert [folder.name for folder in (tmp_path / "theirs").iterdir()] == [digest]

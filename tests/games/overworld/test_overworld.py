@@ -303,9 +303,10 @@ def test_an_episode_replays_as_a_gif(cli):
 
 def test_playing_loads_neither_numpy_nor_pillow():
     script = (
-        "import sys; from playproof.games.overworld import GAME; from playproof.core.episode import Match;"
-        "from playproof.execution.roles import rehearse;"
-        "rehearse(Match(GAME, GAME.settings()), 'rule', 'two-badges', 0);"
+        "import sys; from playproof.games.overworld import GAME;"
+        "from playproof.core.episode import ConfiguredGame;"
+        "from playproof.execution.roles import play_by_code;"
+        "play_by_code(ConfiguredGame(GAME, GAME.settings()), 'rule', 'two-badges', 0);"
         "sys.exit(bool({'numpy', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

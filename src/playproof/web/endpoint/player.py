@@ -37,9 +37,9 @@ class ServedPlayer:
 
     @property
     def name(self) -> str:
-        """With the prefix it is never one of Jev's names. With the version, a client can see a change."""
-        known = self._version not in (None, NO_VERSION)
-        return excerpt(f"playproof/{self._player.name}" + f" ({self._version})" * known)
+        """The model's name: prefixed so that it is never Jev's, and versioned so that a change shows."""
+        version = "" if self._version in (None, NO_VERSION) else f" ({self._version})"
+        return excerpt(f"playproof/{self._player.name}{version}")
 
     async def answer(self, questions: Sequence[Question]) -> tuple[dict[str, Answer], dict[str, int]]:
         """The answers by role, and the tokens that they took."""

@@ -26,7 +26,7 @@ _CLOSED = "the web app was stopped"
 
 
 class Receipt(Struct, frozen=True):
-    """What a question came to, retries included."""
+    """The calls, tokens and cost of one question, retries included."""
 
     calls: int = 0
     input_tokens: int = 0
@@ -37,7 +37,7 @@ class Receipt(Struct, frozen=True):
 
 
 class Receipts(dict[tuple[int, bytes], Receipt]):
-    """By turn and request."""
+    """An episode's receipts, by turn and request."""
 
     trouble = ""  # what was wrong with the last call, if anything
 
@@ -107,7 +107,9 @@ class SharedModelPool(ModelPool):
 
     def spent(self) -> str:
         budget = self.budget
-        calls = counted(budget.calls, "call") + f" of {budget.max_calls:,}" * isfinite(budget.max_calls)
+        calls = counted(budget.calls, "call")
+        if isfinite(budget.max_calls):
+            calls += f" of {budget.max_calls:,}"
         return f"{dollars(budget.spent)} of {dollars(budget.max_cost)} · {calls}"
 
     async def close(self) -> None:
@@ -117,7 +119,7 @@ class SharedModelPool(ModelPool):
 
 
 class _BlockingModel(CachedModel):
-    """For an episode that has a thread to itself, and so can simply wait."""
+    """A model for an episode that has a thread to itself, and so can simply wait."""
 
     def __init__(
         self,
