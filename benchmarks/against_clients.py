@@ -19,7 +19,8 @@ from playproof.execution.roles import play_by_code
 HERE = Path(__file__).resolve().parent / "peers"
 PEERS = Path(sys.prefix) / "peers" / "bin"
 CONCURRENCY = 16
-REPEATS = 3
+REPEATS = (9, 3)  # of a short run, and of a long one
+TARGETS = (1.5, 2, 2)  # for a short run, a long one, and each further call
 
 
 @contextmanager
@@ -33,14 +34,21 @@ def server(delay):
             process.kill()
 
 
-def cpu_and_calls(url, command):
+def calls_and_cpu(url, commands, repeats):
+    """The calls that each command makes, and each one's median CPU. They take turns, as the load varies."""
+
     def served():
         with urlopen(f"{url}/served") as reply:
             return int(reply.read())
 
-    before = served()
-    cpu = median(cost_of(*command).cpu for _ in range(REPEATS))
-    return cpu, (served() - before) // REPEATS
+    calls, times = set(), [[] for _ in commands]
+    for _ in range(repeats):
+        for command, own in zip(commands, times, strict=True):
+            before = served()
+            own.append(cost_of(*command).cpu)
+            calls.add(served() - before)
+    assert len(calls) == 1, f"the sides made different numbers of calls: {calls}"
+    return calls.pop(), *map(median, times)
 
 
 def requests_of(values, episodes):
@@ -68,21 +76,19 @@ def ours(player, episodes, concurrency=CONCURRENCY, cache="safe", **values):
     return [PLAYPROOF, "run", "dino", "--player", player, *options]
 
 
-def per_call(title, what, url, player, peer, values, sizes):
+def per_call(title, what, url, player, peer, values, sizes, targets=TARGETS):
     """Milliseconds of CPU a call at two sizes, start-up included, and for each call between them."""
     measured = []
-    for episodes in sizes:
+    for episodes, repeats in zip(sizes, REPEATS, strict=True):
         with NamedTemporaryFile("w") as file:
             json.dump(requests_of(values, episodes), file)
             file.flush()
-            mine, calls = cpu_and_calls(url, ours(player, episodes, **values))
-            theirs, their_calls = cpu_and_calls(url, [*peer, url, file.name, CONCURRENCY])
-        assert calls == their_calls
-        measured.append((calls, mine, theirs))
+            commands = [ours(player, episodes, **values), [*peer, url, file.name, CONCURRENCY]]
+            measured.append(calls_and_cpu(url, commands, repeats))
     rows = {f"of {row[0]:,}": row for row in measured}
     rows["each further one"] = tuple(large - small for small, large in zip(*measured, strict=True))
-    for name, (calls, mine, theirs) in rows.items():
-        yield Ratio(title, f"{what}, {name}", 1000 * mine / calls, 1000 * theirs / calls, "ms", 2)
+    for (name, (calls, mine, theirs)), target in zip(rows.items(), targets, strict=True):
+        yield Ratio(title, f"{what}, {name}", 1000 * mine / calls, 1000 * theirs / calls, "ms", target)
 
 
 def ratios():
@@ -96,7 +102,9 @@ def ratios():
         yield from per_call(
             "typesafe-sdk", "A call that seldom repeats", url, system_one, sdk, unseen, (10, 100)
         )
-        yield from per_call("Inspect AI", "A chat call", url, chat, inspect, {"mode": "challenge"}, (5, 40))
+        yield from per_call(
+            "Inspect AI", "A chat call", url, chat, inspect, {"mode": "challenge"}, (5, 40), (2, 2, 2)
+        )
     mine, peer = (
         median(cost_of(name, "--help").wall for _ in range(7)) for name in (PLAYPROOF, PEERS / "inspect")
     )

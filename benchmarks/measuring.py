@@ -13,7 +13,7 @@ PLAYPROOF = Path(sys.executable).with_name("playproof")
 
 
 class Ratio(NamedTuple):
-    """Both sides are times, in `unit`."""
+    """One row of the table: our time and a peer's, both in `unit`."""
 
     peer: str
     what: str
@@ -34,7 +34,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command, folder=None):
-    """Of one command, by default in an empty folder."""
+    """The time and memory that a command takes, by default in an empty folder."""
     with TemporaryDirectory() as empty:
         env = os.environ | {"PLAYPROOF_HOME": str(folder or empty)}
         began = time.perf_counter()
@@ -64,7 +64,7 @@ def empty_store():
 
 
 def print_table(headings, rows):
-    """As Markdown, so that it goes into the docs as it is."""
+    """Print a table as Markdown, so that it goes into the docs as it is."""
     rows = [headings, *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])

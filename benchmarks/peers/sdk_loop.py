@@ -1,6 +1,6 @@
 """The peer: a bare async loop on typesafe-sdk that stores nothing.
 
-Usage: peer_sdk.py URL EPISODES_FILE CONCURRENCY
+Usage: sdk_loop.py URL EPISODES_FILE CONCURRENCY
 """
 
 import asyncio

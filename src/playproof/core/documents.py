@@ -67,7 +67,9 @@ def decode_json(text: bytes | str) -> Any:
         raise BadInput(_TOO_DEEP) from None
     except (ValueError, msgspec.DecodeError) as error:
         raise BadInput(f"it is not JSON: {error}") from None
-    _require_shallow(value)
+    brackets = text.count("[") + text.count("{") if isinstance(text, str) else sum(map(text.count, b"[{"))
+    if brackets > MOST_DEPTH:  # counting is far quicker than walking the value
+        _require_shallow(value)
     return value
 
 

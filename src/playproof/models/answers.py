@@ -94,6 +94,8 @@ def _distribution(question: Question, probabilities: Any) -> dict[str, float]:
 
 
 def _share(what: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | Real) or value < 0 or not value <= 1:
+    if type(value) is float and 0 <= value <= 1:  # the usual case, without the slow checks of type
+        return value
+    if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= 1:
         raise BadAnswer(f"{what} is {value!r}, not a number from 0 to 1")
     return float(value)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
 from secrets import token_hex
 
 from msgspec.json import encode
@@ -76,9 +77,9 @@ class Window:
         """Whether a count of `read` tokens may be that of a cut question."""
         if not self._counts or read < min(_SMALL_WINDOWS) - _SLACK:
             return False
-        at_edge = read not in self._whole_at and self._at_edge(read)
+        at_edge = read not in self._whole_at and _at_edge(read, self.size)
         # Most questions are too short to doubt, and their size as JSON shows that at little cost.
-        if not at_edge and _LARGE > read >= _NO_TOKENIZER * max(len(encode(each)) for each in questions):
+        if not at_edge and _LARGE > read >= _NO_TOKENIZER * max(map(len, map(encode, questions))):
             return False
         text = _longest(questions)
         if at_edge and read < most_tokens(text) + 100:
@@ -113,12 +114,14 @@ class Window:
                 self._cut_at.add(read)
             return read in self._cut_at
 
-    def _at_edge(self, read: int) -> bool:
-        """Whether `read` is near a usual size of window, or half of it, to which later Ollamas cut."""
-        edges = [*_SMALL_WINDOWS, max(1, round(read / _LARGE)) * _LARGE, max(2, round(read / 1000)) * 1000]
-        if self.size:
-            edges += [self.size, self.size // 2]
-        return any(abs(read - edge) <= _SLACK for edge in edges)
+
+@lru_cache(maxsize=4096)
+def _at_edge(read: int, size: int | None) -> bool:
+    """Whether `read` is near a usual size of window, or the known `size` or half of it, as Ollama cuts."""
+    edges = [*_SMALL_WINDOWS, max(1, round(read / _LARGE)) * _LARGE, max(2, round(read / 1000)) * 1000]
+    if size:
+        edges += [size, size // 2]
+    return any(abs(read - edge) <= _SLACK for edge in edges)
 
 
 def _longest(questions: Sequence[Question]) -> str:

@@ -26,6 +26,7 @@ _AHEAD = 256  # lines that may be read and not yet written
 
 
 def answerer(name: str) -> PlayerSpec:
+    """The player called `name`, if it can answer without playing a game."""
     if name == "perfect":
         raise BadInput("perfect reads a game's true state, which a question does not hold")
     if name == AUTO:
@@ -34,9 +35,9 @@ def answerer(name: str) -> PlayerSpec:
 
 
 def estimate(model: Model, path: Path | None, reorder: bool) -> Forecast | str:
-    """With no `path` the input can be read only once, so its size is not known."""
+    """The calls and cost of asking `model` the lines at `path`. Input with no path has no known size."""
     if path is None:
-        second = ", and a second where right is given (--no-reorder saves it)" * reorder
+        second = ", and a second where right is given (--no-reorder saves it)" if reorder else ""
         return f"Estimate: one call for each {'line' if model.bundles else 'question'}{second}."
     calls, tokens, cost, meter = 0, 0, 0.0, Meter("", model)
     with path.open("rb") as lines:
@@ -65,6 +66,16 @@ def ask(
     refused: Callable[[str], None],
     reorder: bool,
 ) -> AskTotals:
+    """Answer every line, and return the totals.
+
+    Args:
+        models: The models and their budget.
+        player: Who answers.
+        lines: The input, as JSON Lines.
+        answered: Gets each answer, in the input's order.
+        refused: Gets the reason for each bad line.
+        reorder: Whether to ask again in another order, where the right answer is given.
+    """
     answering = LineAnswerer(models, player, reorder)
 
     async def work() -> None:
@@ -75,8 +86,8 @@ def ask(
 
         def start(number: int, text: bytes) -> None:
             if not models.cancel_token.cause:
-                said: LineOutput = []
-                tasks[task := asyncio.create_task(answering.answer(number, text, said))] = said
+                output: LineOutput = []
+                tasks[task := asyncio.create_task(answering.answer(number, text, output))] = output
                 pending.put_nowait(task)
 
         def read() -> None:  # in a thread, so that a slow pipe holds up no reply
@@ -90,9 +101,12 @@ def ask(
                     models.cancel_token.cancel(error)
                 loop.call_soon_threadsafe(pending.put_nowait, None)
 
-        def emit(said: LineOutput) -> None:
-            for result in said:
-                refused(result) if isinstance(result, str) else answered(result)
+        def emit(output: LineOutput) -> None:
+            for result in output:
+                if isinstance(result, str):
+                    refused(result)
+                else:
+                    answered(result)
 
         async def write() -> None:
             while task := await pending.get():
@@ -109,11 +123,9 @@ def ask(
         await models.wind_down(tasks)
         writer.cancel()
         await asyncio.gather(writer, return_exceptions=True)
-        if isinstance(
-            models.cancel_token.cause, Stop
-        ):  # answers behind the one that stopped are paid for too
-            for said in tasks.values():
-                emit(said)
+        if isinstance(models.cancel_token.cause, Stop):  # later answers were paid for too
+            for output in tasks.values():
+                emit(output)
         if models.cancel_token.cause:
             raise models.cancel_token.cause
 

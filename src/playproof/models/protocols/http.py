@@ -17,7 +17,7 @@ from yarl import URL
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.models import versions
-from playproof.models.answers import part, table
+from playproof.models.answers import table
 from playproof.models.base import Fault, Model, Reply, read_capped
 from playproof.models.config import ModelConfig
 from playproof.models.context import Window, cut_message
@@ -91,10 +91,11 @@ class HttpModel(Model):
 
     async def with_version(self, body: Any, reply: Reply) -> Reply:
         """The reply with its version, and with no answers if the server surely cut the question."""
-        fingerprint = part(body, "system_fingerprint")
+        fields = table(body)
+        fingerprint = fields.get("system_fingerprint")
         if fingerprint == ollama.FINGERPRINT or self._url.port == ollama.PORT:
             await self._ollama.refresh()
-        version = versions.reported(self.config, part(body, "model"), fingerprint, self._ollama.digest)
+        version = versions.reported(self.config, fields.get("model"), fingerprint, self._ollama.digest)
         read, loaded = tokens_read(table(body, "usage")), self._ollama.window
         reply, written = replace(reply, version=version), reply.usage.output_tokens
         if self.window:

@@ -23,7 +23,7 @@ class Client(HttpModel):
         state = facts["state"] if isinstance(facts, BareState) else facts
         request = {"state": state, "model": self.config.model, "questions": asked}
         body, said = await self.post(request)
-        while table(body, "result") and "answers" not in body:  # Cloudflare's envelope, which may be nested
+        while "answers" not in table(body) and table(body, "result"):  # Cloudflare's envelope, maybe nested
             body = body["result"]
 
         def read(question: Question) -> Answer:
@@ -43,7 +43,7 @@ class Client(HttpModel):
 def _choice(question: Question) -> dict[str, Any]:
     instructions = {"instructions": question.instructions} if question.instructions else {}
     criteria = {  # the schema takes no bare number or boolean as a description
-        name: as_text(about) if isinstance(about, int | float) else about
+        name: as_text(about) if isinstance(about, (int, float)) else about
         for name, about in question.options.items()
     }
     return {"type": "choice", **instructions, "criteria": criteria}

@@ -17,12 +17,12 @@ _THINKING = (
 
 def count(figure: Any) -> int:
     """A reported count, or 0 if it makes no sense."""
-    return int(figure) if _sane(figure) else 0
+    return int(figure) if figure and _sane(figure) else 0
 
 
 def dollars(*figures: Any) -> float | None:
     """The sum of the reported costs that make sense, or None when none does."""
-    known = [float(figure) for figure in figures if _sane(figure)]
+    known = [float(figure) for figure in figures if figure is not None and _sane(figure)]
     return sum(known) if known else None
 
 
@@ -30,7 +30,8 @@ def tokens_read(usage: dict[str, Any]) -> int:
     """The server's own count of the prompt, or 0."""
     read = count(usage.get("prompt_tokens")) or count(usage.get("input_tokens"))
     cached = count(usage.get("cache_read_input_tokens")) + count(usage.get("cache_creation_input_tokens"))
-    cached = cached or count(part(usage, "prompt_tokens_details", "cached_tokens"))
+    if not cached and "prompt_tokens_details" in usage:
+        cached = count(part(usage, "prompt_tokens_details", "cached_tokens"))
     return read + cached if cached > read else read  # the larger cannot be a part of the smaller
 
 
@@ -47,7 +48,7 @@ def billed(
     """
     read, total = tokens_read(usage), count(usage.get("total_tokens"))
     written = count(usage.get("completion_tokens")) or count(usage.get("output_tokens"))
-    thinking = max(count(part(usage, *path)) for path in _THINKING)
+    thinking = max([count(part(usage, *path)) for path in _THINKING if path[0] in usage], default=0)
     if thinking > written:  # so it is not among them
         written += thinking
     # The guess at the input is high, so only half of it is taken off the dearer output.
