@@ -16,7 +16,7 @@ FIRST_SEED = 9_000  # none from here on was used in tuning
 
 
 def minigrid_step(env, first_seed):
-    """Random play, with its observations, storing nothing."""
+    """The time of a step of random play, with its observations, storing nothing."""
     rng, steps, began = Random(first_seed), 0, process_time()
     for seed in range(first_seed, first_seed + EPISODES):
         env.reset(seed=seed)
@@ -26,14 +26,14 @@ def minigrid_step(env, first_seed):
 
 
 def stored_decision(game, episodes, seed, **settings):
-    """Layouts, questions, fingerprints, storing and scoring are all included."""
+    """The time of one of our decisions, with layouts, questions, fingerprints, storing and scoring."""
     began = process_time()
     result = playproof.run(game, "random", episodes=episodes, seed=seed, set=settings, workers=1)
     return (process_time() - began) / result.decisions
 
 
 def arcade_step(seed):
-    """Over a whole test, which is the first that is played on its set."""
+    """The time of an arcade step over a whole test, which is the first that is played on its set."""
     env, actions = Arcade(seed=seed), iter(Random(seed).choices(range(6), k=20_000))
     steps, began = 0, process_time()
     obs = env.reset()

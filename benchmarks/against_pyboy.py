@@ -16,7 +16,7 @@ WORK_RAM = slice(0xC000, 0xE000)
 
 
 class Recorded(Emulator):
-    """Recording counts as our time. Bare PyBoy plays after each episode, so a busy spell slows both."""
+    """Our time, with recording, against bare PyBoy's. They take turns, so a busy spell slows both."""
 
     bare_seconds = 0.0
 
@@ -41,7 +41,7 @@ class Recorded(Emulator):
 
 
 def bare(rom, buttons, frames):
-    """One call for all the frames between two buttons, and nothing read until the end."""
+    """Bare PyBoy's play: one call for the frames between two buttons, and nothing read until the end."""
     machine, now = game_boy(rom), 0
     for frame, action, button in buttons:
         machine.tick(frame - now, False, False)

@@ -46,7 +46,7 @@ def engine_seconds(caverns):
 
 
 def simulator_seconds(memory, caverns):
-    """Restarts after a death are left out of its time, though not out of ours."""
+    """SkoolKit's time. Restarts after a death are left out of it, though not out of ours."""
     sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
     from support.miner.spectrum import Spectrum
 

@@ -21,7 +21,7 @@ GAME = games.find("overworld")
 
 
 def time_episodes():
-    """Filling the caches, question text, storing and scoring are all included."""
+    """The time of an episode, with filling the caches, question text, storing and scoring."""
     began = process_time()
     result = playproof.run("overworld", "rule", episodes=EPISODES, seed=FIRST_SEED, workers=1)
     seconds, steps = (process_time() - began) / EPISODES, result.counts["steps"] / EPISODES
@@ -39,7 +39,7 @@ def back_and_forth(question, rng):
 
 
 def watch_memory():
-    """Of the agent and the world. A run also keeps its record of decisions, which this leaves out."""
+    """The memory of the agent and the world, without the record of decisions that a run also keeps."""
     match, rng = ConfiguredGame(GAME, GAME.settings(steps=2 * STEPS)), Random(0)
     players = {"quest": back_and_forth, "waypoint": GAME.writers["code"]}
     tracemalloc.start()

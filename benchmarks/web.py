@@ -89,7 +89,7 @@ def time_jumps(page, name, result):
 
 
 def time_frames(page, game):
-    """Over as many lives as it takes. The gaps between them are left out."""
+    """The frame rate, over as many lives as it takes. The gaps between them are left out."""
     gaps = []
     while len(gaps) < FRAMES[game]:
         page.goto(f"/play/{game}")
