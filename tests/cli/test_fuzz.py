@@ -39,9 +39,9 @@ from playproof.games.miner.files.original import read_original
 from playproof.games.overworld.content.atlas import ATLAS
 from playproof.models import model_for
 from playproof.models.base import Fault
+from playproof.serving.refusal import Refusal
+from playproof.serving.system_one import reply_to, request_in
 from playproof.spec.player import PlayerSpec, identify
-from playproof.web.endpoint.protocol import reply_to, request_in
-from playproof.web.refusal import Refusal
 
 DINO = games.find("dino")
 CAVERNS = [path.read_text() for path in built_in()]

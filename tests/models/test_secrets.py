@@ -9,7 +9,7 @@ from support.chat import ONE
 from support.loopback import answer
 
 import playproof
-from playproof.models.keys import excerpt, hide_login
+from playproof.core.keys import excerpt, hide_login
 
 PASSWORD = "h0rse#st@ple"
 

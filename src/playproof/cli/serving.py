@@ -23,9 +23,9 @@ def serve(
     from playproof.cli.output import emit, message
     from playproof.core.text import dollars
     from playproof.execution.model_pool import ModelPool
+    from playproof.serving import access
     from playproof.spec.options import Limits, parse_options
     from playproof.spec.player import identify
-    from playproof.web import access
     from playproof.web.endpoint import server
     from playproof.web.endpoint.player import ServedPlayer
 
@@ -75,8 +75,8 @@ def ui(
     from threading import Thread
 
     from playproof.cli.output import emit, message
+    from playproof.serving import access
     from playproof.spec.options import Limits, parse_options
-    from playproof.web import access
     from playproof.web.ui import server
     from playproof.web.ui.catalog import Catalog
     from playproof.web.ui.model_pool import SharedModelPool

@@ -11,13 +11,13 @@ from time import monotonic
 import msgspec
 
 from playproof.core.errors import BadInput, GameFault, Stop
+from playproof.core.keys import excerpt
 from playproof.execution.model_pool import TICK, ModelPool
 from playproof.execution.run_executor import RunExecutor
 from playproof.execution.workers.backends import Backend
 from playproof.execution.workers.batches import Batch, job_for, work
 from playproof.execution.workers.pool import WorkerPool
 from playproof.models.client.budget import OutOfBudget
-from playproof.models.keys import excerpt
 
 # It is given what is being played, the episodes done, the episodes planned, and the calls so far.
 ProgressCallback = Callable[[str, int, int, int], None]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+from playproof.core.keys import without_keys
 from playproof.core.question import Answer, Question, confidence_of, top_answer
-from playproof.models.keys import without_keys
 
 _ROUNDING = 0.005 + 1e-9  # servers round each probability to two decimals
 LONGEST_TEXT = 8000  # characters; what is written is sent again with later questions

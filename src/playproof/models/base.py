@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from playproof.core.keys import Redactor, excerpt
 from playproof.core.question import Answer, Question
 from playproof.models.answers import BadAnswer
 from playproof.models.config import ModelConfig
 from playproof.models.context import Window, require_fit
-from playproof.models.keys import Redactor, excerpt
 
 MOST_REPLY_BYTES = 8 << 20
 

@@ -8,8 +8,8 @@ from msgspec import Struct, field
 
 from playproof.core.errors import BadInput, require_known, unknown
 from playproof.core.game import Game
+from playproof.core.keys import without_keys
 from playproof.models.config import ModelConfig
-from playproof.models.keys import without_keys
 from playproof.models.lookup import find_model, model_names
 from playproof.players.code import BY_POSITION
 from playproof.players.decision_list import AUTO

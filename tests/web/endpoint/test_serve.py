@@ -25,7 +25,7 @@ from typesafe_sdk._schemas.models import SystemOneResponse
 
 from playproof.core.errors import BadInput
 from playproof.models.client.pacing import Pacer
-from playproof.web.access import key_for
+from playproof.serving.access import key_for
 
 KEY = "the-servers-own-key"
 ONCE = sdk.RetryPolicy(max_retries=0)

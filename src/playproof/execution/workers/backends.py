@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, Stop, require_extra
-from playproof.models.keys import excerpt, hide_login, key_variables
+from playproof.core.keys import excerpt, hide_login, key_variables
 
 log = logging.getLogger(__name__)
 

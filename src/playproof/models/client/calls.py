@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from playproof.core.cancel import CancelToken
 from playproof.core.errors import Stop
+from playproof.core.keys import excerpt
 from playproof.core.question import Question
 from playproof.models.base import Fault, Model, Reply
 from playproof.models.client.call_log import Call, CallLog, Request
 from playproof.models.client.meter import Charge, Meter
 from playproof.models.client.monitor import ForecastMonitor
 from playproof.models.client.pacing import Pacer
-from playproof.models.keys import excerpt
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ import msgspec
 
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
+from playproof.core.keys import excerpt
 from playproof.core.question import Answer, Question
 from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Model, Reply, Usage
-from playproof.models.keys import excerpt
 from playproof.models.protocols.process import require_program, run_program
 from playproof.models.protocols.usage import count, dollars
 from playproof.models.wording import choice_schema, material, written_out

@@ -8,10 +8,10 @@ import msgspec
 
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
+from playproof.core.keys import excerpt, require_no_secret
 from playproof.core.question import Question
 from playproof.models.answers import free_form
 from playproof.models.base import Fault, Model, Reply
-from playproof.models.keys import excerpt, require_no_secret
 from playproof.models.protocols.process import require_program, run_program
 
 

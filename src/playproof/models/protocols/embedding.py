@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from playproof.core.errors import BadInput
+from playproof.core.keys import excerpt
 from playproof.core.question import Question, top_answer
 from playproof.models.base import Model, Reply, Usage
-from playproof.models.keys import excerpt
 from playproof.models.phrases import match
 
 log = logging.getLogger(__name__)

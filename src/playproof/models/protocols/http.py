@@ -16,12 +16,12 @@ from yarl import URL
 
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
+from playproof.core.keys import excerpt, hide_login, read_key, require_no_secret
 from playproof.models import versions
 from playproof.models.answers import table
 from playproof.models.base import Fault, Model, Reply, read_capped
 from playproof.models.config import ModelConfig
 from playproof.models.context import Window, cut_message
-from playproof.models.keys import excerpt, hide_login, read_key, require_no_secret
 from playproof.models.protocols import ollama
 from playproof.models.protocols.usage import tokens_read
 

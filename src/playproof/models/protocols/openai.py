@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
+from playproof.core.keys import excerpt
 from playproof.core.question import Answer, Question
 from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Reply, Usage
 from playproof.models.config import ModelConfig
-from playproof.models.keys import excerpt
 from playproof.models.protocols.http import HttpModel, Rejected
 from playproof.models.protocols.labels import labelled, probabilities_in
 from playproof.models.protocols.parameters import Parameters, Request

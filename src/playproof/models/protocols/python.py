@@ -12,13 +12,13 @@ from typing import Any, cast
 import msgspec
 
 from playproof.core.errors import BadInput, unknown
+from playproof.core.keys import excerpt
 from playproof.core.question import Question
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
 from playproof.models.answers import free_form
 from playproof.models.base import MEMORY, Fault, Model, Reply
 from playproof.models.config import ModelConfig
-from playproof.models.keys import excerpt
 
 Function = Callable[[Question], Any]
 

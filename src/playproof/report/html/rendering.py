@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from playproof.analysis.stats.scale import figure
-from playproof.models.keys import without_keys
+from playproof.core.keys import without_keys
 from playproof.report.commands import repeating
 from playproof.report.console import plain
 from playproof.report.details import details_of, file_details, money, sources

@@ -9,6 +9,7 @@ import msgspec
 
 from playproof.core.errors import Stop
 from playproof.core.game import Turn
+from playproof.core.keys import excerpt
 from playproof.core.question import Answer, Question, top_answer
 from playproof.execution.model_pool import ModelPool
 from playproof.models.base import MEMORY, Fault
@@ -16,10 +17,9 @@ from playproof.models.client.budget import OutOfBudget
 from playproof.models.client.call_log import Call, CallLog, Request
 from playproof.models.client.calls import NO_VERSION, ModelClient
 from playproof.models.context import TooLong
-from playproof.models.keys import excerpt
 from playproof.players.code import code_player
+from playproof.serving.refusal import Refusal
 from playproof.spec.player import PlayerSpec
-from playproof.web.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,9 @@ class ServedPlayer:
         player, answers = code_player(self._player.name, None, self._rng), {}
         for question in questions:
             self._models.cancel_token.check()
-            answers[question.role] = await player.decide(question, Turn(None, [question]), 0)
+            answer = await player.decide(question, Turn(None, [question]), 0)
+            # Given even probabilities, a client that takes the top one would always make the same move.
+            answers[question.role] = Answer(answer.choice) if self._player.name == "random" else answer
             await asyncio.sleep(0)  # plain code never waits, and other requests need a turn
         return [Call(answers=answers)]
 

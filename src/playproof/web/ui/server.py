@@ -11,9 +11,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from playproof.core.errors import BadInput, Stop
-from playproof.models.keys import excerpt
-from playproof.web.access import admit_own_page
-from playproof.web.refusal import Refusal
+from playproof.core.keys import excerpt
+from playproof.serving.access import admit_own_page
+from playproof.serving.refusal import Refusal
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.model_pool import SharedModelPool
 from playproof.web.ui.pages import game_setup, play_socket, playing, results, watching

@@ -13,9 +13,9 @@ from msgspec import Struct
 
 from playproof.core.errors import BadInput, Stop
 from playproof.core.game import Picture, Turn
+from playproof.core.keys import excerpt
 from playproof.core.question import Answer
 from playproof.execution import human
-from playproof.models.keys import excerpt
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.cache import EpisodeThread

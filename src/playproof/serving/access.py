@@ -8,8 +8,8 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from playproof.core.errors import BadInput
-from playproof.models.keys import read_key
-from playproof.web.refusal import Refusal
+from playproof.core.keys import read_key
+from playproof.serving.refusal import Refusal
 
 KEY_VARIABLE = "PLAYPROOF_SERVE_KEY"  # not PLAYPROOF_API_KEY, which is sent on to a served endpoint
 SHORTEST_KEY = 8

@@ -7,7 +7,7 @@ from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.core.question import Answer, confidence_of
 from playproof.core.wire import Noul, OffSchema, Request, Score, WireQuestion, read_request
-from playproof.web.refusal import Malformed, Misuse
+from playproof.serving.refusal import Malformed, Misuse
 
 
 def request_in(raw: bytes) -> Request:

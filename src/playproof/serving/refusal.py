@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playproof.models.keys import excerpt
+from playproof.core.keys import excerpt
 
 
 class Refusal(Exception):
