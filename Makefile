@@ -14,6 +14,7 @@ ui: .venv/.base
 
 # The web app's tests share one browser, and so one worker. Skipped tests are listed with their reasons.
 test: .venv/.dev
+	@$(BIN)/python -m compileall -q src
 	@$(BIN)/playproof solve miner --levels 1 >/dev/null  # compiles its engine once, and not in each worker
 	$(BIN)/pytest -n 4 --dist loadgroup -rfEs
 

@@ -2,8 +2,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from msgspec.structs import replace
 from support.cli import Cli
 from support.loopback import Server
+
+from playproof.experiments import found_rules
 
 settings.register_profile(
     "quick",
@@ -18,7 +21,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
-    """Each test has its own store, and no real key."""
+    """Each test has its own store, no real key, and a short search for a rule."""
+    monkeypatch.setenv("PLAYPROOF_SEARCH_EFFORT", "0.01")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PLAYPROOF_HOME", raising=False)
     for provider in ("TYPESAFE", "OPENAI", "OPENROUTER", "OPENCODE", "CODIV", "PLAYPROOF"):
@@ -42,3 +46,13 @@ def priced(server):
 @pytest.fixture
 def cli():
     return Cli()
+
+
+@pytest.fixture
+def no_search(monkeypatch):
+    """rule:auto plays at random, so that the game's own rule stays the one to beat."""
+
+    def nothing_found(runner, spec, *_):
+        return replace(found_rules.without_searching(spec).search, fitted=None)
+
+    monkeypatch.setattr(found_rules, "_search", nothing_found)

@@ -31,6 +31,7 @@ _MODULES = {
     "stored": "api.reading",
     "study": "api.playing",
     "write_report": "report.html.page",
+    "write_rule": "api.keeping",
 }
 __all__ = list(_MODULES)
 

@@ -11,6 +11,7 @@ from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
 from playproof.api.deleting import delete
 from playproof.api.exporting import export
+from playproof.api.keeping import write_rule
 from playproof.api.reading import replay, show, stored
 from playproof.api.tables import decisions, episodes, scores
 from playproof.core.errors import BadInput
@@ -45,6 +46,7 @@ __all__ = [
     "stored",
     "study",
     "write_report",
+    "write_rule",
 ]
 
 @overload
@@ -66,6 +68,7 @@ def audit(
     on_invalid: Literal["rule", "lose"] | None = None,
     sample: bool = False,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[False] = False,
     margin: float | None = None,
@@ -103,6 +106,8 @@ def audit(
         sample: Draw from the probabilities, in place of the top choice.
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
@@ -146,6 +151,7 @@ def audit(
     on_invalid: Literal["rule", "lose"] | None = None,
     sample: bool = False,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[True],
     margin: float | None = None,
@@ -183,6 +189,8 @@ def audit(
         sample: Draw from the probabilities, in place of the top choice.
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
@@ -353,6 +361,7 @@ def run(
     on_invalid: Literal["rule", "lose"] | None = None,
     sample: bool = False,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[False] = False,
     max_calls: int | None = None,
@@ -385,6 +394,8 @@ def run(
         sample: Draw from the probabilities, in place of the top choice.
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         max_calls: The most requests that this command may send, retries included.
@@ -422,6 +433,7 @@ def run(
     on_invalid: Literal["rule", "lose"] | None = None,
     sample: bool = False,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[True],
     max_calls: int | None = None,
@@ -454,6 +466,8 @@ def run(
         sample: Draw from the probabilities, in place of the top choice.
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         max_calls: The most requests that this command may send, retries included.
@@ -514,6 +528,7 @@ def study(
     planner: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[False] = False,
     max_calls: int | None = None,
@@ -540,6 +555,8 @@ def study(
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         max_calls: The most requests that this command may send, retries included.
@@ -572,6 +589,7 @@ def study(
     planner: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
     cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
     name: str | None = None,
     dry_run: Literal[True],
     max_calls: int | None = None,
@@ -598,6 +616,8 @@ def study(
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
             never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
         name: A name for the stored result.
         dry_run: Estimate the calls and the cost, and stop.
         max_calls: The most requests that this command may send, retries included.

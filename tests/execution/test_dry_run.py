@@ -16,7 +16,7 @@ def test_a_slow_game_is_played_once(server, deep):
         begun.append(time.sleep(1.1))
         return sum(choose({"n": rng.random()}, ["a", "b"]) == "a" for _ in range(4))
 
-    game = playproof.game(slow, rule=lambda question: "a", solver=lambda state, question: "a", scores=(0, 4))
+    game = playproof.game(slow, rule=lambda question: "a", solver=lambda state: "a", scores=(0, 4))
     estimate = playproof.audit(game, server.player, episodes=10, deep=deep, dry_run=True)
     assert len(begun) == 1
     assert estimate.calls > 40 if deep else estimate.calls == 40

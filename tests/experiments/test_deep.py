@@ -57,11 +57,10 @@ MAZE = Game(
 
 
 @pytest.fixture
-def maze(monkeypatch):
+def maze(monkeypatch, no_search):
     """Installs the game. It fits rule:auto on no facts, so that the rule stays the one to beat."""
     find = games.find
     monkeypatch.setattr(games, "find", lambda name: MAZE if name == "maze" else find(name))
-    monkeypatch.setattr("playproof.experiments.auto_rule.find_rule", lambda plan: ())
 
 
 def stating(question, door, share):
@@ -239,7 +238,7 @@ def test_deep_and_against_do_not_mix():
     ("game", "settings"), [("dino", {}), ("dino", {"state": "raw"}), ("platformer", {"text": "runlength"})]
 )
 def test_the_rule_that_is_found_is_perfect_on_simple_games(game, settings):
-    result = playproof.run(game, "rule:auto", episodes=50, set=settings)
+    result = playproof.run(game, "rule:auto", episodes=50, set=settings, search_effort=1)
     assert (result.score.mean, len(result.rule) <= 5) == (1, True)
     assert not playproof.replay(result.run).mismatches
 
@@ -248,9 +247,9 @@ def test_the_rule_that_is_found_is_perfect_on_simple_games(game, settings):
 def test_it_stands_in_for_a_game_with_no_rule(monkeypatch, solver):
     bare = dataclasses.replace(MAZE, rules={}, baselines=(), solver=solver, play=only_a_sign)
     monkeypatch.setattr(games, "find", lambda name: bare)
-    result = playproof.audit("maze", "random")
+    result = playproof.audit("maze", "random", search_effort=1)
     assert (result.baseline, result.verdict) == ("rule:auto", "worse")
-    assert result.found_rule == ["Choose what sign names."]
+    assert "sign" in result.found_rule[0] and len(result.found_rule) == 2
 
 
 def only_a_sign(setup):

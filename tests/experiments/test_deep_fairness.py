@@ -65,11 +65,6 @@ KNOWN = [
 ]
 
 
-@pytest.fixture
-def no_search(monkeypatch):
-    monkeypatch.setattr("playproof.experiments.auto_rule.find_rule", lambda plan: ())
-
-
 def deep(parts, player, **options):
     Path("fords.py").write_text(FORDS % parts)
     return playproof.audit("fords.py:GAME", f"python:fords.py:{player}", deep=True, episodes=80, **options)

@@ -110,6 +110,7 @@ def _play(
     turns: dict[Hashable, Turn] = {}  # a grid world shows the same few views again and again
     with envs.borrow() as env:
         seen, info = env.reset(seed=setup.seed)
+        reward = 0.0
         for _ in range(setup.settings.steps):
             if masked:
                 allowed = zip(actions.items(), mask_of(env, seen, info), strict=True)
@@ -117,12 +118,12 @@ def _play(
             if envs.masks and isinstance(seen, dict):
                 seen = {key: value for key, value in seen.items() if key != MASK}
             key = None if describe or masked else cache_key(seen)
-            if not (turn := turns.get(key)):
+            if not (turn := turns.get((key, float(reward)))):
                 facts = facts_of(describe(seen)) if describe else default_facts(seen)
                 asked = [setup.question(ROLE, facts, offered)]
-                turn = Turn(env, asked, text=msgspec.json.encode(asked))
+                turn = Turn(env, asked, text=msgspec.json.encode(asked), reward=float(reward))
                 if key:
-                    turns[key] = turn
+                    turns[key, turn.reward] = turn
             answers = yield turn
             seen, reward, terminated, truncated, info = env.step(numbers[answers[ROLE].choice])
             total += float(reward)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.analysis.scores import scores
+from playproof.analysis.search_summary import SearchSummary, summary_of
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.intervals import Z95, Estimate
 from playproof.analysis.stats.scale import Scale
@@ -15,7 +16,10 @@ from playproof.analysis.wins import known_wins
 from playproof.core.display import Displayed
 from playproof.core.game import Help
 from playproof.models.provenance import Provenance, provenance
-from playproof.players.decision_list import AUTO, in_words
+from playproof.players import decision_list
+from playproof.players.found import AUTO
+from playproof.players.found.rules import as_source, in_words
+from playproof.spec.run import RunSpec
 from playproof.storage.deploy_costs import DeployCosts
 from playproof.storage.records import EpisodeRow, Headline, Run
 from playproof.storage.spending import Spending, called_roles, spending
@@ -66,6 +70,8 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     settings: dict[str, Any]
     other_roles: dict[str, str]  # who played them
     rule: list[str] | None  # in words, when the player is a rule that was found by search
+    rule_code: str | None  # the same as a Python file, which plays as python:FILE.py:rule
+    search: SearchSummary | None  # that found it
     help: Help | None  # the most that the questions gave away
     episodes: int
     finished: int
@@ -166,7 +172,7 @@ def run_result(
             total / count if count else None,
         )
 
-    whole = layer(spent)
+    whole, found = layer(spent), spec.found_rules().get(spec.player.name)
     per_episode = deploying.of_finished / finished if finished and deploying.total is not None else None
     score = intervals.score(scored.table(seeds), z, scale)
     wins = known_wins(spec, totals.completed.total(), score.mean if score else None)
@@ -179,7 +185,9 @@ def run_result(
         stopped=None if status == "finished" else why_stopped(run),
         settings=spec.settings,
         other_roles={role: player.name for role, player in spec.others.items()},
-        rule=in_words(spec.found_rule or ()) if spec.player.name == AUTO else None,
+        rule=_rule_in_words(spec),
+        rule_code=as_source(found) if found else None,
+        search=summary_of(spec.search) if found and spec.search else None,
         help=spec.help,
         episodes=run.episodes,
         finished=finished,
@@ -229,6 +237,12 @@ def run_result(
         },
         notes=_notes(run, totals, distinct),
     )
+
+
+def _rule_in_words(spec: RunSpec) -> list[str] | None:
+    if found := spec.found_rules().get(spec.player.name):
+        return in_words(found)
+    return decision_list.in_words(spec.found_rule or ()) if spec.player.name == AUTO else None
 
 
 def why_stopped(run: Run) -> str:

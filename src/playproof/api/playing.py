@@ -13,10 +13,16 @@ from playproof.core.errors import BadInput, within
 from playproof.execution.experiment import Experiment, Result
 from playproof.execution.runner import Runner
 from playproof.execution.scheduler import ProgressCallback
-from playproof.experiments.audit.ladder import build_audit, stored_audit, with_audit_settings
+from playproof.experiments.audit.ladder import (
+    audit_searches,
+    build_audit,
+    require_sound_solver,
+    stored_audit,
+    with_audit_settings,
+)
 from playproof.experiments.audit.result import AuditResult
-from playproof.experiments.auto_rule import with_found_rule
 from playproof.experiments.conformance import checked
+from playproof.experiments.found_rules import needs_search, with_found_rules, without_searching
 from playproof.experiments.run import PlainRun
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
@@ -200,13 +206,15 @@ def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec
 
 def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
-    is_audit = isinstance(options, AuditOptions)
-    is_deep = isinstance(options, AuditOptions) and options.deep
+    searches = needs_search(spec) or (isinstance(options, AuditOptions) and audit_searches(spec, options))
     if options.dry_run:
-        return with_found_rule(spec, is_audit, is_deep, search=False)
+        return without_searching(spec) if searches else spec
     for model in spec.models():  # a missing key should not wait for a search
         runner.models.prepare(model)
-    return with_found_rule(checked(spec, runner.game_cache), is_audit, is_deep, game_cache=runner.game_cache)
+    spec = checked(spec, runner.game_cache)
+    if isinstance(options, AuditOptions):
+        require_sound_solver(spec, runner.game_cache)
+    return with_found_rules(runner, spec, options.search_effort) if searches else spec
 
 
 def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:
@@ -226,6 +234,6 @@ def _stored_experiment(runner: Runner, ref: str, options: ResumeOptions) -> Expe
     found = store.claim(found)
     if found.spec.player == HUMAN:
         raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
-    if options.on_invalid == "rule" and found.spec.found_rule is None:
-        found.spec = with_found_rule(found.spec, wants_rule=True, game_cache=runner.game_cache)
+    if needs_search(replace(found.spec, on_invalid=options.on_invalid)):
+        found.spec = with_found_rules(runner, found.spec)
     return stored_audit(runner, found) if found.audit else PlainRun(found.spec, found.progress.rounds, found)

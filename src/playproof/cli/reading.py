@@ -93,7 +93,12 @@ def replay(
 
 def export(
     run: RunName,
-    to: Annotated[Path, Option(metavar="FILE", help="A report as .html, or a table as .jsonl or .csv.")],
+    to: Annotated[
+        Path,
+        Option(
+            metavar="FILE", help="A report as .html, a table as .jsonl or .csv, or the found rule as .py."
+        ),
+    ],
     table: Annotated[
         str | None,
         Option(
@@ -106,7 +111,7 @@ def export(
     episode: EpisodeNumber = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a report as one page, or a result as a table."""
+    """Write a report as one page, a result as a table, or a found rule as Python."""
     from playproof.api.exporting import Table, export
     from playproof.cli.output import emit
     from playproof.core.text import counted
@@ -119,6 +124,13 @@ def export(
             raise BadInput("--table and --rungs are for a .csv or .jsonl file, and not for a report")
         write_report(run, to, episode)
         emit({"file": str(to)}, as_json, lambda _: say(f"Wrote the report to {to.resolve()}", wrap=False))
+        return
+    if to.suffix.lower() == ".py":
+        from playproof.api.keeping import write_rule
+
+        player = write_rule(run, to)
+        said = f"Wrote {player} to {to}. It plays as --player python:{to}:rule"
+        emit({"file": str(to), "player": player}, as_json, lambda _: say(said, wrap=False))
         return
     table = table or "decisions"
     count = export(run, to, cast(Table, table), episode=episode, rungs=rungs)

@@ -46,6 +46,7 @@ class Turn(Struct, frozen=True):
         forget: Whether players that keep a memory are made afresh before they answer.
         withheld: The options that filters took from the first question, each with the reason.
         text: The questions as JSON, if the harness already has that. It saves encoding them.
+        reward: What the step before added to the score, if the game says. Only the rule search reads it.
     """
 
     state: Any
@@ -53,6 +54,7 @@ class Turn(Struct, frozen=True):
     forget: bool = False
     withheld: Mapping[str, str] | None = None
     text: bytes | None = None
+    reward: float | None = None
 
 
 class Outcome(Struct, frozen=True):

@@ -40,16 +40,24 @@ def digest(*parts: object) -> str:
 
 
 class GameCache:
-    """Keeps values, such as a search's rule, under the state of the game that they were worked out for."""
+    """Keeps values, such as a search's rule, under the state of the game that they were worked out for.
+
+    No score comes from these values, so they are also kept for a game that may change unseen.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._states: dict[str, str | None] = {}  # by game and settings
+        self._unsure: set[str] = set()  # states of games that may change unseen
         self._user_games: dict[str, tuple[str, Origin]] = {}  # by state: its key, and where its reads are
         self._unsaved: dict[str, bytes] = {}
 
-    def state(self, spec: RunSpec) -> str | None:
+    def sure_state(self, spec: RunSpec) -> str | None:
         """The token for the game of `spec` as it is now. None if a change to it could go unseen."""
+        state = self._state(spec)
+        return None if state in self._unsure else state
+
+    def _state(self, spec: RunSpec) -> str | None:
         game = digest(_installation(), spec.game, spec.game_version, spec.origin, spec.settings, spec.inputs)
         if game not in self._states:
             self._states[game] = self._state_of_user_game(game, spec, spec.origin) if spec.origin else game
@@ -57,7 +65,7 @@ class GameCache:
 
     def recall(self, spec: RunSpec, what: object, kind: type[T]) -> T | None:
         """The value of type `kind` that was remembered as `what` for the game of `spec`, if there is one."""
-        if spec.cache == "off" or not (state := self.state(spec)):
+        if not (state := self._state(spec)):
             return None
         key = f"cache/{digest(state, what)}"
         packed = self._unsaved.get(key) or artifacts.load(self._store, key)
@@ -65,7 +73,7 @@ class GameCache:
 
     def remember(self, spec: RunSpec, what: object, value: T) -> T:
         """Keep `value` as `what` for the game of `spec`, and return it. `what` must hold its inputs."""
-        if state := self.state(spec):
+        if state := self._state(spec):
             self._unsaved[f"cache/{digest(state, what)}"] = msgspec.json.encode(value)
         return value
 
@@ -77,16 +85,17 @@ class GameCache:
             artifacts.save(self._store, *self._unsaved.popitem())
 
     def _state_of_user_game(self, game: str, spec: RunSpec, origin: Origin) -> str | None:
-        # A game that was passed in from Python may close over anything.
-        # So may an environment that was registered at a prompt or in a notebook.
-        interactive = not (origin.code or hasattr(sys.modules["__main__"], "__file__"))
-        if not origin.address or interactive or not (played := _probe(spec)):
+        if not (played := _probe(spec)):
             return None
         reads, modules = games.reads_of(origin), _own_modules(origin)
         reads |= modules
-        if not game_reads.unchanged(reads):
-            return None
         game = digest(game, played, os.fsencode(Path.cwd()), _variables(origin, modules))
+        # A game that was passed in from Python may close over anything, and so may one from a notebook.
+        interactive = not (origin.code or hasattr(sys.modules["__main__"], "__file__"))
+        if not origin.address or interactive or not game_reads.unchanged(reads):
+            state = digest(game, sorted((path, game_reads.signature(path)) for path, _ in reads))
+            self._unsure.add(state)
+            return state
         known = artifacts.dependencies(self._store, game)
         state = next((state for state in known if game_reads.unchanged(known[state])), secrets.token_hex(16))
         self._user_games[state] = (game, origin)
@@ -107,7 +116,7 @@ def _installation() -> str:
 
 def _probe(spec: RunSpec) -> str | None:
     """A digest of the openings of two episodes, for changes that no file shows. None if the game fails."""
-    configured = replace(spec, drop=[], found_rule=None).load_game()
+    configured = replace(spec, drop=[], search=None, found_rule=None).load_game()
     seen = blake2b()
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:

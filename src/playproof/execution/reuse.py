@@ -9,7 +9,7 @@ from playproof.execution.game_cache import GameCache, digest
 from playproof.execution.game_copies import save_copy
 from playproof.execution.model_pool import ModelPool
 from playproof.models import versions
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 from playproof.storage.calls import StoredCallLog
@@ -147,15 +147,18 @@ class EpisodeReuse:
 
     def _key(self, spec: RunSpec) -> bytes | None:
         """A digest of all that an episode depends on, but its level, its seed and the models' versions."""
-        if not spec.repeatable or not (state := self._game_cache.state(spec)):
+        if not spec.repeatable or not (state := self._game_cache.sure_state(spec)):
             return None
         spec = replace(spec, levels=[], seed=0, prompt_file=None, remarks=[])
         if not spec.models():
             spec = replace(spec, cache="safe", on_invalid=None)
         names = {player.name for player in spec.players()}
-        if names.isdisjoint([AUTO, "rule"]) and spec.on_invalid != "rule":
-            spec = replace(spec, found_rule=None)
-        return bytes.fromhex(digest(state, spec))
+        if ("rule" in names or spec.on_invalid == "rule") and spec.search and AUTO not in names:
+            rules = spec.load_game().game.rules
+            if rules["rule"] is rules[AUTO]:  # the game has none of its own
+                names.add(AUTO)
+        found = {name: rule for name, rule in spec.found_rules().items() if name in names}
+        return bytes.fromhex(digest(state, replace(spec, search=None), found))
 
 
 def _can_be_copied(row: EpisodeRow, arm: Arm) -> bool:

@@ -43,6 +43,7 @@ class Runner:
         store: The store. It is made on disk only when an experiment starts.
         models: The command's models and budget.
         workers: The processes that play episodes of plain code.
+        progress: What is told how far play has come, if anything.
         game_cache: What earlier commands worked out about a game, for whoever builds the experiment.
     """
 
@@ -53,7 +54,7 @@ class Runner:
         functions: Mapping[str, Function] | None = None,
     ) -> None:
         """`progress` is told how far play has come. `functions` are players from Python, by name."""
-        self.store = Store()
+        self.store, self.progress = Store(), progress
         self.models, self.workers = ModelPool(limits, functions), WorkerPool(limits)
         self.game_cache = GameCache(self.store)
         self._reuse = EpisodeReuse(self.store, self.game_cache, self.models)

@@ -1,4 +1,4 @@
-"""A rule of a few lines as data: each line narrows the options, unless that would leave none."""
+"""The form that `rule:auto` has in stores of format 2, whose runs still show and resume."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from playproof.core.question import Question
 
-AUTO = "rule:auto"
 Path = tuple[str, ...]
 
 

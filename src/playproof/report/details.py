@@ -8,18 +8,29 @@ from playproof.analysis.sentence import percent
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.core.game import Outcome
 from playproof.core.text import counted, dollars
+from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
 from playproof.models.provenance import Provenance
+from playproof.players.found import FITTED
 
-ABOUT_RUNGS = {
+_ABOUT_RUNGS = {
     "random": "chance",
     "option:first": "the first option",
     "option:last": "the last option",
     "overlap": "word matching, no model",
     "rule": "a few lines of code",
     "rule:auto": "found by search",
+    "rule:fitted": "learned from play, with no model",
     "perfect": "the solver",
 }
+
+
+def about_rungs(audit: AuditResult) -> dict[str, str]:
+    """A few words on each of the `audit`'s rungs that has a fixed meaning."""
+    about = {name: words for name, words in _ABOUT_RUNGS.items() if name in audit.ladder}
+    if audit.search and audit.search.fitted:
+        about[FITTED] = f"{audit.search.fitted}, {about[FITTED]}"
+    return about
 
 
 def details_of(result: RunResult) -> Iterator[tuple[str, str]]:

@@ -3,12 +3,14 @@
 from playproof.analysis.compare import Comparison
 from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
+from playproof.analysis.search_summary import SearchSummary
 from playproof.analysis.sentence import percent
 from playproof.core.text import counted
 from playproof.experiments.audit.result import AuditResult
+from playproof.players.found import AUTO
 from playproof.report.console import grid, paragraph, say, section
 from playproof.report.deep import print_deep
-from playproof.report.details import ABOUT_RUNGS, details_of, difference_rows, file_details, money
+from playproof.report.details import about_rungs, details_of, difference_rows, file_details, money
 from playproof.report.tables import print_measures, print_scores
 from playproof.spec.command_line import setting
 
@@ -24,7 +26,7 @@ def print_run(result: RunResult) -> None:
     print_measures({"mean": result})
     grid(details_of(result))
     _print_notes(result)
-    _print_found_rule(result.rule)
+    _print_found_rule(result.player, result.rule, result.search)
 
 
 def print_audit(result: AuditResult, brief: bool) -> None:
@@ -34,7 +36,7 @@ def print_audit(result: AuditResult, brief: bool) -> None:
     controls = dict.fromkeys(result.controls, "control")
     marks = {result.player: "under test", result.baseline: "to beat"} | controls
     print_scores("player", result.ladder, result.scale, marks)
-    explained = [f"{name}: {about}" for name, about in ABOUT_RUNGS.items() if name in result.ladder]
+    explained = [f"{name}: {about}" for name, about in about_rungs(result).items()]
     say(f"  {'; '.join(explained)}", "dim")
     say()
     if not brief:
@@ -45,7 +47,9 @@ def print_audit(result: AuditResult, brief: bool) -> None:
     if not brief:
         section("What the game could add", ([line] for line in result.missing))
     if not brief or result.ladder[result.baseline].rule:
-        _print_found_rule(result.found_rule)
+        _print_found_rule(AUTO, result.found_rule, result.search)
+    elif result.search:
+        paragraph(result.search.summary)
     if result.deep:
         print_deep(result.deep, brief)
     _print_verdict(result, " (so far)" if result.stopped else "")
@@ -95,9 +99,11 @@ def _print_verdict(result: AuditResult | Comparison, caveat: str = "") -> None:
     say(result.summary, "bold")
 
 
-def _print_found_rule(lines: list[str] | None) -> None:
-    title = "rule:auto was found with no model. Each line narrows the options, and chance does the rest."
+def _print_found_rule(name: str, lines: list[str] | None, search: SearchSummary | None) -> None:
+    title = f"{name} was found by search. Each line narrows the options."
     section(title, ((f"{number}.", line) for number, line in enumerate(lines or (), 1)))
+    if search:
+        paragraph(search.summary)
 
 
 def _print_heading(kind: str, result: RunResult) -> None:

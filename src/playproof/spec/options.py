@@ -184,6 +184,14 @@ class Options(Limits, frozen=True, kw_only=True):
             compared=False,
         ),
     ] = "safe"
+    search_effort: Annotated[
+        Annotated[float, Meta(gt=0, le=1000)] | None,
+        Option(
+            "X",
+            "The most minutes of CPU for the search for a rule (default: 1, or PLAYPROOF_SEARCH_EFFORT).",
+            _EXPERIMENTS,
+        ),
+    ] = None
     name: Annotated[str | None, Option("NAME", "A name for the stored result.", _EXPERIMENTS)] = None
     dry_run: Annotated[bool, Option("", "Estimate the calls and the cost, and stop.", _EXPERIMENTS)] = False
 

@@ -12,7 +12,7 @@ from playproof.core.keys import without_keys
 from playproof.models.config import ModelConfig
 from playproof.models.lookup import find_model, model_names
 from playproof.players.code import BY_POSITION
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO, FITTED
 
 _CODE = ("random", "overlap", "perfect", "rule", "always")
 LONGEST_NAME = 4096
@@ -61,7 +61,7 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Play
         roles = [game.roles[role]] if role else [each for each in game.roles.values() if not each.default]
         if all(each.options for each in roles):
             require_known("option", [rest], (option for each in roles for option in each.options))
-    rules: Iterable[str] = dict.fromkeys(["rule", *game.rules, AUTO]) if game else ()
+    rules: Iterable[str] = dict.fromkeys(["rule", *game.rules, AUTO, FITTED]) if game else ()
     if head == "always" or name in ("random", "overlap", "perfect", *BY_POSITION, *rules):
         return PlayerSpec(name)
     if head in ("command", "systemone", "openai") and without_keys(name) != name:

@@ -11,12 +11,16 @@ from playproof import games
 from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, ChecksFailed, require_known
-from playproof.core.game import Game, Help, Origin
+from playproof.core.game import Game, Help, Origin, Remembering, Rule
 from playproof.core.prompt import instructions
 from playproof.models.client.cache import Need
 from playproof.models.client.call_log import CacheMode
 from playproof.models.lookup import refreshed
-from playproof.players.decision_list import AUTO, Line, as_rule
+from playproof.players.decision_list import Line, as_rule
+from playproof.players.found import AUTO, FITTED
+from playproof.players.found.result import SearchResult
+from playproof.players.found.rules import Rule as FoundRule
+from playproof.players.found.rules import as_player
 from playproof.spec.options import OnInvalid, Options, declared
 from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for
 
@@ -49,7 +53,8 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     where: str = ""
     inputs: str = ""
     writing_roles: list[str] = []
-    found_rule: list[Line] | None = None  # what rule:auto is
+    search: SearchResult | None = None  # which gives rule:auto and rule:fitted
+    found_rule: list[Line] | None = None  # rule:auto, in a run from a store of format 2
     errors_lose: bool = False  # an error in the player's own code is an unusable reply, and no reason to stop
     handover: float | None = None  # the share of decisions that go to the fallback at random
     scores: tuple[float, float] | None = (0.0, 1.0)
@@ -112,6 +117,13 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         configs = [player.config for player in self.models() if player.config]
         return all(config.deterministic and config.cacheable and self.cache != "off" for config in configs)
 
+    def found_rules(self) -> dict[str, FoundRule]:
+        """The rules that the search found, by the name of their player."""
+        if not self.search:
+            return {}
+        scored = {AUTO: self.search.auto, FITTED: self.search.fitted}
+        return {name: each.rule for name, each in scored.items() if each}
+
     def require_sound(self) -> None:
         if self.withdrawn:
             raise ChecksFailed(self.withdrawn)
@@ -125,9 +137,13 @@ class RunSpec(Struct, frozen=True, kw_only=True):
                 f"this was played on version {self.game_version} of {self.game}, "
                 f"and version {game.version} is installed"
             )
+        found: dict[str, Rule | Remembering] = {
+            name: as_player(rule) for name, rule in self.found_rules().items()
+        }
         if self.found_rule is not None:
-            found = as_rule(self.found_rule)
-            game = dataclasses.replace(game, rules={"rule": found, **game.rules, AUTO: found})
+            found[AUTO] = as_rule(self.found_rule)
+        if found:
+            game = dataclasses.replace(game, rules={"rule": found[AUTO], **game.rules, **found})
         configured = ConfiguredGame(
             game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt
         )

@@ -26,7 +26,7 @@ class Backend(Protocol):
 
     def size(self) -> int: ...
 
-    def submit(self, function: Any, *arguments: Any) -> Future[bytes]: ...
+    def submit(self, function: Any, *arguments: Any) -> Future[Any]: ...
 
     def close(self) -> None: ...
 
@@ -49,9 +49,9 @@ class Processes:
     def size(self) -> int:
         return self._count
 
-    def submit(self, function: Any, *arguments: Any) -> Future[bytes]:
+    def submit(self, function: Any, *arguments: Any) -> Future[Any]:
         try:
-            future: Future[bytes] = self._executor.submit(function, *arguments)
+            future: Future[Any] = self._executor.submit(function, *arguments)
         except BrokenExecutor:  # one worker's death ends them all
             self._executor = self._started()
             future = self._executor.submit(function, *arguments)
@@ -104,8 +104,8 @@ class Cluster:
                 log.info("Waiting for a Dask worker.")
         return self._workers
 
-    def submit(self, function: Any, *arguments: Any) -> Future[bytes]:
-        future: Future[bytes] = self._executor.submit(function, *arguments)
+    def submit(self, function: Any, *arguments: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(function, *arguments)
         return future
 
     def close(self) -> None:

@@ -5,14 +5,15 @@ import atexit
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Lock, current_thread, main_thread
 from time import monotonic
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -30,6 +31,7 @@ from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow
 
+T = TypeVar("T")
 _MOST_REMEMBERED, _MOST_BYTES = 20_000, 64 << 20
 _ONE_AT_A_TIME = Lock()  # a Dask worker may have several threads, and a game may have global state
 
@@ -105,12 +107,15 @@ def job_for(spec: RunSpec) -> bytes:
 
 def work(job: bytes, numbers: Sequence[int]) -> bytes:
     """Play the episodes with these `numbers` of a `job`, on a worker. Returns the packed batch."""
+    return call(lambda: msgspec.msgpack.encode(asyncio.run(_worker(job).play(numbers))))
 
-    def play() -> bytes:
-        return msgspec.msgpack.encode(asyncio.run(_worker(job).play(numbers)))
 
+def call(function: Callable[..., T], *arguments: object) -> T:
+    """Call a `function` that plays a game, on a worker: alone, and so that a blocked game can be stopped."""
     with _ONE_AT_A_TIME, redirect_stdout(sys.stderr):
-        return play() if current_thread() is main_thread() else watchdog.on_a_thread(play)
+        if current_thread() is main_thread():
+            return function(*arguments)
+        return watchdog.on_a_thread(partial(function, *arguments))
 
 
 @lru_cache(maxsize=32)

@@ -1,13 +1,19 @@
 """Who plays a command's CPU-bound episodes: this process, more of them, or a Dask cluster."""
 
 import os
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from time import monotonic
+from typing import Any, TypeVar
 
 from playproof.execution.workers.backends import Backend, Cluster, Processes
-from playproof.execution.workers.batches import work
+from playproof.execution.workers.batches import call, job_for, work
 from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
 
+T = TypeVar("T")
+R = TypeVar("R")
+_FIRST_SECONDS = 0.3  # of mapped work, after which more is expected
 _WORTH_STARTING = 1.5  # seconds of play: a process takes about half a second to start
 _MOST_BY_DEFAULT = 8  # each holds its own copy of the game
 
@@ -66,6 +72,26 @@ class WorkerPool:
         ):
             self._warming = [backend.submit(work, job, [0]) for _ in range(backend.size())]
         return all(future.done() and not future.exception() for future in self._warming)
+
+    def map(self, spec: RunSpec, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Apply `function`, which plays the game of `spec`, to the `items`, sharing them with any workers.
+
+        An item that fails on a worker is done again here, so that its error is this process's own.
+        """
+        backend = self.backend(spec, _WORTH_STARTING if self._seconds > _FIRST_SECONDS else 0)
+        sent: dict[int, Future[Any]] = {}
+        if backend and self.is_ready(backend, job_for(spec)):
+            shares = backend.size() + self.plays_too
+            mine = range(0, len(items), shares) if self.plays_too else ()
+            sent = {
+                at: backend.submit(call, function, item) for at, item in enumerate(items) if at not in mine
+            }
+        began = monotonic()
+        done = {at: function(item) for at, item in enumerate(items) if at not in sent}
+        self.played_here(monotonic() - began)
+        for at, future in sent.items():
+            done[at] = function(items[at]) if future.cancel() or future.exception() else future.result()
+        return [done[at] for at in range(len(items))]
 
     def close(self) -> None:
         if self._backend:

@@ -19,7 +19,7 @@ from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, priced
 from playproof.models.client.meter import Meter
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO, FITTED
 from playproof.spec.player import PlayerSpec, identify
 
 _AHEAD = 256  # lines that may be read and not yet written
@@ -29,8 +29,8 @@ def answerer(name: str) -> PlayerSpec:
     """The player called `name`, if it can answer without playing a game."""
     if name == "perfect":
         raise BadInput("perfect reads a game's true state, which a question does not hold")
-    if name == AUTO:
-        raise BadInput(f"{AUTO} is found by playing a game, which ask does not do")
+    if name in (AUTO, FITTED):
+        raise BadInput(f"{name} is found by playing a game, which ask does not do")
     return PlayerSpec(name) if name.partition(":")[0] == "rule" else identify(name, None)
 
 

@@ -13,6 +13,7 @@ from playproof.analysis.stats.scale import usual_margin
 from playproof.analysis.stats.verdicts import shared_by
 from playproof.analysis.versus import Versus
 from playproof.experiments.audit.record import Audit
+from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -40,7 +41,9 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
 
     def against(names: list[str]) -> Comparison:
         decided = deciding_rival({name: rivalries[name] for name in names})
-        rival = Side(rungs[decided.rival], decided.rival, _about(decided, above_chance))
+        rival = Side(
+            rungs[decided.rival], decided.rival, _about(decided, above_chance, rungs[decided.rival].spec)
+        )
         margin = rivalries[decided.rival].margin
         return compare_runs(store, player, rival, margin, audit.most_rounds, decided.family)
 
@@ -49,6 +52,12 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         itself = f"{audit.player} is itself one of the simple players, so it adds nothing to them."
         others = [name for name in audit.baselines if not _same_scores(rivalries[name])]
         found = replace(found, summary=f"{itself} {against(others).summary}" if others else itself)
+    search = player.run.spec.search
+    if search and search.leak:
+        leak = f"the fact {search.leak.fact} alone gives the solver's choice every time"
+        found = replace(found, summary=f"{found.summary} Possible leak: {leak}, so it may be the answer.")
+    if search and search.still_improving and found.verdict == "better":
+        found = replace(found, summary=f"{found.summary} The search for a rule was still improving.")
     return Judgement(found, not above_chance)
 
 
@@ -85,10 +94,11 @@ def _same_scores(rivalry: Rivalry) -> bool:
     return bool((rivalry.ours == rivalry.theirs).all())
 
 
-def _about(decided: Decided, above_chance: list[str]) -> str:
+def _about(decided: Decided, above_chance: list[str], rival: RunSpec) -> str:
     """The words that follow the rival's name in the verdict."""
     if decided.verdict == "better" and not above_chance:
         return "but only chance was beaten, since no simple player is shown to beat chance"
     if decided.rival in above_chance:
-        return "a few lines of code"
+        found = rival.found_rules().get(rival.player.name)
+        return (found and found.fitted_size) or "a few lines of code"
     return "which is chance" if decided.rival == "random" else "which is not shown to beat chance"

@@ -21,7 +21,7 @@ from playproof.experiments.audit.tryouts import Picks, Tryout
 from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.deep.arms import droppable
 from playproof.experiments.deep.parts import DeepRecord
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO, FITTED
 from playproof.spec.options import AuditOptions
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -38,15 +38,30 @@ def with_audit_settings(store: Store, game: Game[Any], options: AuditOptions) ->
     return replace(options, set=extra | options.set)
 
 
+def audit_searches(spec: RunSpec, options: AuditOptions) -> bool:
+    """Whether the audit's ladder has found players. A user's own rule may be weak, so it is never enough."""
+    if options.against:
+        return False
+    return (
+        options.deep
+        or bool(options.search_effort or spec.origin)
+        or "rule" not in spec.load_game().game.rules
+    )
+
+
+def require_sound_solver(spec: RunSpec, game_cache: GameCache) -> None:
+    """Refuse a user's game whose solver loses to chance. A pass is kept in the `game_cache`."""
+    if spec.origin and not game_cache.recall(spec, "solver is sound", bool):
+        require_solver_beats_chance(spec.load_game())
+        game_cache.remember(spec, "solver is sound", True)
+
+
 def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditExperiment:
     """A new audit of the player of `spec`. The `runner` supplies the store, and what is known of the game."""
     earlier = runner.store.find(options.against) if options.against else None
     if earlier:
         spec = on_the_same_episodes(spec, earlier, bool(options.levels))
     configured = spec.load_game()
-    if spec.origin and not options.dry_run and not runner.game_cache.recall(spec, "solver is sound", bool):
-        require_solver_beats_chance(configured)
-        runner.game_cache.remember(spec, "solver is sound", True)
     audit = Audit(
         player="",
         baseline="",
@@ -106,7 +121,7 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
 
 def _rules(configured: ConfiguredGame) -> list[str]:
     game = configured.game
-    return [*game.baselines, AUTO] if AUTO in game.rules else list(game.baselines)
+    return [*game.baselines, *(name for name in (AUTO, FITTED) if name in game.rules)]
 
 
 def _pick_baselines(

@@ -1,7 +1,7 @@
 """What a user's game does not bring, and what that would add to an audit."""
 
 from playproof.core.episode import ConfiguredGame
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO
 from playproof.spec.run import RunSpec
 
 _ADDS = {

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from playproof.analysis.run_result import RunResult, Status, run_result, why_stopped
 from playproof.analysis.scores import stored_scores
+from playproof.analysis.search_summary import SearchSummary
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.analysis.stats.scale import Scale, joint
 from playproof.analysis.stats.verdicts import Verdict, critical_z
@@ -17,7 +18,7 @@ from playproof.experiments.audit.judging import against_rung, judge, no_loss_to_
 from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.deep.parts import Deep
 from playproof.models.prices import total_cost
-from playproof.players.decision_list import AUTO
+from playproof.players.found import AUTO
 from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
 
@@ -49,11 +50,20 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
     controls: dict[str, ControlResult]  # by rung, in a game that is about learning
     learning: str | None  # what they show, in one sentence
     found_rule: list[str] | None  # rule:auto, in words
+    search: SearchSummary | None  # how far the search for it got
     missing: list[str]  # what a user's game does not bring, and what that would add
     deep: Deep | None
     calls: int
     cost_usd: float | None
     ladder: dict[str, RunResult]  # lowest score first
+
+    @property
+    def best_found(self) -> RunResult | None:
+        """The result of the better of rule:auto and rule:fitted, if a search found either."""
+        found = [rung for rung in self.ladder.values() if rung.rule_code and rung.score]
+        return max(
+            found, key=lambda rung: (rung.score and rung.score.mean, rung.player == AUTO), default=None
+        )
 
     def headline(self) -> Headline:
         own = self.ladder[self.player].headline()
@@ -148,6 +158,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         controls=controls,
         learning=learning_sentence(audit.player, run, results[audit.player], audit.controls, controls),
         found_rule=results[AUTO].rule if AUTO in results else None,
+        search=results[AUTO].search if AUTO in results else None,
         deep=deep,
         calls=sum(result.calls for result in everything),
         cost_usd=total_cost(result.cost_usd for result in everything),

@@ -23,7 +23,7 @@ _RULES_SHARE = 0.2  # of an audit's usual episodes
 _SAMPLED_EPISODES, _SAMPLED_TURNS = 20, 500
 _RECURRING = 0.25  # the share of episodes that must offer an option, for it to be a constant
 _MOST_CONSTANTS = 1000
-_FEWEST_EPISODES, _MOST_EPISODES, _MOST_SECONDS = 8, 1024, 15  # of trying fixed choices out
+_FEWEST_EPISODES, _MOST_EPISODES, _MOST_SECONDS = 8, 1024, 5  # of trying fixed choices out
 _MOST_KEPT, _MOST_KEPT_TURNS = 8, 2_000_000  # of fixed choices that play the whole audit
 _OUT = 4.0  # standard errors behind the leader
 
@@ -46,7 +46,8 @@ class Tryout:
 
     def picks(self, rules: Sequence[str]) -> Picks:
         """The best of the `rules` and, in a user's game, the fixed choices that are worth playing."""
-        return Picks(self._best_rule(rules), self._fixed_choices() if self._spec.origin else [])
+        best_rule = self._best_rule(rules)
+        return Picks(best_rule, self._fixed_choices(best_rule) if self._spec.origin else [])
 
     def _best_rule(self, names: Sequence[str]) -> str:
         """The player with the highest mean score. Earlier names win ties."""
@@ -58,10 +59,11 @@ class Tryout:
                 best, top = name, score
         return best
 
-    def _fixed_choices(self) -> list[str]:
+    def _fixed_choices(self, best_rule: str) -> list[str]:
         """Of the first option, the last and each constant, those that may be the best, the likeliest first.
 
-        One that the game cannot finish an episode with is left out.
+        One that the game cannot finish an episode with is left out. Once all are plainly behind
+        `best_rule`, none can decide the verdict, and one stands for them.
         """
         alive, episodes = self._candidates(), 1
         deadline = process_time() + _MOST_SECONDS
@@ -70,6 +72,12 @@ class Tryout:
             alive.sort(key=lambda name: -fmean(self._scores[name]))
             if episodes >= max(_FEWEST_EPISODES, len(self._spec.levels)):
                 alive = [name for name in alive if not self._is_behind(name, alive[0])]
+                if (
+                    alive
+                    and self._finishes(best_rule, episodes)
+                    and all(self._is_behind(name, best_rule) for name in alive)
+                ):
+                    return alive[:1]
                 if len(alive) <= self._room(alive):
                     break
             if episodes >= _MOST_EPISODES or process_time() > deadline:
@@ -104,7 +112,8 @@ class Tryout:
         return [*positions, *(f"always:{name}" for name in constants)]
 
     def _is_behind(self, name: str, leader: str) -> bool:
-        return plainly_ahead(np.array(self._scores[leader]) - self._scores[name], _OUT)
+        own = self._scores[name]
+        return plainly_ahead(np.array(self._scores[leader][: len(own)]) - own, _OUT)
 
     def _room(self, names: Sequence[str]) -> int:
         """How many may play the whole audit: fewer where their episodes are very long."""

@@ -17,6 +17,7 @@ from playproof.execution.roles import play_by_code
 from playproof.experiments.study.file import PLANNER, PLAYER, Pair, Source, Written, read_study
 from playproof.experiments.study.result import Published
 from playproof.models.client.call_log import CacheMode
+from playproof.spec.command_line import as_flags
 from playproof.spec.options import Options
 from playproof.spec.player import PlayerSpec, identify
 from playproof.spec.run import EPISODES, RunSpec, make_spec
@@ -218,9 +219,5 @@ def _check(design: Design, specs: Mapping[str, RunSpec]) -> None:
 
 
 def _command(name: str, player: str | PlayerSpec, given: Mapping[str, Any]) -> str:
-    words = ["study", name, "--player", player.name if isinstance(player, PlayerSpec) else player]
-    for option, value in given.items():
-        texts = [f"{key}={each}" for key, each in value.items()] if option == "set" else [value]
-        for text in [",".join(value)] if option == "levels" else texts:
-            words += [f"--{option.replace('_', '-')}", str(text)]
-    return shlex.join(words)
+    named = player.name if isinstance(player, PlayerSpec) else player
+    return f"study {shlex.quote(name)}{as_flags({'player': named, **given})}"

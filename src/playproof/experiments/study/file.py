@@ -18,7 +18,9 @@ PLAYER, PLANNER = "--player", "--planner"  # in a file, these stand for the comm
 
 _SHIPPED = Path(__file__).with_name("shipped")
 _RUN_OPTIONS = [
-    name for name in Options.__struct_fields__ if name not in (*Limits.__struct_fields__, "name", "dry_run")
+    name
+    for name in Options.__struct_fields__
+    if name not in (*Limits.__struct_fields__, "name", "dry_run", "search_effort")
 ]
 
 

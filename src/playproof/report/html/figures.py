@@ -9,7 +9,7 @@ from playproof.analysis.run_result import RunResult
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import joint
 from playproof.experiments.audit.result import AuditResult
-from playproof.report.details import ABOUT_RUNGS
+from playproof.report.details import about_rungs
 from playproof.report.html.charts import (
     SCORES,
     Axis,
@@ -29,7 +29,9 @@ _STEP = re.compile(r"(.+) (\d+)")  # measures such as "by attempt 3" make a curv
 
 def ladder(audit: AuditResult) -> Rows:
     looks: dict[str, Look] = {audit.baseline: "rival", audit.player: "main"}
-    notes = ABOUT_RUNGS | {name: f"control: {control.about}" for name, control in audit.controls.items()}
+    notes = about_rungs(audit) | {
+        name: f"control: {control.about}" for name, control in audit.controls.items()
+    }
     notes |= {audit.baseline: "the baseline to beat", audit.player: "under test"}
     rows = [
         Row(

@@ -7,8 +7,10 @@ from threading import RLock
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
-from playproof.experiments.auto_rule import with_found_rule
+from playproof.execution.runner import Runner
 from playproof.experiments.conformance import checked
+from playproof.experiments.found_rules import needs_search, with_found_rules
+from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
 
 _PATIENCE = 5  # seconds
@@ -34,5 +36,9 @@ def exclusively(configured: ConfiguredGame) -> Iterator[None]:
 
 def prepared(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
     """The `spec` once a user's game has been checked, and a rule found for it if one is needed."""
-    with exclusively(spec.load_game()):
-        return with_found_rule(checked(spec), wants_rule) if spec.found_rule is None else spec
+    with exclusively(spec.load_game()), Runner(Limits(workers=1)) as runner:
+        if spec.search or spec.found_rule is not None:
+            return spec
+        spec = checked(spec, runner.game_cache)
+        lacks_rule = wants_rule and "rule" not in spec.load_game().game.rules
+        return with_found_rules(runner, spec) if lacks_rule or needs_search(spec) else spec
