@@ -15,7 +15,7 @@ def test_an_unclear_audit_is_not_worse_only_within_its_margin(cli):
     assert cli.json(*audit, "better,not-worse", "--margin", 0.3)["not_worse"] is True
 
 
-def test_a_loss_must_be_ruled_out_against_every_simple_player():
+def test_a_loss_must_be_ruled_out_against_every_simple_player(no_search):
     @playproof.game(instructions="Pick.", scores=(0, 1), rule=lambda question: "safe")
     def bet(choose, rng):
         luck, best = 0.9 * (rng.random() < 0.5), rng.choice(["left", "right"])

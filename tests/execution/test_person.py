@@ -17,7 +17,7 @@ ONE = {"obstacles": 2}
 
 def play(*choices):
     plan = make_spec(games.find("dino"), HUMAN, Options(set=ONE))
-    with closing(human.Sitting(human.for_a_person(plan, facts_only=True))) as sitting:
+    with closing(human.HumanSession(human.for_a_person(plan, facts_only=True))) as sitting:
         sitting.start()
         for choice in choices:
             if not sitting.episode.played:

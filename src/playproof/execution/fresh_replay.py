@@ -41,7 +41,7 @@ class Case(Struct, frozen=True):
         return (
             f"state is carried between episodes, since the same choices gave another episode when they were "
             f"played afresh (level {level}, seed {seed}): make all state anew in each episode or reset, "
-            "and draw only from its `rng` or `seed`"
+            "draw only from its `rng` or `seed`, and sort any set before you use its order"
         )
 
 

@@ -47,9 +47,7 @@ class SpotChecks:
     def check_stored(self, runs: Iterable[Run]) -> None:
         """Check what the `runs` have stored, before more is paid for."""
         self._runs = {run.id: run for run in runs}
-        self._unchecked = {
-            number: run for number, run in self._runs.items() if run.progress.headline.status != "finished"
-        }
+        self._unchecked = dict(self._runs)
         self.finish()
 
     def added(self, run: Run, episodes: int) -> None:

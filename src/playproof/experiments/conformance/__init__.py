@@ -114,6 +114,7 @@ def _find(configured: ConfiguredGame, found: list[str]) -> None:
         return
     if not (passes(ends) and passes(partial(repeats, configured, "random", first))):
         return  # all else would only fail in the same way
+    passes(partial(_require_same_elsewhere, configured))  # before good play can set any state
     for player in dict.fromkeys([*game.baselines, *game.rules, game.best_player]):
         passes(partial(repeats, configured, player, first))
     for level in other_levels:
@@ -136,7 +137,6 @@ def _find(configured: ConfiguredGame, found: list[str]) -> None:
             passes(partial(repeats, without, player, first), f"without {group}, ")
     if sound and passes(partial(repeating.require_apart, configured, first, min(turns, _QUICK_TURNS))):
         passes(partial(_require_seeded, configured, min(turns, _QUICK_TURNS)))
-        passes(partial(_require_same_elsewhere, configured))
     found += _idle_groups(configured, shown) if sound and game.origin else ()
     passes(partial(_require_drawn, configured))
 
