@@ -5,9 +5,10 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from click.exceptions import Exit
 
 from playproof.cli.options import AsJson, Command, GameName, PlayerName
+from playproof.cli.parameters import Argument, Option
 from playproof.cli.streams import keep_stdout_for_json, results
 
 
@@ -97,7 +98,11 @@ def ask(
     ],
     player: PlayerName,
     reorder: Annotated[
-        bool, Option(help="Where right is given, ask again with another option first: a second call.")
+        bool,
+        Option(
+            "--reorder/--no-reorder",
+            help="Where right is given, ask again with another option first: a second call.",
+        ),
     ] = True,
     summary: Annotated[
         Path | None, Option(metavar="FILE", help="Write accuracy, calibration and order sensitivity as JSON.")

@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
 from playproof.cli.options import AsJson
+from playproof.cli.parameters import Argument, Option
 
 if TYPE_CHECKING:
     from playproof.api import Deleted

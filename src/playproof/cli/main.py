@@ -4,13 +4,13 @@ import atexit
 import gc
 import os
 import sys
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from playproof.cli import asking, playing, reading, serving, streams
 from playproof.cli.options import Command, with_flags
+from playproof.cli.parameters import command_for
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, ChecksFailed, Stop
 
@@ -19,44 +19,30 @@ _COMMANDS: dict[str, Command] = {
 }
 
 
-class _LazyCommands(TyperGroup):
-    """A group that builds the flags of the chosen command alone, so that playproof starts quickly."""
+class _Commands(click.Group):
+    """The subcommands. Only the chosen one gets its flags, so that playproof starts quickly."""
 
-    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[Any, Any, list[str]]:
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
-        if name in _COMMANDS:
-            chosen = typer.Typer(add_completion=False, rich_markup_mode=None)
-            chosen.command()(with_flags(_COMMANDS[name]))
-            command = typer.main.get_command(chosen)
-        return name, command, rest
+        return name, command_for(with_flags(_COMMANDS[name])) if name else command, rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)  # click's own status, 1, would mean a failed requirement
 
 
-app = typer.Typer(
-    cls=_LazyCommands,
-    no_args_is_help=True,
-    rich_markup_mode=None,  # plain help starts in half the time
-    pretty_exceptions_enable=False,
+@click.group(
+    cls=_Commands,
+    commands=[click.Command(name, help=command.__doc__) for name, command in _COMMANDS.items()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-
-for _name, _command in _COMMANDS.items():
-    app.command(_name, help=_command.__doc__)(lambda: None)  # only for the list of commands
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(version("playproof"))
-        raise typer.Exit
-
-
-@app.callback()
-def _playproof(
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
-    ] = False,
-) -> None:
+@click.version_option(package_name="playproof", message="%(version)s", help="Print the version.")
+def app() -> None:
     """Let any model play games, and learn whether it adds anything over a few lines of code.
 
     Start with: playproof audit GAME

@@ -5,8 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
-
+from playproof.cli.parameters import Argument, Option
 from playproof.cli.streams import keep_stdout_for_json
 from playproof.core.errors import BadInput
 
@@ -33,9 +32,11 @@ PlayerName = Annotated[
 ]
 
 
-AsJson = Annotated[
-    bool, Option("--json", help="Print one JSON value, and nothing else.", callback=keep_stdout_for_json)
-]
+def _on_json(context: object, parameter: object, wanted: bool) -> bool:
+    return keep_stdout_for_json(wanted)
+
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else.", callback=_on_json)]
 EpisodeNumber = Annotated[int | None, Option("--episode", metavar="N", help="One episode, counted from 0.")]
 
 
@@ -60,7 +61,6 @@ def with_flags(command: Command) -> Command:
     own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
     parameters = [*own, *(_parameter(flag(each.name), each) for each in options)]
     flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flagged
 
 

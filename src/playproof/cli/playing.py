@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Annotated, Any
 
-from typer import Argument, Exit
+from click.exceptions import Exit
 
 from playproof.cli.options import AsJson, Command, GameName, PlayerName, RunName
+from playproof.cli.parameters import Argument
 from playproof.cli.requirements import Require, enforce, parse_required
 
 

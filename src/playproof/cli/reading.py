@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from typer import Argument, Exit, Option
+from click.exceptions import Exit
 
 from playproof.cli.deleting import delete
 from playproof.cli.options import AsJson, Command, EpisodeNumber, RunName
+from playproof.cli.parameters import Argument, Option
 from playproof.cli.playing import print_result
 from playproof.cli.requirements import Require, enforce, parse_required
 from playproof.core.errors import BadInput
@@ -52,7 +53,7 @@ def compare(
             "with the columns player and score, and perhaps level and seed.",
         ),
     ],
-    b: Annotated[str | None, Argument(metavar="RUN", help="The one to subtract from it.")] = None,
+    b: Annotated[str | None, Argument(metavar="[RUN]", help="The one to subtract from it.")] = None,
     require: Require = None,
     as_json: AsJson = False,
     **options: Any,

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated, get_args
 
-from typer import Exit, Option
+from click.exceptions import Exit
 
+from playproof.cli.parameters import Option
 from playproof.core.errors import require_known
 
 if TYPE_CHECKING:

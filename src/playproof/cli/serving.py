@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from click import IntRange
 
 from playproof.cli.options import AsJson, Command, PlayerName
+from playproof.cli.parameters import Argument, Option
 from playproof.cli.streams import keep_stdout_for_json, results
 
 Host = Annotated[
     str, Option("--host", metavar="ADDRESS", help="Any but loopback needs a key in PLAYPROOF_SERVE_KEY.")
 ]
-Port = Annotated[int, Option("--port", metavar="N", min=0, max=65535, help="0 picks a free one.")]
+Port = Annotated[int, Option("--port", metavar="N", type=IntRange(0, 65535), help="0 picks a free one.")]
 
 
 def serve(
@@ -52,7 +53,7 @@ def serve(
 
 def ui(
     games: Annotated[
-        list[str] | None, Argument(metavar="GAME", help="The games to offer (default: all installed).")
+        list[str] | None, Argument(metavar="[GAME]...", help="The games to offer (default: all installed).")
     ] = None,
     players: Annotated[
         list[str] | None,
