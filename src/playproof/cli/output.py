@@ -10,7 +10,7 @@ from typing import TypeVar
 import msgspec
 
 from playproof.cli.streams import results
-from playproof.report.console import plain
+from playproof.core.text import plain
 
 T = TypeVar("T")
 

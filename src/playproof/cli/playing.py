@@ -63,10 +63,25 @@ def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
 
 def print_result(result: object, as_json: bool, brief: bool = False) -> None:
     """Print a result or an estimate, and how to go on if it stopped. `brief` shortens an audit."""
+    from playproof.analysis.run_result import RunResult
+    from playproof.cli.output import emit, message
+    from playproof.experiments.audit.result import AuditResult
+    from playproof.experiments.study.result import StudyResult
+
+    emit(result, as_json, lambda _: _print_text(result, brief))
+    if isinstance(result, RunResult | AuditResult | StudyResult) and result.stopped:
+        from playproof.cli.next_steps import program
+
+        message("")
+        message(f"Stopped: {result.stopped}.")
+        message(f"All that was answered is kept. To go on: {program()} resume {result.run}")
+
+
+def _print_text(result: object, brief: bool) -> None:
+    """Print a result for people to read. JSON needs none of these imports."""
     from playproof import api
     from playproof.analysis.run_result import RunResult
-    from playproof.cli.next_steps import print_next_steps, program
-    from playproof.cli.output import emit, json_line, message
+    from playproof.cli.next_steps import print_next_steps
     from playproof.experiments.audit.result import AuditResult
     from playproof.experiments.study.result import StudyResult
     from playproof.report.console import say
@@ -74,26 +89,18 @@ def print_result(result: object, as_json: bool, brief: bool = False) -> None:
     from playproof.report.results import print_audit, print_run
     from playproof.report.study import print_study
 
-    if not isinstance(result, RunResult | AuditResult | StudyResult):
-        emit(result, as_json, say)
-        return
-    if as_json:
-        json_line(result)
+    if isinstance(result, RunResult):
+        print_run(result)
+    elif isinstance(result, AuditResult):
+        print_audit(result, brief)
     elif isinstance(result, StudyResult):
         print_study(result)
     else:
-        if isinstance(result, RunResult):
-            print_run(result)
-        else:
-            print_audit(result, brief)
-        if not brief:
-            print_writings(api.first_writings(result.run))
-        if isinstance(result, AuditResult) and not result.stopped:
-            print_next_steps(result, brief)
-    if result.stopped:
-        message("")
-        message(f"Stopped: {result.stopped}.")
-        message(f"All that was answered is kept. To go on: {program()} resume {result.run}")
+        say(result)
+    if isinstance(result, RunResult | AuditResult) and not brief:
+        print_writings(api.first_writings(result.run))
+    if isinstance(result, AuditResult) and not result.stopped:
+        print_next_steps(result, brief)
 
 
 def _play(start: Callable[[Any], Any], as_json: bool) -> Any:

@@ -1,4 +1,13 @@
-"""Amounts and counts, written for messages."""
+"""Amounts, counts and others' text, written for messages."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(text: object) -> str:
+    """Text with its control characters written as escapes."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def dollars(amount: float) -> str:

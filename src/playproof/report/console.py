@@ -7,16 +7,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from playproof.core.text import plain
 
 console = Console(markup=False, emoji=False, highlight=False)
 if not console.is_terminal:
     console.width = 10_000  # lines into a pipe stay whole, to be searched
-
-
-def plain(text: object) -> str:
-    """Text with its control characters written as escapes."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def say(text: object = "", style: str = "", wrap: bool = True) -> None:

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from playproof.analysis.stats.scale import figure
 from playproof.core.keys import without_keys
+from playproof.core.text import plain
 from playproof.report.commands import repeating
-from playproof.report.console import plain
 from playproof.report.details import details_of, file_details, money, sources
 from playproof.report.html import charts, figures, findings, studies
 from playproof.spec.command_line import setting
