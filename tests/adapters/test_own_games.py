@@ -151,7 +151,7 @@ def test_facts_are_kept_as_they_were_when_asked():
 FAULTS = {
     "the seed is ignored": "def play(choose): return choose({}, ['a', 'b']) == 'a'",
     "unseeded randomness": "import random\ndef play(choose): choose({}, [1, 2]); return random.random()",
-    "global generator": "import numpy\ndef play(choose, seed):\n numpy.random.seed(seed)\n"
+    "global generator": "import numpy\ndef play(choose, seed):\n numpy.random.default_rng(seed)\n"
     " choose({}, [1, 2])\n return numpy.random.random()",
     "carried between episodes, or": "N = []\ndef play(choose): N.append(choose({}, [1, 2])); return len(N)",
     "open at once": "N = []\ndef play(choose, rng):\n N.clear()\n"

@@ -1,91 +1,117 @@
 """The adapter between a user's loop, which asks with plain values, and a harness's turns and outcome."""
 
-from collections.abc import Iterable, Mapping, Set
-from contextlib import closing
-from enum import Enum
+from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from playproof.adapters.blocking import Asking
-from playproof.core.game import Episode, Outcome, Setup, Turn
-from playproof.core.question import BareState, Question
+from playproof.adapters.facts import as_facts, plain_copy, without_pictures
+from playproof.adapters.requests import ROLE, Asked, Asking, InFull, Part, parts_of, reply_to, values_of
+from playproof.core.game import NO_TEXT, TEXTS, Episode, Outcome, Setup, Turn
+from playproof.core.option_names import name_of
+from playproof.core.pictures import FactPicture, shown_in
+from playproof.core.question import Question
+from playproof.core.wire import as_text
 
-ROLE = "choice"
 MOST_DECISIONS = 100_000
+CHOOSING, _WRITING = "Choose the option that scores best.", "Write the reply that scores best."
+_MOST_BLANKS = 2000  # a game that is given so many empty texts is taken to ask until it gets a usable one
 
 
-def episode(setup: Setup[Any], asking: Asking, best: float | None) -> Episode:
-    """A harness for a user's loop `asking`. An episode that scores `best` is won."""
-    choice = state = None
-    with closing(asking):
+def episode(setup: Setup[Any], asking: Asking, scores: tuple[float, float] | None) -> Episode:
+    """A harness for a user's loop `asking`. An episode that has the best of the `scores` is won."""
+    reply = state = None
+    texts = blanks = 0
+    try:
         for _ in range(MOST_DECISIONS + 1):
             try:
-                asked = asking.send(choice)
+                asked = asking.send(reply)
             except StopIteration as end:
-                return _outcome(end.value, state, best)
+                return _outcome(end.value, state, scores, texts)
+            except Exception:
+                if not blanks:
+                    raise
+                break
             try:
-                question, values, state = _question(setup, asked)
-            except (TypeError, ValueError, RecursionError) as error:
+                turn, values, parts = _turn(setup, asked)
+            except (TypeError, ValueError, OSError, RecursionError) as error:
                 asking.throw(error.with_traceback(None))  # so that it comes from the user's line
                 raise
-            choice = values[(yield Turn(state, [question]))[ROLE].choice]
-        problem = f"the episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit"
-        asking.throw(RuntimeError(problem))
-    raise RuntimeError("the episode never ends")
+            state, answers = turn.state, (yield turn)
+            if values:
+                reply = values[answers[ROLE].choice]
+                continue
+            given = [answers[question.role] for question in turn.questions]
+            reply = reply_to(asked, parts, given)
+            written = [answer for part, answer in zip(parts, given, strict=True) if not part.values]
+            texts, blanks = texts + len(written), blanks + sum(answer.abstains for answer in written)
+            if blanks > _MOST_BLANKS:
+                break
+        else:
+            problem = f"the episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit"
+            asking.throw(RuntimeError(problem))
+            raise RuntimeError("the episode never ends")
+    finally:
+        asking.close()
+    return Outcome(scores[0] if scores else 0.0, end=NO_TEXT, state=state)
 
 
-def name_of(option: Any) -> str:
-    """The name under which a player sees a user's option."""
-    if type(option) is str:
-        return option
-    if " object at 0x" in (text := str(option)):
-        raise TypeError(f"an option is known by its text, so give {type(option).__name__} a __str__")
-    return option.name if isinstance(option, Enum) else text
+def question_for(setup: Setup[Any], facts: Any, names: Mapping[str, Any], described: Any) -> Question:
+    """The question with a user's `facts` and the options' `names`. `described` is None, or a list."""
+    found: list[FactPicture] = []
+    if setup.pictures:
+        facts, described = without_pictures(facts, found), described and without_pictures(described, found)
+    else:
+        facts, described = plain_copy([facts, described])
+    options = dict(zip(names, described, strict=True)) if described else dict.fromkeys(names)
+    question = setup.question(ROLE, as_facts(facts), options)
+    if not found:
+        return question
+    return replace(question, pictures=shown_in([question.facts, question.options], found))
 
 
-def facts_of(given: Any) -> dict[str, Any]:
-    copy = plain_copy(given)
-    return copy if isinstance(copy, dict) else BareState(state=copy)
-
-
-def _question(setup: Setup[Any], asked: Any) -> tuple[Question, dict[str, Any], Any]:
-    """The question for what the loop yielded, each option's value by its name, and the true state."""
-    if not isinstance(asked, tuple) or len(asked) not in (2, 3):
+def _turn(setup: Setup[Any], asked: Asked) -> tuple[Turn, dict[str, Any], list[Part]]:
+    """The turn for a request. With it come the options by name for a plain choice, and else its parts."""
+    if isinstance(asked, tuple) and len(asked) in (2, 3):
+        facts, options, state = asked[0], asked[1], asked[2] if len(asked) == 3 else None
+    elif isinstance(asked, InFull):
+        facts, options, state = asked.facts, None, asked.state
+    else:
         raise TypeError("yield facts, options and perhaps the state")
-    facts, options, state = asked[0], asked[1], asked[2] if len(asked) == 3 else None
-    if isinstance(options, str):
-        raise TypeError(f"options are a list, or a dict of descriptions, and not the text {options!r:.40}")
-    listed = sorted(options, key=name_of) if isinstance(options, Set) else list(options)
-    values = {name_of(option): option for option in listed}
-    if not values or (len(values) < len(listed) and any(values[name_of(each)] != each for each in listed)):
-        raise ValueError(f"there must be an option, and no two that differ with one name: {listed!r:.80}")
-    described = plain_copy([*options.values()]) if isinstance(options, Mapping) else [None] * len(values)
-    question = setup.question(ROLE, facts_of(facts), dict(zip(values, described, strict=True)))
-    return question, values, facts if state is None else state
+    state = facts if state is None else state
+    if options is not None:
+        values = values_of(options)
+        described = (
+            [*options.values()] if type(options) is not list and isinstance(options, Mapping) else None
+        )
+        return Turn(state, [question_for(setup, facts, values, described)]), values, []
+    parts = parts_of(asked)
+    about_facts = question_for(setup, facts, {}, None)
+    questions = []
+    for part in parts:
+        if part.described and not all(about is None or type(about) is str for about in part.described):
+            question = question_for(setup, facts, part.values, part.described)  # they may hold pictures
+        else:
+            options = dict(zip(part.values, part.described or [None] * len(part.values), strict=True))
+            question = replace(about_facts, options=options)
+        instructions = _instructions(question.instructions, part)
+        questions.append(replace(question, role=name_of(part.key), instructions=instructions))
+    reads_probabilities = isinstance(asked, InFull) and any(part.values for part in parts)
+    return Turn(state, questions, reads_probabilities=reads_probabilities), {}, parts
 
 
-def plain_copy(value: Any) -> Any:
-    """A copy of `value` made of plain JSON values, which the game can no longer change."""
-    return _decode(_encode(value))
+def _instructions(common: str, part: Part) -> str:
+    """The game's instructions, and then the question's own."""
+    own = as_text(plain_copy(part.instructions))
+    if common == CHOOSING:
+        return own or (CHOOSING if part.values else _WRITING)
+    return f"{common}\n\n{own}".strip()
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):  # only as a key does one come here
-        return str(value)
-    if hasattr(value, "tolist"):  # numpy's arrays and numbers
-        return value.tolist()
-    if isinstance(value, Mapping | Iterable):
-        return dict(value) if isinstance(value, Mapping) else list(value)
-    raise TypeError(f"facts are text, numbers, lists and dicts, and a {type(value).__name__} is none of them")
-
-
-_encode, _decode = msgspec.json.Encoder(enc_hook=_plain).encode, msgspec.json.Decoder().decode
-
-
-def _outcome(returned: Any, state: Any, best: float | None) -> Outcome:
+def _outcome(returned: Any, state: Any, scores: tuple[float, float] | None, texts: int) -> Outcome:
     if isinstance(returned, Outcome):
-        return returned if returned.state is not None else replace(returned, state=state)
-    won = best is not None and hasattr(returned, "__float__") and float(returned) == best
-    return Outcome(returned, won, state=state)
+        outcome = returned if returned.state is not None else replace(returned, state=state)
+    else:
+        won = scores is not None and hasattr(returned, "__float__") and float(returned) == scores[1]
+        outcome = Outcome(returned, won, state=state)
+    return replace(outcome, counts=outcome.counts | {TEXTS: texts}) if texts else outcome

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args, get_type_hints, overload
@@ -10,11 +10,14 @@ from typing import Any, get_args, get_type_hints, overload
 import msgspec
 from msgspec import Struct
 
-from playproof.adapters.asking import ROLE, episode, name_of
-from playproof.adapters.blocking import as_generator
-from playproof.adapters.pictures import pictures
+from playproof.adapters.asking import CHOOSING, episode
+from playproof.adapters.blocking import BlockingLoop
+from playproof.adapters.drawing import pictures
+from playproof.adapters.own_players import as_rule, best_option, right_options
+from playproof.adapters.requests import ROLE
 from playproof.core.errors import BadInput, require_known
-from playproof.core.game import Conditions, Episode, Game, Group, Help, PlayLimits, Role, Rule, Setup
+from playproof.core.game import Conditions, Episode, Game, Group, Help, PlayLimits, Role, Setup
+from playproof.core.option_names import name_of
 from playproof.core.user_files import declare_data, digest
 
 Play = Callable[..., Any]
@@ -37,7 +40,8 @@ def game(play: Play | None = None, /, **parts: Any) -> Any:
 
     Args:
         play: It takes `choose` and calls `choose(facts, options)`, or it yields `facts, options`. It gets
-            `rng`, `seed`, `level` and `dropped` if it names them. Its other parameters are settings.
+            `rng`, `seed`, `level` and `dropped` if it names them. Its other parameters are settings. One that
+            takes `choose` may be async.
         instructions: What the player is told. The default is the function's docstring.
         scores: The worst and the best score.
         levels: Names or numbers.
@@ -71,31 +75,36 @@ def _make_game(
     if not (inspect.isfunction(play) or inspect.ismethod(play)):
         raise BadInput(f"a game is made of a function or a method, and not of {play!r:.60}")
     takes = inspect.signature(play).parameters
-    if ("choose" in takes) == inspect.isgeneratorfunction(play) or inspect.iscoroutinefunction(play):
-        raise BadInput("a game's function either takes `choose` or yields `facts, options`, and is not async")
+    if ("choose" in takes) == inspect.isgeneratorfunction(play) or inspect.isasyncgenfunction(play):
+        raise BadInput("a game's function either takes `choose`, or yields `facts, options` and is not async")
     if scores is not None and not (len(scores) == 2 and -1e300 < scores[0] < scores[1] < 1e300):
         raise BadInput(f"scores are the worst and then the best, and higher is better: not {scores!r}")
     by_name = {name_of(level): level for level in ([levels] if isinstance(levels, str) else levels)}
     if not by_name or any("," in level for level in by_name):
         raise BadInput("a game needs a level, and no level's name may hold a comma")
-    start = partial(as_generator, play) if "choose" in takes else play
+    loop = BlockingLoop(play) if "choose" in takes else None
     marked = {key: _group(key, group) for key, group in (groups or {}).items()}
     folder = Path(inspect.unwrap(play).__code__.co_filename).parent
     paths = [folder / file for file in ([files] if isinstance(files, str | Path) else files)]
     declare_data(paths)
 
-    def harness(setup: Setup[Any]) -> Episode:
+    def arguments(setup: Setup[Any]) -> dict[str, Any]:
         given = {key: supply(setup) for key, supply in _SUPPLIED.items() if key in takes}
         if "level" in given:
             given["level"] = by_name.get(setup.level)
-        return episode(setup, start(**given, **msgspec.structs.asdict(setup.settings)), scores and scores[1])
+        return given | msgspec.structs.asdict(setup.settings)
+
+    def harness(setup: Setup[Any]) -> Episode:
+        asking = loop.start(partial(arguments, setup)) if loop else play(**arguments(setup))
+        return episode(setup, asking, scores)
 
     def conditions(settings: Struct) -> Conditions:
+        shares_state = one_at_a_time or (loop and loop.threads.shared)
         return Conditions(
             tuple(by_name),
             inputs=digest(paths) if paths else "",
             unseeded=unseeded,
-            limits=PlayLimits(most_open=1) if one_at_a_time else PlayLimits(),
+            limits=PlayLimits(most_open=1) if shares_state else PlayLimits(),
             scores=scores and (float(scores[0]), float(scores[1])),
         )
 
@@ -108,13 +117,13 @@ def _make_game(
         conditions=conditions,
         roles={ROLE: Role("every choice")},
         groups=marked,
-        prompt=inspect.cleandoc(instructions or play.__doc__ or "Choose the option that scores best.") + "\n",
+        prompt=inspect.cleandoc(instructions or play.__doc__ or CHOOSING) + "\n",
         play=harness,
-        rules={"rule": _rule(rule)} if rule else {},
+        rules={"rule": as_rule(rule)} if rule else {},
         baselines=("rule",) if rule else (),
-        solver=(lambda: lambda state, question: _names(solver(state))[0]) if solver else None,
-        # One best option does not say that the others are wrong.
-        right=lambda state, question: _names(best) if solver and _several(best := solver(state)) else (),
+        open_roles=True,
+        solver=(lambda: partial(best_option, solver)) if solver else None,
+        right=lambda state, question: right_options(solver, state, question) if solver else (),
         draw=partial(pictures, draw) if draw else None,
         pictures_per_second=5,
     )
@@ -141,17 +150,3 @@ def _group(name: str, group: Help | Group) -> Group:
     made = group if isinstance(group, Group) else Group(group, f"the fact {name}", (name,))
     require_known("kind of help", [made.gives], get_args(Help))
     return made
-
-
-def _rule(rule: Callable[..., Any]) -> Rule:
-    if "rng" in inspect.signature(rule).parameters:
-        return lambda question, rng: name_of(rule(question, rng=rng))
-    return lambda question, rng: name_of(rule(question))
-
-
-def _several(best: Any) -> bool:
-    return isinstance(best, list | Set)
-
-
-def _names(best: Any) -> list[str]:
-    return sorted(map(name_of, best)) if _several(best) else [name_of(best)]

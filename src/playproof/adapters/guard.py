@@ -1,6 +1,7 @@
 """The checks around a user's game, which keep results sound and point errors at the user's own line."""
 
 import dataclasses
+from asyncio import _get_running_loop, _set_running_loop
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import isfinite
@@ -8,9 +9,11 @@ from typing import Any, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
+from playproof.adapters.global_random import GlobalRandom, Seeded
 from playproof.core.errors import BadInput, GameFault, Stalled
 from playproof.core.game import Episode, Game, Outcome, Picture, Remembering, Rule, Setup, Solver
 from playproof.core.game_reads import Reads
+from playproof.core.option_names import offered_name
 from playproof.core.question import Question
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
@@ -29,12 +32,14 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
     `script` is the file that defines it.
     """
     ranges: dict[str, tuple[float, float] | None] = {}
+    seeded: Seeded = set()
 
     def play(setup: Setup[Any]) -> Episode:
         if (key := repr(setup.settings)) not in ranges:
             ranges[key] = watched(reads, setup, game.conditions, setup.settings).scores
         try:
-            outcome = yield from _stepped(reads, setup, watched(reads, setup, game.play, setup), script)
+            episode = watched(reads, setup, game.play, setup)
+            outcome = yield from _stepped(reads, setup, episode, script, GlobalRandom(seeded))
             return _checked_outcome(outcome, ranges[key])
         except Stalled:
             raise
@@ -68,17 +73,26 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
     )
 
 
-def _stepped(reads: Reads, setup: Setup[Any], episode: Episode, script: Script | None) -> Episode:
+def _stepped(
+    reads: Reads, setup: Setup[Any], episode: Episode, script: Script | None, generators: GlobalRandom
+) -> Episode:
     answers: Any = None
     try:
         while True:
             if script:  # two games may take turns, and each may import a neighbour at any time
                 script.bring_to_front()
+            if event_loop := _get_running_loop():  # the game may start one of its own
+                _set_running_loop(None)
+            generators.enter()
             try:
                 turn = watched(reads, setup, episode.send, answers)
             except StopIteration as end:
                 outcome: Outcome = end.value
                 return outcome
+            finally:
+                generators.leave()
+                if event_loop:
+                    _set_running_loop(event_loop)
             answers = yield turn
     finally:
         watched(reads, setup, episode.close)
@@ -111,10 +125,12 @@ def _rule(reads: Reads, name: str, rule: Rule | Remembering) -> Rule | Rememberi
 
 
 def _require_offered(who: str, choice: str, question: Question) -> str:
-    if question.options and choice not in question.options:
+    if not question.options or (type(choice) is str and choice in question.options):
+        return choice
+    if (offered := offered_name(choice, question.options)) is None:
         options = ", ".join(question.options)
         raise GameFault(f"{who} chose {choice!r:.60}, which was not offered: choose from {options:.200}")
-    return choice
+    return offered
 
 
 def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:

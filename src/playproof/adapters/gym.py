@@ -11,10 +11,11 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from playproof.adapters.asking import MOST_DECISIONS, ROLE, facts_of
+from playproof.adapters.asking import MOST_DECISIONS, question_for
 from playproof.adapters.function import game
 from playproof.adapters.gym_envs import MASK, EnvPool, mask_of
 from playproof.adapters.observations import cache_key, default_facts
+from playproof.adapters.requests import ROLE
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Episode, Game, Group, Outcome, Setup, Turn
 from playproof.core.settings import pin_files
@@ -96,7 +97,9 @@ def gym_game(
     }
     base = game(_no_play, **usual | parts)
     about = f"The Gymnasium environment {env_id}."
-    return dataclasses.replace(base, about=about, settings=Settings, conditions=conditions, play=harness)
+    return dataclasses.replace(
+        base, about=about, settings=Settings, conditions=conditions, play=harness, open_roles=False
+    )
 
 
 def _no_play(choose: Any) -> None: ...
@@ -119,8 +122,10 @@ def _play(
                 seen = {key: value for key, value in seen.items() if key != MASK}
             key = None if describe or masked else cache_key(seen)
             if not (turn := turns.get((key, float(reward)))):
-                facts = facts_of(describe(seen)) if describe else default_facts(seen)
-                asked = [setup.question(ROLE, facts, offered)]
+                if describe:
+                    asked = [question_for(setup, describe(seen), offered, [*offered.values()])]
+                else:
+                    asked = [setup.question(ROLE, default_facts(seen), offered)]
                 turn = Turn(env, asked, text=msgspec.json.encode(asked), reward=float(reward))
                 if key:
                     turns[key, turn.reward] = turn

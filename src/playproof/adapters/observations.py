@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playproof.adapters.asking import plain_copy
+from playproof.adapters.facts import plain_copy
 
 _SMALL = 1024  # bytes
 _WHOLE = (int, np.integer)

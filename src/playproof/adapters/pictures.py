@@ -1,47 +1,83 @@
-"""The conversion of whatever a user's `draw` returns into RGB pictures."""
+"""The things that people pass as pictures, each made into a PNG or JPEG file."""
 
-import zlib
-from collections.abc import Callable, Iterator
+import os
+from hashlib import blake2b
+from io import BytesIO
+from pathlib import Path
 from typing import Any
 
-from playproof.core.game import Picture
+from playproof.core.pictures import FactPicture
 
-_CELL, _BORDER, _LEAST_WIDTH = (14, 20), 12, 320
-_JOINERS = dict.fromkeys([0xFE0F, 0x200D])  # parts of an emoji that take no room
+_LEAST_SIDE = 32  # a smaller array with three channels is more often a grid of codes, as in Minigrid
+_CHANNELS = (1, 3, 4)
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
 
-def pictures(draw: Callable[[Any], Any], state: Any) -> Iterator[Picture]:
-    """The picture of `state`, enlarged if small. `draw` may return text, a Pillow image or an array."""
+def is_picture(value: Any) -> bool:
+    """Whether `value` is an array of pixels, a picture's path or open file, or an image of a library."""
+    if (shape := getattr(value, "shape", None)) is not None:
+        return len(shape) == 3 and shape[2] in _CHANNELS and min(shape[:2]) >= _LEAST_SIDE
+    if isinstance(value, os.PathLike):
+        return Path(value).suffix.lower() in _SUFFIXES
+    # Pillow's images, pygame's surfaces and matplotlib's figures, without importing their libraries.
+    return isinstance(value, BytesIO) or any(hasattr(value, name) for name in ("getbands", "blit", "savefig"))
+
+
+def of_object(value: Any, number: int) -> FactPicture:
+    """The `number`th picture of a question, from a `value` that `is_picture`."""
+    from PIL import Image
+
+    if isinstance(value, os.PathLike):
+        return of_file(Path(value).read_bytes(), number)
+    if isinstance(value, BytesIO):
+        return of_file(value.getvalue(), number)
+    if hasattr(value, "savefig"):
+        value.savefig(file := BytesIO(), format="png")
+        return _of_image(Image.open(file), number)
+    if hasattr(value, "blit"):
+        from pygame.image import tobytes
+
+        return _of_image(Image.frombytes("RGB", value.get_size(), tobytes(value, "RGB")), number)
+    if hasattr(value, "getbands"):
+        return _of_image(value, number)
+    return _of_image(image_of_array(value), number, is_array=True)
+
+
+def of_file(file: bytes, number: int) -> FactPicture:
+    """The `number`th picture of a question, from its `file`. Raises OSError if that holds none."""
+    from PIL import Image
+
+    image = Image.open(BytesIO(file))
+    if image.format not in ("PNG", "JPEG"):
+        return _of_image(image, number)
+    return FactPicture(_label(number), _digest(file), *image.size).with_file(file)
+
+
+def image_of_array(array: Any) -> Any:
+    """A Pillow image of an `array` of pixels. Floats that stay within 0 and 1 are scaled up."""
     import numpy as np
     from PIL import Image
 
-    drawn = draw(state)
-    if isinstance(drawn, str):
-        drawn = _text_image(drawn.translate(_JOINERS).splitlines())
-    elif not isinstance(drawn, Image.Image):
-        values = np.asarray(drawn)
-        if values.ndim not in (2, 3) or values.dtype.kind not in "biuf" or not values.size:
-            raise TypeError(f"draw gives a text, a Pillow image or an array of pixels, and not {drawn!r:.40}")
-        scaled = values * 255.0 if values.max() <= 1 else values
-        drawn = Image.fromarray(scaled.clip(0, 255).astype(np.uint8))
-    times = max(1, _LEAST_WIDTH // max(drawn.size))
-    yield np.asarray(drawn.convert("RGB")).repeat(times, axis=0).repeat(times, axis=1)
+    values = np.asarray(array)
+    if values.dtype.kind in "bf" and values.max() <= 1:
+        values = values * 255.0
+    if values.shape[2:] == (1,):
+        values = values[:, :, 0]
+    return Image.fromarray(values if values.dtype == np.uint8 else values.clip(0, 255).astype(np.uint8))
 
 
-def _text_image(lines: list[str]) -> Any:
-    """A picture of text in which each character has its own cell, so that a map keeps its shape."""
-    from PIL import Image, ImageDraw, ImageFont
+def _of_image(image: Any, number: int, is_array: bool = False) -> FactPicture:
+    if image.mode not in ("L", "RGB", "RGBA"):
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    image.save(file := BytesIO(), "PNG", compress_level=1)
+    # Of the pixels, since another version of Pillow may write another file.
+    digest = _digest(f"{image.mode}{image.size}".encode() + image.tobytes())
+    return FactPicture(_label(number), digest, image.width, image.height, is_array).with_file(file.getvalue())
 
-    width, height = _CELL
-    across = max(_LEAST_WIDTH, width * max(map(len, lines), default=0) + 2 * _BORDER)
-    image = Image.new("RGB", (across, height * len(lines) + 2 * _BORDER), "#1d1a24")
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(16)
-    for row, line in enumerate(lines):
-        for column, mark in enumerate(line):
-            x, y = _BORDER + column * width, _BORDER + row * height
-            if mark.isascii():
-                pen.text((x + width / 2, y + height / 2), mark, "#f2eef8", font, "mm")
-            else:  # the font lacks it, so a colour of its own stands in
-                hue = zlib.crc32(mark.encode()) % 360
-                pen.rectangle((x, y, x + width - 1, y + height - 1), f"hsl({hue},60%,62%)")
-    return image
+
+def _label(number: int) -> str:
+    return f"<picture {number}>"
+
+
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()

@@ -13,6 +13,7 @@ from playproof.core.errors import BadInput, within
 from playproof.execution.experiment import Experiment, Result
 from playproof.execution.runner import Runner
 from playproof.execution.scheduler import ProgressCallback
+from playproof.execution.survey import surveyed
 from playproof.experiments.audit.ladder import (
     audit_searches,
     build_audit,
@@ -211,10 +212,12 @@ def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
         return without_searching(spec) if searches else spec
     for model in spec.models():  # a missing key should not wait for a search
         runner.models.prepare(model)
-    spec = checked(spec, runner.game_cache)
+    spec = checked(surveyed(spec, runner.models, runner.game_cache), runner.game_cache)
     if isinstance(options, AuditOptions):
         require_sound_solver(spec, runner.game_cache)
-    return with_found_rules(runner, spec, options.search_effort) if searches else spec
+    if not searches or "text" in spec.demands:  # the search finds only rules that pick
+        return spec
+    return with_found_rules(runner, spec, options.search_effort)
 
 
 def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:

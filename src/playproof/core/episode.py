@@ -56,11 +56,17 @@ class ConfiguredGame:
     """A game with its settings and instructions fixed, ready to play on any level and seed."""
 
     def __init__(
-        self, game: Game[Any], settings: Struct, drop: Collection[str] = (), prompt: str | None = None
+        self,
+        game: Game[Any],
+        settings: Struct,
+        drop: Collection[str] = (),
+        prompt: str | None = None,
+        pictures: bool = True,
     ) -> None:
         require_known("fact group", drop, game.groups)
         self.game = game
         self.settings = settings
+        self._pictures = pictures
         self.conditions = game.conditions(settings)
         if self.conditions.limits.lacks:
             raise BadInput(self.conditions.limits.lacks)
@@ -87,7 +93,9 @@ class ConfiguredGame:
 
     def setup(self, level: str, seed: int) -> Setup[Any]:
         """All that the episode on this `level` and `seed` depends on."""
-        return Setup(level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys)
+        return Setup(
+            level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys, self._pictures
+        )
 
     def right(self, turn: Turn, question: Question) -> list[str]:
         """The right options for a `question` of this `turn`, if the game knows them."""
@@ -115,7 +123,8 @@ class ConfiguredGame:
                         if len(question.options) == 1:
                             answers[role] = Answer(next(iter(question.options)), by="forced")
                         else:
-                            answers[role] = await players[role].decide(question, turn, number)
+                            player = players.get(role) or players[self.game.role_for(role)]
+                            answers[role] = await player.decide(question, turn, number)
                 except Unusable:
                     break
                 fingerprint.update(turn.text or _encode(turn.questions))
@@ -141,7 +150,7 @@ def _guessing(rule: Rule | Remembering, dropped: frozenset[str]) -> Rule | Remem
             return rule(question, rng)
         except GameFault as fault:
             if isinstance(fault.__cause__, KeyError) and dropped.intersection(fault.__cause__.args):
-                return rng.choice(question.actions)
+                return rng.choice(question.actions or [""])
             raise
 
     return play

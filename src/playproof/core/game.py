@@ -29,6 +29,8 @@ Rule = Callable[[Question, Random], str]
 
 # In Outcome.counts, where a game can tell who lost an episode.
 BLAME = {"harness": "the harness's failures", "player": "the player's failures"}
+TEXTS = "texts written"  # in Outcome.counts, where a user's loop asks for free text
+NO_TEXT = "failed on empty text"  # how such a loop ends, if it cannot go on with a player that cannot write
 
 
 class Remembering(Struct, frozen=True):
@@ -47,6 +49,7 @@ class Turn(Struct, frozen=True):
         withheld: The options that filters took from the first question, each with the reason.
         text: The questions as JSON, if the harness already has that. It saves encoding them.
         reward: What the step before added to the score, if the game says. Only the rule search reads it.
+        reads_probabilities: Whether the game may act on the probabilities or the confidence.
     """
 
     state: Any
@@ -55,6 +58,7 @@ class Turn(Struct, frozen=True):
     withheld: Mapping[str, str] | None = None
     text: bytes | None = None
     reward: float | None = None
+    reads_probabilities: bool = False
 
 
 class Outcome(Struct, frozen=True):
@@ -231,6 +235,7 @@ class Setup(Generic[S]):
         instructions: The prompt's text for each role.
         dropped: The names of the groups that are left out.
         dropped_keys: The facts that belong to those groups.
+        pictures: Whether pictures among a user's facts are taken as such, and not as numbers or text.
     """
 
     level: str
@@ -239,6 +244,7 @@ class Setup(Generic[S]):
     instructions: Mapping[str, str]
     dropped: frozenset[str]
     dropped_keys: frozenset[str]
+    pictures: bool = True
     _streams: list[tuple[str, Random]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def rng(self, purpose: str = "game") -> Random:
@@ -299,6 +305,7 @@ class Game(Generic[S]):
         play: The harness, which plays one episode.
         rules: The game's code players, by name: "rule" or "rule:NAME".
         baselines: The simple players that a model has to beat. Earlier ones win ties.
+        open_roles: Whether questions may name roles of their own, which the first role's player answers.
         writers: Code players for the roles that write, by name.
         solver: Makes one episode's perfect player, which reads the true state.
         right: Gives the right options for a state and a question, or none if that is slow to know.
@@ -320,6 +327,7 @@ class Game(Generic[S]):
     play: Callable[[Setup[S]], Episode]
     rules: Mapping[str, Rule | Remembering]
     baselines: tuple[str, ...]
+    open_roles: bool = False
     writers: Mapping[str, Rule] = field(default_factory=dict)
     solver: Callable[[], Solver] | None = None
     right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()
@@ -328,6 +336,10 @@ class Game(Generic[S]):
     remarks: Callable[[S], Sequence[str]] = lambda settings: ()
     staging: Staging = field(default_factory=Staging)
     origin: Origin | None = None
+
+    def role_for(self, asked: str) -> str:
+        """The one of `roles` whose player answers a question that has the role `asked`."""
+        return asked if asked in self.roles else next(iter(self.roles))
 
     @property
     def best_player(self) -> str:

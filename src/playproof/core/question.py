@@ -1,11 +1,14 @@
 """What a player is asked, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
+
+from playproof.core.pictures import FactPicture, with_pictures
 
 Decider = Literal["player", "fallback", "forced", "other"]
 # The option that is no action: a learning player asks for help with it.
@@ -22,6 +25,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
         options: Each option's description, as text, facts or None. With no options the question is open, and
             the answer's `choice` is the text that was written.
         form: A JSON schema, for an open question that wants JSON.
+        pictures: Those whose labels stand in the facts, or in the options' descriptions.
     """
 
     role: str
@@ -29,6 +33,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     facts: dict[str, Any]
     options: dict[str, Any]
     form: dict[str, Any] | None = None
+    pictures: tuple[FactPicture, ...] = ()
 
     @property
     def actions(self) -> list[str]:
@@ -36,6 +41,14 @@ class Question(Struct, frozen=True, omit_defaults=True):
         if self.options.get(INSUFFICIENT) != ASKING:  # the name alone may be a user's own
             return list(self.options)
         return [name for name in self.options if name != INSUFFICIENT] or list(self.options)
+
+    def for_code(self, form: Callable[[FactPicture], Any] = FactPicture.for_code) -> "Question":
+        """A copy for a user's code to read or change, with each picture's `form` in place of its label."""
+        copy = msgspec.json.decode(msgspec.json.encode(self), type=Question)
+        if not self.pictures:
+            return copy
+        facts, options = with_pictures([copy.facts, copy.options], self.pictures, form)
+        return replace(copy, facts=facts, options=options, pictures=self.pictures)
 
     def reordered(self, rng: Random) -> "Question":
         """The same question with its options shuffled by `rng`, so that another comes first."""
@@ -61,6 +74,7 @@ class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
         request: A digest of the questions that were sent, if a model was asked.
         cached: Whether the answer came from the cache.
         overruled: The player's own choice, if a fallback decided.
+        abstains: Whether it stands for no view at all: an empty text, or even probabilities.
     """
 
     choice: str
@@ -71,6 +85,7 @@ class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
     request: bytes | None = None
     cached: bool = False
     overruled: str | None = None
+    abstains: bool = False
 
 
 def confidence_of(probabilities: Mapping[str, float]) -> float:

@@ -11,9 +11,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from time import sleep
 from types import FrameType
@@ -56,6 +56,7 @@ class _Call:
 
 _calls: dict[int, tuple[_Call, Any] | None] = {}  # by thread: its call, and the Setup if it has one
 _last_resorts: dict[int, Callable[[Stalled], object]] = {}  # by thread
+_waits_for: dict[int, threading.Thread] = {}  # by thread: another that runs the game's code for it
 _watcher: threading.Thread | None = None
 has_stalled = False  # a game that was stopped may have left threads that never end
 
@@ -97,6 +98,16 @@ def watched(reads: game_reads.Reads, setup: Any, function: Callable[..., T], *ar
             if sys.gettrace() is _trace:
                 sys.settrace(None)
             raise call.fault from None
+
+
+@contextmanager
+def waiting_for(worker: threading.Thread) -> Iterator[None]:
+    """A block in which the game's code runs on the `worker`, so that a stall names a line of that."""
+    _waits_for[threading.get_ident()] = worker
+    try:
+        yield
+    finally:
+        del _waits_for[threading.get_ident()]
 
 
 def own_the_process() -> None:
@@ -143,8 +154,13 @@ def _watch() -> None:
             if entry:
                 entry[0].waited += _TICK
                 with suppress(BadInput, KeyError):  # the variable has been spoiled, or the thread has ended
-                    if entry[0].waited > patience() and _blame(*entry, sys._current_frames()[thread]):
+                    if entry[0].waited > patience() and _blame(*entry, _game_frame(thread)):
                         _stop(thread, entry[0])
+
+
+def _game_frame(thread: int) -> FrameType:
+    frames, worker = sys._current_frames(), _waits_for.get(thread)
+    return frames[worker.ident] if worker and worker.ident in frames else frames[thread]
 
 
 def _blame(call: _Call, setup: Any, frame: FrameType) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import GameFault
+from playproof.core.game import NO_TEXT
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import players_for
 from playproof.models.client.cache import CachedModel
@@ -52,6 +53,11 @@ class EpisodePlayer:
             )
         except GameFault as fault:
             raise GameFault(f"{fault}. Finished episodes and paid answers are kept") from fault.__cause__
+        if played.outcome and played.outcome.end == NO_TEXT and not spec.scores:
+            raise GameFault(
+                f"{spec.game} fails on the empty text of {spec.player.name}, which cannot write: "
+                "let the game go on, or give it `scores`, so that such an episode gets the worst"
+            )
         row = episode_row(number, played, spec.loss)
         unseeded = self.configured.conditions.unseeded and not spec.origin  # a user may be wrong about that
         if unseeded and played.outcome and spec.steady and not setup.left_to_chance():

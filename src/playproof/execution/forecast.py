@@ -15,6 +15,7 @@ from playproof.core.question import Answer, Question
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import StopEpisode, play_by_code, roles_of
 from playproof.models.client.forecast import Forecast, added, priced
+from playproof.models.picture_tokens import usual_tokens
 from playproof.players.model import bundle
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -76,24 +77,23 @@ class Forecaster:
         client, roles = self._models.client(player), roles_of(player, spec, configured.game)
         if player == spec.fallback:
             roles += roles_of(spec.player, spec, configured.game)
-        requests = [
-            sent
-            for turn, answers in sample.turns
-            for sent in _requests(turn, answers, roles, client.model.bundles)
-        ]
-        for role in roles:
-            if sent := [questions for questions in requests if questions[0].role == role]:
-                calls = ceil(
-                    configured.conditions.limits.most_decisions.get(role, len(sent) / sample.episodes)
-                )
-                size = fmean(len(msgspec.json.encode(questions)) for questions in sent)
-                tokens, cost = client.meter.expected(size, sent[0])
-                yield priced(1, calls, calls * tokens, calls * cost, client.meter.pricing)
+        by_role: dict[str, list[list[Question]]] = {}
+        for turn, answers in sample.turns:
+            own = None if configured.game.open_roles else roles
+            for questions in _requests(turn, answers, own, client.model.bundles):
+                client.model.require_takes(client.name, questions)
+                by_role.setdefault(questions[0].role, []).append(questions)
+        for role, sent in by_role.items():
+            calls = ceil(configured.conditions.limits.most_decisions.get(role, len(sent) / sample.episodes))
+            size = fmean(len(msgspec.json.encode(questions)) for questions in sent)
+            tokens, cost = client.meter.expected(size, max(sent, key=usual_tokens))
+            yield priced(1, calls, calls * tokens, calls * cost, client.meter.pricing)
 
 
 def _requests(
-    turn: Turn, answers: Mapping[str, Answer], roles: Sequence[str], bundles: bool
+    turn: Turn, answers: Mapping[str, Answer], roles: Sequence[str] | None, bundles: bool
 ) -> Iterable[list[Question]]:
-    asked = [q for q in turn.questions if q.role in roles and q.role in answers and len(q.options) != 1]
+    own = (q for q in turn.questions if roles is None or q.role in roles)
+    asked = [q for q in own if q.role in answers and len(q.options) != 1]
     sent = (bundle(q, turn, roles) if bundles else [q] for q in asked)
     return {questions[0].role: questions for questions in sent}.values()

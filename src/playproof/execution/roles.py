@@ -36,7 +36,8 @@ def players_for(
     """
 
     def model(player_spec: PlayerSpec, roles: Collection[str]) -> ModelPlayer:
-        return ModelPlayer(models[player_spec.name], roles, f"{setup.level}/{setup.seed}", priority)
+        own = None if game.open_roles else roles
+        return ModelPlayer(models[player_spec.name], own, f"{setup.level}/{setup.seed}", priority)
 
     seated = {
         player_spec.name: model(player_spec, roles_of(player_spec, spec, game))

@@ -10,6 +10,7 @@ from playproof.core.game import Turn
 from playproof.core.question import Answer
 from playproof.execution.replay import DecisionRecord, chosen_episodes, decisions, rebuild
 from playproof.players.code import code_player
+from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.replies import UnusableReply, raw_reply, unusable_replies
 from playproof.storage.store import Store
@@ -25,6 +26,7 @@ class DecisionDetails(DecisionRecord):
         unusable_replies: Earlier replies to this question that could not be used.
         rule_choice: What the player `rule` picks for the same question.
         why_no_rule_choice: The reason, where `rule_choice` is None.
+        pictures: Those that the question holds, by label, as data URLs.
     """
 
     reply: str | None
@@ -32,6 +34,7 @@ class DecisionDetails(DecisionRecord):
     unusable_replies: list[UnusableReply]
     rule_choice: str | None
     why_no_rule_choice: str | None
+    pictures: dict[str, str]
 
 
 def turn_details(store: Store, run: Run, episode: int, turn: int) -> list[DecisionDetails]:
@@ -46,7 +49,7 @@ def turn_details(store: Store, run: Run, episode: int, turn: int) -> list[Decisi
         by_rule, why_no_rule = _rule_choices(run, row, turn), "the rule gives no choice for this question"
     except BadInput as error:
         by_rule, why_no_rule = {}, str(error)
-    details = []
+    details, pictures = [], _pictures(store, run, row, turn)
     for record in decisions(store, run, episode):
         if record.turn == turn:
             decision, site = made[record.role], f"{record.level}/{record.seed}/{turn}"
@@ -59,9 +62,28 @@ def turn_details(store: Store, run: Run, episode: int, turn: int) -> list[Decisi
                     unusable_replies=unusable_replies(store, run, site, decision),
                     rule_choice=by_rule.get(record.role),
                     why_no_rule_choice=None if record.role in by_rule else why_no_rule,
+                    pictures=pictures.get(record.role, {}),
                 )
             )
     return details
+
+
+def _pictures(store: Store, run: Run, row: EpisodeRow, wanted: int) -> dict[str, dict[str, str]]:
+    """A turn's pictures by role: those stored with a model's question, or else as the game rebuilds them."""
+    requests = {decision.answer.request for decision in row.decisions() if decision.turn == wanted}
+    asked = [question for digest in requests if digest for question in stored_questions(store, digest)]
+
+    def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
+        if number == wanted:
+            asked.extend(turn.questions)
+
+    if not asked and "pictures" in run.spec.demands:
+        with suppress(BadInput):
+            if not rebuild(run.spec.load_game(), run, row, watch):
+                asked.clear()
+    return {
+        q.role: {picture.label: picture.data_url() for picture in q.pictures if picture.file} for q in asked
+    }
 
 
 def _why_no_reply(decision: Decision) -> str:
@@ -83,7 +105,7 @@ def _rule_choices(run: Run, row: EpisodeRow, wanted: int) -> dict[str, str]:
         for question in turn.questions:
             if number <= wanted and question.role in answers and len(question.options) > 1:
                 with suppress(BadInput):  # a user's rule may fail in a state that it never reaches itself
-                    answer = at_once(rules[question.role].decide(question, turn, number))
+                    answer = at_once(rules[game.role_for(question.role)].decide(question, turn, number))
                     if number == wanted:
                         choices[question.role] = answer.choice
 

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from playproof.core.keys import without_keys
+from playproof.core.option_names import offered_name
 from playproof.core.question import Answer, Question, confidence_of, top_answer
 
 _ROUNDING = 0.005 + 1e-9  # servers round each probability to two decimals
@@ -52,15 +53,32 @@ def written(text: Any) -> Answer:
 def free_form(question: Question, value: Any) -> Answer:
     """The Answer in a user's `value`: an option, probabilities by option, or a mapping that has both."""
     if not question.options:
+        if isinstance(value, Real):
+            return written(str(value))
         return written(json.dumps(value, default=str) if question.form and isinstance(value, dict) else value)
     if not isinstance(value, Mapping):
-        return checked(question, value)
-    if not isinstance(value.get("choice"), str) and not isinstance(value.get("probabilities"), Mapping):
+        return checked(question, _as_offered(question, value))
+    if not _is_whole_answer(question, value):
         value = {"probabilities": value}
-    choice, probabilities = value.get("choice"), value.get("probabilities")
+    choice, probabilities = _as_offered(question, value.get("choice")), value.get("probabilities")
+    if isinstance(probabilities, Mapping):
+        probabilities = {_as_offered(question, option): share for option, share in probabilities.items()}
     if choice is None:
         choice = top_answer(_distribution(question, probabilities)).choice
     return checked(question, choice, probabilities, value.get("confidence"))
+
+
+def _is_whole_answer(question: Question, value: Mapping[Any, Any]) -> bool:
+    """Whether `value` has a choice or probabilities as its fields, and is not the probabilities itself."""
+    if isinstance(value.get("choice"), str) or isinstance(value.get("probabilities"), Mapping):
+        return True
+    return "choice" in value and "choice" not in question.options
+
+
+def _as_offered(question: Question, value: Any) -> Any:
+    """The name of the option that `value` stands for, or else `value` itself."""
+    name = offered_name(value, question.options)
+    return value if name is None else name
 
 
 def part(value: Any, *path: str | int) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from playproof.core.errors import BadInput
 from playproof.core.keys import Redactor, excerpt
 from playproof.core.question import Answer, Question
 from playproof.models.answers import BadAnswer
@@ -80,6 +81,26 @@ class Model:
     def require_fit(self, name: str, questions: Sequence[Question], size: int) -> None:
         """Raise TooLong, before anything is sent, if questions of `size` bytes cannot be read whole."""
         require_fit(name, self.config, questions, size)
+
+    def require_able(self, name: str, text: bool, pictures: bool) -> None:
+        """Raise BadInput if the model, called `name`, is to write `text` or take `pictures`, and cannot."""
+        if text and not self.config.writes:
+            raise BadInput(
+                f"the game asks for free text, and {name} only picks among options: "
+                "use a chat model, a command or a Python function"
+            )
+        if pictures and not self.config.takes_pictures:
+            unless = ""
+            if self.config.protocol == "systemone" and self.config.pictures is None:
+                unless = ". If it does take them, give it `pictures = true` in playproof.toml"
+            raise BadInput(
+                f"the game's facts hold a picture, and {name} takes none: "
+                f"use a vision model, or leave the picture out{unless}"
+            )
+
+    def require_takes(self, name: str, questions: Sequence[Question]) -> None:
+        """The same, for one request's `questions`."""
+        self.require_able(name, not questions[0].options, bool(questions[0].pictures))
 
     def most_output_tokens(self, question: Question) -> int:
         """The most output tokens that a request for this question can be billed for."""

@@ -33,6 +33,7 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     timeout: Positive | None = None
     context: Annotated[int, Meta(gt=0)] | None = None  # tokens that it reads before it cuts
     deterministic: bool = False
+    pictures: bool | Literal["inline"] | None = None  # whether it takes them; "inline" is in the state itself
     label: str = ""
     extra: dict[str, Any] = {}  # more fields for each request body
 
@@ -57,6 +58,13 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     @property
     def writes(self) -> bool:
         return self.protocol not in ("systemone", "embedding")
+
+    @property
+    def takes_pictures(self) -> bool:
+        """A chat server refuses those that it cannot take. A System One server may ignore them unseen."""
+        if self.protocol in ("claude", "embedding"):
+            return False
+        return self.protocol != "systemone" if self.pictures is None else bool(self.pictures)
 
     @property
     def cacheable(self) -> bool:

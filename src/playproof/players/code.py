@@ -12,10 +12,14 @@ from playproof.core.question import Answer, Question, top_answer
 from playproof.models.phrases import match, shared_words
 
 BY_POSITION = {"option:first": 0, "option:last": -1}
+BLANK = "blank"  # it writes nothing, and gives even probabilities
+_NO_TEXT = Answer("", abstains=True)
 
 
 def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
     """The baseline called `name` for one episode. Rules and the solver need the `game` that has them."""
+    if name == BLANK:
+        return _Blank(rng)
     if name == "random":
         return _Uniform(rng)
     if name == "overlap":
@@ -27,31 +31,43 @@ def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
         return _ByRule(lambda q, _: option if option in q.options else next(iter(q.options)), rng)
     assert game
     if name in game.writers:
-        return _ByRule(game.writers[name], rng)
+        return _ByRule(game.writers[name], rng, writes=True)
     if name == "perfect" and game.solver:
         return _Solver(game.solver())
     rule = game.rules[name]
-    return _WithMemory(rule, rng) if isinstance(rule, Remembering) else _ByRule(rule, rng)
+    writes = name in game.baselines or not game.open_roles  # a searched rule only picks
+    return _WithMemory(rule, rng, writes) if isinstance(rule, Remembering) else _ByRule(rule, rng, writes)
+
+
+class _Blank:
+    """A player with no view. What it scores is what the game's own fallback is worth."""
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        return Answer(self._rng.choice(question.actions), abstains=True) if question.options else _NO_TEXT
 
 
 class _ByRule:
-    def __init__(self, rule: Rule, rng: Random) -> None:
-        self._rule, self._rng = rule, rng
+    def __init__(self, rule: Rule, rng: Random, writes: bool = False) -> None:
+        self._rule, self._rng, self._writes = rule, rng, writes
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
-        return Answer(self._rule(question, self._rng))
+        return Answer(self._rule(question, self._rng)) if question.options or self._writes else _NO_TEXT
 
 
 class _WithMemory:
     remembers = True
 
-    def __init__(self, remembering: Remembering, rng: Random) -> None:
+    def __init__(self, remembering: Remembering, rng: Random, writes: bool) -> None:
+        self._writes = writes
         self._make, self._rule, self._rng = remembering.make, remembering.make(), rng
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         if turn.forget:
             self._rule = self._make()
-        return Answer(self._rule(question, self._rng))
+        return Answer(self._rule(question, self._rng)) if question.options or self._writes else _NO_TEXT
 
 
 class _Uniform:
@@ -64,6 +80,8 @@ class _Uniform:
 
 @lru_cache(maxsize=1024)
 def _guesses(actions: tuple[str, ...]) -> list[Answer]:
+    if not actions:
+        return [_NO_TEXT]
     even = dict.fromkeys(actions, 1 / len(actions))
     return [Answer(action, probabilities=even, confidence=0.0) for action in actions]
 
@@ -72,6 +90,8 @@ class _Overlap:
     """Picks the option that shares the most words with the question."""
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        if not question.options:
+            return _NO_TEXT
         actions = {name: question.options[name] for name in question.actions}
         return top_answer(match(replace(question, options=actions), shared_words))
 

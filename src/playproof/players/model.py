@@ -12,11 +12,17 @@ from playproof.models.base import MEMORY
 from playproof.models.client.cache import CachedModel
 
 
-def bundle(question: Question, turn: Turn, roles: Collection[str]) -> list[Question]:
-    """The questions of this `turn`, among the model's `roles`, that can go in one request with `question`."""
+def bundle(question: Question, turn: Turn, roles: Collection[str] | None) -> list[Question]:
+    """The questions of this `turn`, among the model's `roles`, that can go in one request with `question`.
+
+    With None for `roles`, the model plays them all.
+    """
     if not question.options:
         return [question]
-    return [q for q in turn.questions if q.role in roles and q.facts == question.facts and len(q.options) > 1]
+    own = (q for q in turn.questions if roles is None or q.role in roles)
+    return [
+        q for q in own if q.facts == question.facts and q.pictures == question.pictures and len(q.options) > 1
+    ]
 
 
 class ModelPlayer:
@@ -24,12 +30,14 @@ class ModelPlayer:
 
     Args:
         answers: The model, behind its cache.
-        roles: The roles that it plays.
+        roles: The roles that it plays, or None for all.
         episode: Names the episode in the cache.
         priority: Its place in the queue for requests.
     """
 
-    def __init__(self, answers: CachedModel, roles: Collection[str], episode: str, priority: int) -> None:
+    def __init__(
+        self, answers: CachedModel, roles: Collection[str] | None, episode: str, priority: int
+    ) -> None:
         self._model, self._roles = answers, roles
         self._episode, self._priority = episode, priority
         self.remembers = answers.client.model.remembers

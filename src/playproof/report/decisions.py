@@ -8,6 +8,7 @@ from playproof.analysis.stats.scale import figure
 from playproof.execution.replay import DecisionRecord
 from playproof.execution.turn_details import DecisionDetails
 from playproof.report.console import say
+from playproof.report.outline import outline
 
 
 def print_writings(records: Sequence[DecisionRecord]) -> None:
@@ -54,6 +55,8 @@ def print_turn(decisions: Sequence[DecisionDetails]) -> None:
             say("The question was not stored, and the game can no longer rebuild it.")
         _print_section("Instructions", each.instructions)
         _print_section("Facts", _listed(each.facts or {}))
+        for label, data_url in each.pictures.items():
+            _print_section(f"{label}, in outline (--json has its file)", outline(data_url))
         _print_section("Options", _listed(each.options or {}))
         _print_section(f"Answer ({_decider(each)})", each.choice or "(nothing)")
         _print_probabilities(each)

@@ -15,6 +15,7 @@ from playproof.players.found import FITTED
 
 _ABOUT_RUNGS = {
     "random": "chance",
+    "blank": "no text, even probabilities",
     "option:first": "the first option",
     "option:last": "the last option",
     "overlap": "word matching, no model",

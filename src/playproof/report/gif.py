@@ -9,6 +9,7 @@ from pathlib import Path
 from time import thread_time
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 from PIL import Image, ImageFont
 from PIL.ImageDraw import ImageDraw
@@ -17,6 +18,7 @@ from playproof.api.files import replacing
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game import Picture, Turn
+from playproof.core.pictures import FactPicture, side_by_side
 from playproof.core.question import Answer
 from playproof.execution.replay import chosen_episodes, rebuild
 from playproof.storage.records import EpisodeRow, Run
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 
 MOST_PICTURES, _MOST_PIXELS = 5000, 300_000_000
 _CAPTION_HEIGHT, _FONT = 24, ImageFont.load_default(13)
+_LONGEST_SAID = 200  # characters of a free text
 _LAST_PICTURE_MS = 2000
 _GIF = {"format": "GIF", "optimize": False}
 # With no key frames, several times smaller than the GIF.
@@ -115,20 +118,23 @@ def _draw_turns(
     configured: ConfiguredGame, run: Run, row: EpisodeRow, take: Callable[[int, Iterator[Image.Image]], None]
 ) -> None:
     """Replay an episode, and pass `take` each turn's pictures. They are drawn only if it reads them."""
-    if not (draw := configured.game.draw):
+    game, draw = configured.game, configured.game.draw
+    if not (draw or "pictures" in run.spec.demands):
         raise BadInput(f"{configured.game.name} has no draw function, so there is nothing to show")
     latest, caption = 0, f"episode {row.number}"
 
-    def pictures(state: object) -> Iterator[Image.Image]:
-        if state is not None:
-            yield from (_captioned(picture, caption) for picture in draw(state))
+    def pictures(state: object, shown: Sequence[FactPicture] = ()) -> Iterator[Image.Image]:
+        if draw and state is not None:
+            yield from (_captioned(_above(picture, shown), caption) for picture in draw(state))
+        elif shown:
+            yield _captioned(side_by_side(shown), caption)
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         nonlocal latest, caption
-        take(latest, pictures(turn.state))
+        take(latest, pictures(turn.state, turn.questions[0].pictures if turn.questions else ()))
         latest = number
         caption = f"turn {number}:   " + ",  ".join(
-            f"the {role} wrote" if configured.game.roles[role].writes else _said(answer)
+            f"the {role} wrote" if game.roles[game.role_for(role)].writes else _said(answer)
             for role, answer in answers.items()
         )
 
@@ -155,7 +161,20 @@ def _animated(
 def _said(answer: Answer) -> str:
     if answer.by != "player":
         return f"{answer.choice} ({answer.by}" + (f", not {answer.overruled})" if answer.overruled else ")")
-    return answer.choice + ("" if answer.confidence is None else f" (confidence {answer.confidence:.2f})")
+    return " ".join(answer.choice.split())[:_LONGEST_SAID] + (
+        "" if answer.confidence is None else f" (confidence {answer.confidence:.2f})"
+    )
+
+
+def _above(drawn: Picture, shown: Sequence[FactPicture]) -> Picture:
+    """What the game has `drawn`, above any pictures that the player was `shown`."""
+    if not shown:
+        return drawn
+    top, bottom = Image.fromarray(drawn), Image.fromarray(side_by_side(shown))
+    both = Image.new("RGB", (max(top.width, bottom.width), top.height + bottom.height))
+    both.paste(top)
+    both.paste(bottom, (0, top.height))
+    return np.asarray(both)
 
 
 def _captioned(picture: Picture, caption: str) -> Image.Image:

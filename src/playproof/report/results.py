@@ -67,7 +67,8 @@ def _audit_details(result: AuditResult, brief: bool) -> list[tuple[str, str]]:
         details.append(("Changed", "; ".join(result.changes)))
     across, places = None if brief else result.across_levels, result.scale.places
     details += difference_rows(f"Lead over {result.baseline}", result.difference, across, places=places)
-    details.append(("Against random", result.versus_random))
+    if result.versus_random:
+        details.append(("Against random", result.versus_random))
     for name, control in result.controls.items():
         for title, gap in difference_rows(f"Lead over {name}", control.difference, places=places):
             details.append((title, f"{gap}: {control.verdict}"))

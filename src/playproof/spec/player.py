@@ -11,10 +11,10 @@ from playproof.core.game import Game
 from playproof.core.keys import without_keys
 from playproof.models.config import ModelConfig
 from playproof.models.lookup import find_model, model_names
-from playproof.players.code import BY_POSITION
+from playproof.players.code import BLANK, BY_POSITION
 from playproof.players.found import AUTO, FITTED
 
-_CODE = ("random", "overlap", "perfect", "rule", "always")
+_CODE = ("random", BLANK, "overlap", "perfect", "rule", "always")
 LONGEST_NAME = 4096
 
 
@@ -62,11 +62,11 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Play
         if all(each.options for each in roles):
             require_known("option", [rest], (option for each in roles for option in each.options))
     rules: Iterable[str] = dict.fromkeys(["rule", *game.rules, AUTO, FITTED]) if game else ()
-    if head == "always" or name in ("random", "overlap", "perfect", *BY_POSITION, *rules):
+    if head == "always" or name in ("random", BLANK, "overlap", "perfect", *BY_POSITION, *rules):
         return PlayerSpec(name)
     if head in ("command", "systemone", "openai") and without_keys(name) != name:
         raise BadInput("a player's name is stored, so it cannot hold a key: pass that in the environment")
     if head not in _CODE and (config := find_model(name)):
         return PlayerSpec(name, config)
-    known = ["random", "always:OPTION", *BY_POSITION, *rules, "perfect", "overlap", *model_names()]
+    known = ["random", BLANK, "always:OPTION", *BY_POSITION, *rules, "perfect", "overlap", *model_names()]
     raise unknown("player", name if head in _CODE else head, known)

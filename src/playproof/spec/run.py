@@ -25,6 +25,7 @@ from playproof.spec.options import OnInvalid, Options, declared
 from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for
 
 EPISODES = 10  # for each level, unless the user says otherwise
+Demand = Literal["text", "usable text", "pictures", "probabilities"]  # with "usable text", an empty one fails
 
 
 class RunSpec(Struct, frozen=True, kw_only=True):
@@ -62,6 +63,8 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     own_name: str = ""  # of a user's game inside its file
     from_copy: bool = False  # `origin` is the store's copy of a game that has been edited since
     withdrawn: str | None = None  # why its episodes are false, once a check has shown that
+    demands: list[Demand] = []  # what a user's loop was seen to ask for, besides plain choices
+    pictures: bool = False  # runs of 0.2.0 took an array of pixels as numbers
 
     @property
     def address(self) -> str:
@@ -145,7 +148,11 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         if found:
             game = dataclasses.replace(game, rules={"rule": found[AUTO], **game.rules, **found})
         configured = ConfiguredGame(
-            game, settings.parse(game.settings, self.settings, "setting"), self.drop, self.prompt
+            game,
+            settings.parse(game.settings, self.settings, "setting"),
+            self.drop,
+            self.prompt,
+            self.pictures,
         )
         if configured.conditions.inputs != self.inputs:
             raise BadInput("the files that the game reads have changed since this was played")
@@ -209,6 +216,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         scores=configured.conditions.scores,
         origin=game.origin,
         own_name=games.own_name(game.origin),
+        pictures=True,
     )
 
 

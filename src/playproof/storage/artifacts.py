@@ -5,6 +5,8 @@ from collections import defaultdict
 from playproof.core.game_reads import Reads
 from playproof.storage.store import Store
 
+PICTURE = "picture/"  # and its digest: the file of a picture in a stored question
+
 
 def load(store: Store, key: str) -> bytes | None:
     """The value under `key`, if there is one."""
@@ -15,6 +17,11 @@ def load(store: Store, key: str) -> bytes | None:
 def save(store: Store, key: str, value: bytes) -> None:
     """Store `value` under `key`, in place of any other."""
     store.db.execute("INSERT OR REPLACE INTO artifacts VALUES (?, NULL, ?)", (key, value))
+
+
+def save_once(store: Store, key: str, value: bytes) -> None:
+    """Store a `value` that follows from its `key`, unless it is there."""
+    store.db.execute("INSERT OR IGNORE INTO artifacts VALUES (?, NULL, ?)", (key, value))
 
 
 def dependencies(store: Store, game: str) -> dict[str, Reads]:

@@ -19,6 +19,8 @@ from playproof.models.client.call_log import (
 )
 from playproof.models.client.recheck import MOST_QUESTIONS
 from playproof.models.versions import CONTRADICTED, marked
+from playproof.storage import artifacts
+from playproof.storage.artifacts import PICTURE
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -137,6 +139,8 @@ class StoredCallLog(CallLog):
         packed = zlib.compress(request.text, 1)
         with self._db.transaction():  # or `delete` could take the questions for unused
             self._db.execute("INSERT OR IGNORE INTO requests VALUES (?, ?)", (request.digest, packed))
+            for picture in request.pictures:
+                artifacts.save_once(self._store, PICTURE + picture.digest, picture.file)
             self._add(request, call, used)
         if len(self._stored_requests) < _MOST_REMEMBERED:
             self._stored_requests.add(request.digest)
@@ -158,4 +162,8 @@ def stored_questions(store: Store, digest: bytes) -> list[Question]:
     row = store.db.execute("SELECT questions FROM requests WHERE digest = ?", (digest,)).fetchone()
     if row is None:
         raise store.db.damaged("a question is missing")
-    return msgspec.json.decode(zlib.decompress(row[0]), type=list[Question])
+    questions = msgspec.json.decode(zlib.decompress(row[0]), type=list[Question])
+    for question in questions:
+        for picture in question.pictures:
+            picture.with_file(artifacts.load(store, PICTURE + picture.digest) or b"")
+    return questions

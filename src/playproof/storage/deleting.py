@@ -1,8 +1,13 @@
 """Taking rows out of the store. The caller holds the transaction, and has checked that nothing needs them."""
 
+import zlib
 from collections.abc import Collection, Iterable
 
+import msgspec
+
+from playproof.core.question import Question
 from playproof.models.client.call_log import source_of
+from playproof.storage.artifacts import PICTURE
 from playproof.storage.records import Run, Study
 from playproof.storage.schema import NO_RUN
 from playproof.storage.store import Store
@@ -64,6 +69,17 @@ def delete_unused_questions(store: Store) -> None:
             unused.difference_update(decision.answer.request for decision in row.decisions())
     for digest in unused:
         store.db.execute("DELETE FROM requests WHERE digest = ?", (digest,))
+    if unused:
+        _delete_unused_pictures(store)
+
+
+def _delete_unused_pictures(store: Store) -> None:
+    unused = {key for (key,) in store.db.execute(f"SELECT key FROM artifacts WHERE key LIKE '{PICTURE}%'")}
+    for (packed,) in store.db.execute("SELECT questions FROM requests") if unused else ():
+        for question in msgspec.json.decode(zlib.decompress(packed), type=list[Question]):
+            unused.difference_update(PICTURE + picture.digest for picture in question.pictures)
+    for key in unused:
+        store.db.execute("DELETE FROM artifacts WHERE key = ?", (key,))
 
 
 def delete_unused_artifacts(store: Store) -> list[str]:
@@ -74,7 +90,9 @@ def delete_unused_artifacts(store: Store) -> list[str]:
     for key in unused:
         store.db.execute("DELETE FROM artifacts WHERE key = ?", (key,))
     if not needed:
-        store.db.execute("DELETE FROM artifacts")
+        store.db.execute(
+            f"DELETE FROM artifacts WHERE key NOT LIKE '{PICTURE}%'"
+        )  # they go with their questions
         store.db.execute("DELETE FROM dependencies")
     return unused
 

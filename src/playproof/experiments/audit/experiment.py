@@ -11,6 +11,7 @@ from playproof.experiments.audit.judging import default_margin
 from playproof.experiments.audit.record import Audit
 from playproof.experiments.audit.result import AuditResult, audit_result
 from playproof.models.client.cache import VersionMoved
+from playproof.players.code import BLANK
 from playproof.spec.run import RunSpec
 from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
@@ -37,7 +38,8 @@ class AuditExperiment(Experiment[AuditResult]):
                 spec, audit.most_rounds, audit.baseline_versions, audit.against, audit.baseline_plays_on
             )
         # Many games have no end for a player that never varies.
-        return Arm(spec, audit.most_rounds, optional=name in audit.fixed_choices and name != audit.player)
+        may_fail = name in audit.fixed_choices or (name == BLANK and name != audit.baseline)
+        return Arm(spec, audit.most_rounds, optional=may_fail and name != audit.player)
 
     def _comparisons(self) -> list[Versus]:
         audit = self.audit
@@ -59,7 +61,8 @@ class AuditExperiment(Experiment[AuditResult]):
     def leave_out(self, name: str) -> None:
         super().leave_out(name)
         for names in (self.rungs, self.audit.fixed_choices, self.audit.simple):
-            names.remove(name)
+            if name in names:
+                names.remove(name)
         self.comparisons = self._comparisons()
         self.first_run.progress.warnings.append(
             f"The game fails or never ends for {name}, so that is left out."

@@ -12,7 +12,9 @@ from playproof.analysis.stats.rivals import Decided, Rivalry, deciding_rival, pl
 from playproof.analysis.stats.scale import usual_margin
 from playproof.analysis.stats.verdicts import shared_by
 from playproof.analysis.versus import Versus
+from playproof.core.game import TEXTS
 from playproof.experiments.audit.record import Audit
+from playproof.players.code import BLANK
 from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
 from playproof.storage.store import Store
@@ -32,18 +34,21 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         stored = Side(rungs[audit.baseline], audit.baseline, "the stored baseline")
         return Judgement(compare_runs(store, player, stored, audit.margin, audit.most_rounds), False)
 
-    scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, "random", *audit.baselines)}
+    scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, *audit.baselines)}
     versus = Versus(audit.player, audit.baselines)
     rivalries = {
         name: versus.rivalry(name, scores, audit.margin, audit.most_rounds) for name in versus.rivals
     }
     above_chance = [name for name in audit.baselines if _beats_chance(scores, name, len(audit.baselines))]
+    wrote = _wrote_text(store, rungs[audit.player])
+    if wrote:  # what cannot write is no match for a player that can
+        above_chance = [name for name in above_chance if name == "rule"]
 
     def against(names: list[str]) -> Comparison:
         decided = deciding_rival({name: rivalries[name] for name in names})
-        rival = Side(
-            rungs[decided.rival], decided.rival, _about(decided, above_chance, rungs[decided.rival].spec)
-        )
+        run = rungs[decided.rival]
+        about = _about_writer(decided, above_chance) if wrote else _about(decided, above_chance, run.spec)
+        rival = Side(run, decided.rival, about)
         margin = rivalries[decided.rival].margin
         return compare_runs(store, player, rival, margin, audit.most_rounds, decided.family)
 
@@ -52,6 +57,8 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         itself = f"{audit.player} is itself one of the simple players, so it adds nothing to them."
         others = [name for name in audit.baselines if not _same_scores(rivalries[name])]
         found = replace(found, summary=f"{itself} {against(others).summary}" if others else itself)
+    if wrote:
+        found = replace(found, summary=f"{found.summary} {_what_remains(audit)}")
     search = player.run.spec.search
     if search and search.leak:
         leak = f"the fact {search.leak.fact} alone gives the solver's choice every time"
@@ -86,7 +93,9 @@ def default_margin(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> floa
 
 
 def _beats_chance(scores: Mapping[str, Scores], name: str, family: int) -> bool:
-    both = paired(scores[name], scores["random"])
+    if (chance := scores.get("random", scores.get(BLANK))) is None:
+        return False
+    both = paired(scores[name], chance)
     return plainly_ahead(both.ours - both.theirs, shared_by(family, Z95))
 
 
@@ -98,7 +107,35 @@ def _about(decided: Decided, above_chance: list[str], rival: RunSpec) -> str:
     """The words that follow the rival's name in the verdict."""
     if decided.verdict == "better" and not above_chance:
         return "but only chance was beaten, since no simple player is shown to beat chance"
+    if decided.rival == BLANK:
+        return "which gives even probabilities, and so leaves the play to the game's own code"
     if decided.rival in above_chance:
         found = rival.found_rules().get(rival.player.name)
         return (found and found.fitted_size) or "a few lines of code"
     return "which is chance" if decided.rival == "random" else "which is not shown to beat chance"
+
+
+def _wrote_text(store: Store, run: Run) -> bool:
+    """Whether a user's loop asks for free text, which may show only once the player gets far enough."""
+    if "text" in run.spec.demands or not run.spec.origin:
+        return "text" in run.spec.demands
+    return any(TEXTS in row.tally.counts for row in store.episodes(run, decisions=False))
+
+
+def _about_writer(decided: Decided, above_chance: list[str]) -> str:
+    """The words that follow the rival's name, where the player wrote text."""
+    if decided.rival in above_chance:
+        return "a few lines of code"
+    return "which is not shown to beat writing nothing" if decided.rival == "rule" else "which writes nothing"
+
+
+def _what_remains(audit: Audit) -> str:
+    """The sentence that says which simple players there are, where the player wrote text."""
+    if "random" in audit.baselines:
+        said = "The game asked it for free text, for which random, fixed and searched players gave none."
+    else:
+        remain = " and ".join(audit.baselines) + (" remain" if audit.simple else " remains")
+        said = f"The game asks for free text, so players that cannot write are left out, and only {remain}."
+    if "rule" not in audit.baselines:
+        said += " No code that writes was compared: for that, give the game a `rule`."
+    return said

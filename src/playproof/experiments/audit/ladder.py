@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from playproof.analysis.stats.scale import usual_margin
 from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
+from playproof.core.errors import BadInput
 from playproof.core.game import Control, Game
 from playproof.execution.game_cache import GameCache
 from playproof.execution.runner import Runner
@@ -21,6 +22,7 @@ from playproof.experiments.audit.tryouts import Picks, Tryout
 from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.deep.arms import droppable
 from playproof.experiments.deep.parts import DeepRecord
+from playproof.players.code import BLANK
 from playproof.players.found import AUTO, FITTED
 from playproof.spec.options import AuditOptions
 from playproof.spec.player import PlayerSpec
@@ -76,6 +78,8 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
     rungs = _code_rungs(spec, configured)
     if earlier:
         baseline = plan_baseline(runner.store, runner.models, audit, spec, earlier, options.episodes)
+    elif "text" in spec.demands:
+        _pick_writers(audit, spec, configured, options)
     else:
         _pick_baselines(audit, spec, configured, None if options.dry_run else runner.game_cache)
         rungs += audit.fixed_choices
@@ -111,12 +115,33 @@ def stored_audit(runner: Runner, run: Run) -> AuditExperiment:
 
 
 def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
-    names = ["random", *_rules(configured), *configured.conditions.audit.learners]
+    names = [*_by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
     if configured.game.solver:
         names.append("perfect")
     if spec.player.config and spec.player.config.protocol == "embedding":
         names.append("overlap")
     return names
+
+
+def _by_chance(spec: RunSpec) -> list[str]:
+    """The rungs that know nothing. A loop that reads text or probabilities may have a fallback of its own."""
+    if "text" not in spec.demands:
+        return ["random", BLANK] if "probabilities" in spec.demands else ["random"]
+    return [] if "usable text" in spec.demands and not spec.scores else [BLANK]
+
+
+def _pick_writers(audit: Audit, spec: RunSpec, configured: ConfiguredGame, options: AuditOptions) -> None:
+    """Set the rungs that the verdict is against, in a game that asks for free text."""
+    if options.deep:
+        raise BadInput(
+            f"--deep tries other options in the player's place, and {spec.game} asks for free text"
+        )
+    if not (simple := [*_rules(configured), *_by_chance(spec)]):
+        raise BadInput(
+            f"no simple player can play {spec.game}, which asks for free text and fails on an empty one: "
+            "give it a `rule` or `scores`, or use `playproof run`"
+        )
+    audit.baseline, *audit.simple = simple
 
 
 def _rules(configured: ConfiguredGame) -> list[str]:
@@ -128,7 +153,7 @@ def _pick_baselines(
     audit: Audit, spec: RunSpec, configured: ConfiguredGame, game_cache: GameCache | None
 ) -> None:
     """Set the rungs that the verdict is against. With no `game_cache`, as in a dry run, none is tried out."""
-    simple = [*_rules(configured), "random"]
+    simple = [*_rules(configured), *_by_chance(spec)]
     picks = Picks(simple[0], [])
     if game_cache:
         plain = replace(

@@ -13,6 +13,7 @@ _ADDS = {
     "levels": "with several, the audit says where the player gains, and whether that holds on others.",
     "draw": "replays and reports then show the play.",
 }
+_WITH_TEXT = {"rule": "no search finds one that writes, so the player is compared with no code that does."}
 
 
 def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
@@ -26,6 +27,7 @@ def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
         "solver": game.solver,
         "groups": game.groups.keys() - configured.conditions.absent,
         "levels": len(configured.conditions.levels) > 1,
-        "draw": game.draw,
+        "draw": game.draw or "pictures" in spec.demands,
     }
-    return [f"{part}: {adds}" for part, adds in _ADDS.items() if not has[part]]
+    adds = _ADDS | _WITH_TEXT if "text" in spec.demands else _ADDS
+    return [f"{part}: {adds[part]}" for part in adds if not has[part]]

@@ -37,7 +37,7 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
     verdict: Verdict
     not_worse: bool  # a loss larger than the margin is ruled out, against each baseline
     summary: str  # the verdict in one sentence
-    versus_random: Verdict
+    versus_random: Verdict | None  # None in a game of free text, which random cannot play
     difference: Estimate | None
     across_levels: Difference | None
     scale: Scale
@@ -120,9 +120,9 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         )
         for name, control in audit.controls.items()
     }
-    versus_random = against_rung(store, audit, rungs, "random").verdict
+    versus_random = against_rung(store, audit, rungs, "random").verdict if "random" in rungs else None
     deep, everything = None, list(results.values())
-    if audit.deep:
+    if audit.deep and versus_random:
         deep, further = deep_result(
             store, replace(audit, baseline=found.b), rungs, results, (found.verdict, versus_random)
         )

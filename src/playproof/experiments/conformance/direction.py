@@ -5,6 +5,7 @@ import numpy as np
 from playproof.analysis.stats.rivals import plainly_ahead
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import ChecksFailed
+from playproof.core.game import NO_TEXT
 from playproof.execution.roles import play_by_code
 
 _LOOKS = (6, 12, 25, 50, 100, 200)  # episodes
@@ -20,7 +21,10 @@ def require_solver_beats_chance(configured: ConfiguredGame) -> None:
             played = (
                 play_by_code(configured, player, levels[level], seed) for player in ("perfect", "random")
             )
-            scores.append([each.outcome.score for each in played if each.outcome])
+            outcomes = [each.outcome for each in played if each.outcome]
+            if any(outcome.end == NO_TEXT for outcome in outcomes):
+                return  # random play has no score to compare with
+            scores.append([outcome.score for outcome in outcomes])
         solver, chance = np.array(scores).T
         if plainly_ahead(chance - solver, _BEHIND):
             raise ChecksFailed(

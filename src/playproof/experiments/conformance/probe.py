@@ -29,6 +29,7 @@ class Trace(Struct, frozen=True):
     turns: int
     keys: frozenset[str]  # of groups, that showed in the facts or in the options' facts
     drew: bool  # whether anyone drew from the episode's own streams
+    blank: bool  # whether the player was asked for text, and could write none
 
 
 def trace(
@@ -57,9 +58,10 @@ def trace(
     grouped = {key for group in configured.game.groups.values() for key in group.keys}
     asked: deque[tuple[Turn, bytes]] = deque()
     count = held = 0
+    blank = False
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
-        nonlocal count, held
+        nonlocal count, held, blank
         if number >= MOST_DECISIONS:
             raise Finding(f"an episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit")
         if number >= turns:
@@ -72,6 +74,7 @@ def trace(
             _require_unchanged(*asked.popleft())
         for question in turn.questions:
             answer = answers.get(question.role)
+            blank = blank or bool(answer and answer.abstains)
             if answer and question.options and answer.choice not in question.options:
                 raise Finding(
                     f"{player} chose {answer.choice!r}, which was not offered: choose from the options"
@@ -102,7 +105,7 @@ def trace(
     for turn, text in asked:
         _require_unchanged(turn, text)
     digest.update(repr(outcome and outcome.score).encode())
-    return Trace(digest.hexdigest(), count, frozenset(keys), setup.left_to_chance())
+    return Trace(digest.hexdigest(), count, frozenset(keys), setup.left_to_chance(), blank)
 
 
 def _require_unchanged(turn: Turn, text: bytes) -> None:

@@ -13,8 +13,8 @@ SEEDS = range(5)
 _MOST_SEEDS, _MOST_TURNS = 300, 10_000  # in looking for luck that seldom shows
 
 _GLOBAL = (
-    "it draws unseeded randomness from the global generator of random or numpy, which all episodes share: "
-    "draw from its `rng` instead, or from a generator made with its `seed`"
+    "it draws unseeded randomness from the global generator of random or numpy: start each episode with "
+    "random.seed(seed) or numpy.random.seed(seed), or draw from its `rng`, as a rule must"
 )
 _CARRIED = (
     "the same seed gave two different episodes, so state is carried between episodes, "
@@ -71,7 +71,8 @@ def require_apart(configured: ConfiguredGame, level: str, turns: int) -> None:
         if number < 2:
             trace(configured, "random", configured.conditions.levels[-1], len(SEEDS), 3)
 
-    for seed in SEEDS[:2] if configured.conditions.limits.most_open > 1 else ():
+    limits = configured.game.conditions(configured.settings).limits  # play may have shown a shared thread
+    for seed in SEEDS[:2] if limits.most_open > 1 else ():
         if trace(configured, "random", level, seed, turns) != trace(
             configured, "random", level, seed, turns, another
         ):
@@ -91,10 +92,12 @@ def ignores_seed(configured: ConfiguredGame, turns: int) -> bool:
         first, second = (trace(configured, player, level, seed, turns, dice=dice) for seed in (0, dice + 1))
         if configured.conditions.unseeded and first != second:
             raise Finding("it is said to be the same on every seed, and is not: take away unseeded=True")
-        if first != second or first.drew:
+        if first != second or first.drew or first.blank:  # an empty text shows little of a game
             return False
     return True
 
 
 def _global_dice() -> object:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
+    return pickle.dumps(
+        (random.getstate()[1], np.random.get_state(legacy=False)["state"])
+    )  # not the spare normal numbers

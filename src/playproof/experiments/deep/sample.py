@@ -101,7 +101,8 @@ class _Branch:
         if answer and (answer.choice in question.options or not question.options):
             return answer
         first, self._first = self._first, None
-        return Answer(first) if first else await self._then[question.role].decide(question, turn, number)
+        player = self._then.get(question.role) or next(iter(self._then.values()))  # as `Game.role_for` has it
+        return Answer(first) if first else await player.decide(question, turn, number)
 
 
 def _own(row: EpisodeRow) -> list[int]:

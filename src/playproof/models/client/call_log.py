@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from playproof.core.pictures import FactPicture
 from playproof.core.question import Answer, Question
 from playproof.models.config import ModelConfig
 
@@ -25,6 +26,7 @@ class Request(Struct, frozen=True):
     site: str  # level, seed and turn
     role: str  # of the first question
     trusts_version: bool = True  # False keeps to the answers of this result and of this command
+    pictures: tuple[FactPicture, ...] = ()  # `text` has only their digests
 
 
 class Call(Struct, frozen=True):
@@ -84,7 +86,7 @@ class CallLog:
 def request_for(source: bytes, questions: Sequence[Question], site: str) -> Request:
     """The request that asks `questions` of the model at `source`, for the turn `site`."""
     text = _encode(questions)
-    return Request(source, _digest(text), text, site, questions[0].role)
+    return Request(source, _digest(text), text, site, questions[0].role, pictures=questions[0].pictures)
 
 
 def source_of(config: ModelConfig) -> bytes:

@@ -28,6 +28,7 @@ PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as b
 PATIENCE_IF_NEVER_REACHED = 10.0
 _SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not waited out again
 LONGEST_RETRY_AFTER = 300.0
+_JITTER = random.Random()  # a game may be using the global generator
 
 
 class ModelClient:
@@ -77,6 +78,7 @@ class ModelClient:
             errors_lose: Whether an error in the player's own code is an unusable reply, or a reason to stop.
         """
         size = len(request.text)
+        self.model.require_takes(self.name, questions)
         self.model.require_fit(self.name, questions, size)
         failures = 0
         while True:
@@ -89,6 +91,7 @@ class ModelClient:
                 try:
                     reply, latency = await self._send(questions, size)
                     charge = self.meter.charge(reply.usage, size, allowed, reply.version)
+                    self.meter.note_pictures(questions[0], reply.usage)
                     spent = charge.counted
                     if reply.answers:
                         self.budget.note_answer(spent, expected)
@@ -165,7 +168,7 @@ class ModelClient:
         if retried and failing_for + (fault.retry_after or 0) * (failing_for > _SETTLING) > patience:
             raise Stop(f"{where} has not answered for {failing_for:.0f} s: {fault}")
 
-        wait = min(4.0, max(0.1 * 2 ** min(failures - 1, 6), failing_for / 2)) * random.uniform(0.75, 1)
+        wait = min(4.0, max(0.1 * 2 ** min(failures - 1, 6), failing_for / 2)) * _JITTER.uniform(0.75, 1)
         if failing_for > 3 or (fault.retry_after or 0) > 3:
             log.info("%s: %s. Trying again.", self.name, fault)
         if fault.kind != "throttled":

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from playproof.core.question import Question
+from playproof.models import picture_tokens
 from playproof.models.base import Model, Usage
 from playproof.models.context import BYTES_PER_TOKEN
 from playproof.models.prices import UNKNOWN
@@ -33,6 +34,7 @@ class Meter:
         self.costliest: float | None = None  # of the replies so far; None before the first
         self._markup: float | None = None  # the most that a reported cost has been of the price's
         self._versions: set[str | None] = {None, model.config.model}
+        self._picture_rate: float | None = None  # the most that replies have shown, of the usual count
         self._first: dict[str, tuple[float, int]] = {}  # by role: tokens a byte, and output allowed
 
     @property
@@ -68,18 +70,29 @@ class Meter:
             text = msgspec.json.encode(questions)
             self._first[role] = (most_tokens(text) / len(text), self._model.most_output_tokens(questions[0]))
         density, allowed = self._first[role]
-        tokens = round(size * density)
+        tokens = round(size * density) + picture_tokens.likely_tokens(questions, self._model.config.model)
         return tokens, self.pricing.paid.cost(tokens, allowed) if self.pricing else 0
 
     def worst(self, size: int, question: Question) -> float:
         """A token is at least a byte. Reported costs show how far off the price is, to within a half."""
         if not self.pricing:
             return self.costliest or 0
-        by_price = self.pricing.paid.cost(size + _FRAMING_TOKENS, self._model.most_output_tokens(question))
+        read = size + _FRAMING_TOKENS + (self._most_for_pictures(question) if question.pictures else 0)
+        by_price = self.pricing.paid.cost(read, self._model.most_output_tokens(question))
         if self._markup is None:
             return max(by_price, self.costliest or 0)
         markup = max(min(2 * self._markup, _MOST_MARKUP), self.pricing.known)
         return max(markup * by_price, 2 * (self.costliest or 0))
+
+    def note_pictures(self, question: Question, usage: Usage) -> None:
+        """Learn from a reply's `usage` what the pictures of a `question` are billed as, at most."""
+        if question.pictures and usage.input_tokens and not usage.estimated:
+            rate = usage.input_tokens / picture_tokens.usual_tokens([question])
+            self._picture_rate = max(self._picture_rate or 0, rate)
+
+    def _most_for_pictures(self, question: Question) -> int:
+        rate = picture_tokens.DEAREST if self._picture_rate is None else 2 * self._picture_rate
+        return round(max(rate, picture_tokens.DEAR) * picture_tokens.usual_tokens([question]))
 
     def charge(self, usage: Usage, size: int, allowed: int, version: str | None = None) -> Charge:
         """Take note of a reply.

@@ -9,6 +9,7 @@ import msgspec
 from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput
 from playproof.core.keys import excerpt, require_no_secret
+from playproof.core.pictures import FactPicture
 from playproof.core.question import Question
 from playproof.models.answers import free_form
 from playproof.models.base import Fault, Model, Reply
@@ -27,11 +28,14 @@ class Client(Model):
         require_program(self._command[0])
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
-        status, said, complained = await run_program(self._command, msgspec.json.encode(questions[0]) + b"\n")
+        asked = questions[0].for_code(FactPicture.data_url) if questions[0].pictures else questions[0]
+        status, said, complained = await run_program(self._command, msgspec.json.encode(asked) + b"\n")
         if status:
             raise Fault("unreachable", f"it exited with status {status}: {excerpt(complained or said)}")
         value = text = said.decode(errors="replace").strip()
         if questions[0].options and text not in questions[0].options:
             with suppress(BadInput):
                 value = decode_json(text)
-        return self.make_reply(questions, lambda question: free_form(question, value or None), said)
+        return self.make_reply(
+            questions, lambda question: free_form(question, None if value == "" else value), said
+        )

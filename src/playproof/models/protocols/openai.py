@@ -7,18 +7,20 @@ import msgspec
 
 from playproof.core.keys import excerpt
 from playproof.core.question import Answer, Question
+from playproof.models import picture_tokens
 from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Reply, Usage
 from playproof.models.config import ModelConfig
 from playproof.models.protocols.http import HttpModel, Rejected
 from playproof.models.protocols.labels import labelled, probabilities_in
-from playproof.models.protocols.parameters import Parameters, Request
+from playproof.models.protocols.parameters import Parameters
 from playproof.models.protocols.prose import Named, named_in, named_outright
 from playproof.models.protocols.usage import billed, count
 from playproof.models.tokens import most_tokens
 from playproof.models.wording import material, option_lines, written_out
 
 _SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
+_FRAMING_TOKENS = 45  # of the JSON around two messages
 _AT_THE_LIMIT = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _STOPPED = {"content_filter", "safety", "recitation", "refusal"}
 _BROKE_OFF = {"error", "abort", "insufficient_system_resource"}  # the server's failure, not the model's
@@ -70,22 +72,26 @@ class Client(HttpModel):
                 return written(content)
             return _chosen(question, names, content, logprobs, greedy="temperature" in request)
 
-        usage = self._usage(body, request, allowed, cut_off)
+        usage = self._usage(body, question, system + text, allowed, cut_off)
         first.pop("logprobs", None)  # kilobytes of them, and the answer keeps the options' probabilities
         reply = self.make_reply(questions, read, msgspec.json.encode(body), usage, quoted=content)
         return await self.with_version(body, reply)
 
-    def _usage(self, body: Any, request: Request, allowed: int, cut_off: bool) -> Usage:
+    def _usage(self, body: Any, question: Question, text: str, allowed: int, cut_off: bool) -> Usage:
         def shown() -> int:
             message = table(body, "choices", 0, "message")
             texts = [value for field, value in message.items() if value and field != "role"]
             return sum(most_tokens(v if isinstance(v, str) else msgspec.json.encode(v)) for v in texts) + 1
 
+        def guess_read() -> int:
+            pictures = picture_tokens.likely_tokens([question], self.config.model)
+            return most_tokens(msgspec.json.encode(text)) + _FRAMING_TOKENS + pictures
+
         if cut_off and shown() < allowed / 2:
             self._thinks_unseen = True
         usage = billed(
             table(body, "usage"),
-            lambda: most_tokens(msgspec.json.encode(request["messages"])),
+            guess_read,
             lambda: max(shown(), allowed if self._thinks_unseen else 0),
             least=allowed if cut_off else 0,
         )

@@ -18,6 +18,7 @@ _OUT_OF_TOKENS = "model output limit was reached"  # OpenAI's 400 for a model th
 _TOO_MANY = re.compile(
     r"less than|greater than|at most|exceed|between|range|maximum|too (large|big)|<=", re.I
 )
+_NO_PICTURES = re.compile(r"image|vision|multi.?modal|content.{0,30}must be a string", re.IGNORECASE)
 _WINDOW = re.compile(r"context (?:length|size|window) (?:is|of) (?:only )?\(?(\d+)")
 
 # How a server's complaint names each parameter that play can do without.
@@ -65,7 +66,10 @@ class Parameters:
             limit = min(limit, max(room, self._window // 8))  # the guess is high, so there may be room yet
         request: Request = {
             "model": self._model,
-            "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],
+            "messages": [
+                {"role": "system", "content": system},
+                {"role": "user", "content": _content(question, text)},
+            ],
             "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": limit,
         }
         if not labels:  # at the server's own temperature: at 0, long thinking tends to go in circles
@@ -89,6 +93,10 @@ class Parameters:
 
     def adjust(self, question: Question, request: Request, rejection: Rejected) -> Fault:
         """Change the next request as the complaint suggests. With nothing to change, the rejection stands."""
+        if question.pictures and rejection.kind != "throttled" and _NO_PICTURES.search(rejection.said):
+            return Fault(
+                "refused", f"the game's facts hold a picture, and it does not take that ({rejection})"
+            )
         changed = self._refit(question, request, rejection) or self._leave_out(request, rejection)
         return Fault("adjusted", str(rejection)) if changed else rejection
 
@@ -150,8 +158,18 @@ def _is_about_length(said: str) -> bool:
     return bool(TOO_LONG.search(said) or (_names("max_tokens", said) and _TOO_MANY.search(said)))
 
 
+def _content(question: Question, text: str) -> str | list[dict[str, Any]]:
+    """The user's message: each picture after its label, and then the `text`."""
+    parts: list[dict[str, Any]] = []
+    for picture in question.pictures:
+        parts.append({"type": "text", "text": f"{picture.label}:"})
+        parts.append({"type": "image_url", "image_url": {"url": picture.data_url()}})
+    return [*parts, {"type": "text", "text": text}] if parts else text
+
+
 def _text(request: Request) -> str:
-    return str(request["messages"][-1]["content"])
+    content = request["messages"][-1]["content"]
+    return content if isinstance(content, str) else str(content[-1]["text"])
 
 
 def _held_to(schema: dict[str, Any], strict: bool) -> dict[str, Any]:

@@ -9,8 +9,6 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, cast
 
-import msgspec
-
 from playproof.core.errors import BadInput, unknown
 from playproof.core.keys import excerpt
 from playproof.core.question import Question
@@ -58,7 +56,7 @@ class Client(Model):
         return cast(Function, function)
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
-        copy = msgspec.json.decode(msgspec.json.encode(questions[0]), type=Question)  # its own, to change
+        copy = questions[0].for_code()
         try:
             function = self._for_this_episode()
             value = await _in_thread(function, copy) if self.most_in_flight > 1 else function(copy)

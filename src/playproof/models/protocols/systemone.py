@@ -5,8 +5,10 @@ from typing import Any
 
 import msgspec
 
+from playproof.core.pictures import FactPicture, with_pictures
 from playproof.core.question import Answer, BareState, Question
 from playproof.core.wire import as_text
+from playproof.models import picture_tokens
 from playproof.models.answers import BadAnswer, checked, table
 from playproof.models.base import Reply
 from playproof.models.protocols.http import HttpModel
@@ -22,7 +24,7 @@ class Client(HttpModel):
         facts = questions[0].facts
         state = facts["state"] if isinstance(facts, BareState) else facts
         request = {"state": state, "model": self.config.model, "questions": asked}
-        body, said = await self.post(request)
+        body, said = await self.post(self._with_pictures(request, questions[0].pictures))
         while "answers" not in table(body) and table(body, "result"):  # Cloudflare's envelope, maybe nested
             body = body["result"]
 
@@ -34,10 +36,18 @@ class Client(HttpModel):
 
         usage = billed(
             table(body, "usage"),
-            lambda: most_tokens(msgspec.json.encode(request)),
+            lambda: most_tokens(msgspec.json.encode(request)) + picture_tokens.usual_tokens(questions),
             lambda: most_tokens(said) if self.config.output_price else 0,  # some rightly count none
         )
         return await self.with_version(body, self.make_reply(questions, read, said, usage))
+
+    def _with_pictures(self, request: dict[str, Any], pictures: Sequence[FactPicture]) -> dict[str, Any]:
+        if not pictures:
+            return request
+        if self.config.pictures == "inline":
+            return dict(with_pictures(request, pictures, FactPicture.data_url))
+        assets = {p.label: {"type": "image", "format": p.format, "data_base64": p.base64()} for p in pictures}
+        return request | {"assets": assets}
 
 
 def _choice(question: Question) -> dict[str, Any]:

@@ -16,6 +16,7 @@ class Departures:
         game, setup = configured.game, configured.setup(level, seed)
         # In real time a rule has no opinion worth showing on each frame.
         roles = game.roles if "rule" in game.rules and not configured.conditions.frames_per_second else ()
+        self._game = game
         # With the player's own dice, the rule's own play never departs.
         self._rules = {role: code_player("rule", game, setup.rng(f"player/{role}")) for role in roles}
         forgetful = not isinstance(game.rules.get("rule"), Remembering)
@@ -25,7 +26,7 @@ class Departures:
         """The rule's choice in each role where it would not give that answer. Call it on every turn."""
         found = {}
         for question in turn.questions:
-            answer, rule = answers.get(question.role), self._rules.get(question.role)
+            answer, rule = answers.get(question.role), self._rules.get(self._game.role_for(question.role))
             if answer and rule and len(question.options) > 1:
                 choice = at_once(rule.decide(question, turn, 0)).choice
                 again = repeat(self._again, _DRAWS) if self._again else ()

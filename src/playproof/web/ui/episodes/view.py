@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Outcome, Turn
+from playproof.core.pictures import side_by_side
 from playproof.core.question import Answer, Question
 from playproof.core.staging import Card
 from playproof.spec.run import RunSpec
@@ -131,7 +132,8 @@ class EpisodeView:
 
     def still(self, number: int) -> Sequence[Image]:
         """The last picture that had been drawn by this turn."""
-        earlier = range(number, -1, -1) if self.configured and self.configured.game.draw else ()
+        draws = self.configured and (self.configured.game.draw or "pictures" in self.spec.demands)
+        earlier = range(number, -1, -1) if draws else ()
         return next((pictures[-1:] for turn in earlier if (pictures := self.snapshot(turn).pictures)), [])
 
     def divergence(self, other: "EpisodeView") -> int | None:
@@ -157,7 +159,9 @@ class EpisodeView:
             return Snapshot()
         right = {role: self.configured.right(Turn(state, ()), question) for role, question in asked.items()}
         game = self.configured.game
-        return Snapshot(drawn(game, state), list(game.staging.cards(state)), right)
+        shown = next((question.pictures for question in asked.values() if question.pictures), ())
+        pictures = [side_by_side(shown)] if shown and not game.draw else drawn(game, state)
+        return Snapshot(pictures, list(game.staging.cards(state)), right)
 
     def _draw_now(self, state: Any, asked: Mapping[str, Question]) -> None:
         if self._snapshots is not None:

@@ -12,6 +12,7 @@ from playproof.core import prompt as prompts
 from playproof.core.episode import ConfiguredGame, Player, Unusable, at_once
 from playproof.core.errors import BadInput, Stop, require_known
 from playproof.core.game import Game, Turn
+from playproof.core.pictures import shown_in
 from playproof.core.question import Answer, Question
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
@@ -53,6 +54,7 @@ def ask_again(
         facts=_edited(change.facts, asked.facts, "facts"),
         options=_edited(change.options, asked.options, "options"),
     )
+    question = replace(question, pictures=shown_in([question.facts, question.options], asked.pictures))
     if asked.options and len(question.options) < 2:
         raise BadInput("a choice needs at least two options")
     player_spec, receipts = (
