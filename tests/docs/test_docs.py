@@ -41,6 +41,6 @@ def test_every_page_can_be_reached_from_the_readme():
 def test_every_command_option_and_python_name_is_documented():
     code = re.findall(r"```.*?```|`[^`]+`", "\n".join(page.read_text() for page in PAGES), re.DOTALL)
     documented = set(re.findall(r"[\w-]+", " ".join(code)))
-    commands = [command.name for command in app.registered_commands]
+    commands = list(app.commands)
     assert commands
     assert {*commands, *map(flag, declared()), *playproof.__all__} - documented == set()
