@@ -51,6 +51,13 @@ def test_a_second_audit_copies_its_baselines_and_finds_the_same():
     assert playproof.replay(second).mismatches == []
 
 
+def test_a_resumed_audit_borrows_and_lends_too(server):
+    playproof.run("dino", "rule", **SHORT)
+    playproof.audit("dino", server.player, max_calls=2, **SHORT)
+    assert playproof.resume("last").ladder["rule"].reused_episodes == 12
+    assert playproof.audit("dino", "overlap", **SHORT).ladder["always:jump"].reused_episodes
+
+
 @pytest.mark.parametrize("seed, levels", [(0, "bc"), (2, "abc"), (7, "a")])
 def test_episodes_are_lent_by_level_and_seed(seed, levels):
     Path("mine.py").write_text(

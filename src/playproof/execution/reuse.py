@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import msgspec
 from msgspec.structs import replace
 
 from playproof.execution.experiment import Arm
@@ -88,9 +89,10 @@ class EpisodeReuse:
                     StoredCallLog(self._store, run).pin_version(player, version)
             copies.append(row)
         if copies:
-            self._store.add_episodes(run, copies)
             run.progress.reused += len(copies)
-            self._store.save(run)
+            with self._store.db.transaction():
+                self._store.add_episodes(run, copies)
+                self._store.save(run)
 
     def _on_offer(
         self, arm: Arm, run: Run | None, done: bytearray, reuses: bool, decisions: bool
@@ -149,6 +151,7 @@ class EpisodeReuse:
         """A digest of all that an episode depends on, but its level, its seed and the models' versions."""
         if not spec.repeatable or not (state := self._game_cache.sure_state(spec)):
             return None
+        spec = msgspec.json.decode(msgspec.json.encode(spec), type=RunSpec)  # as a resumed run has it
         spec = replace(spec, levels=[], seed=0, prompt_file=None, remarks=[])
         if not spec.models():
             spec = replace(spec, cache="safe", on_invalid=None)

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -150,9 +150,9 @@ class Database:
         return cursor
 
     def transaction(self, commit: bool = True) -> AbstractContextManager[None]:
-        """A block whose writes are kept together, or rolled back if `commit` is false."""
+        """A block whose writes are kept together, or rolled back if `commit` is false. Blocks may nest."""
         self.require_writable()
-        return self._transaction(commit)
+        return nullcontext() if self._sqlite.in_transaction else self._transaction(commit)
 
     @contextmanager
     def _transaction(self, commit: bool) -> Iterator[None]:
