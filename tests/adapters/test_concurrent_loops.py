@@ -125,6 +125,19 @@ def test_each_kind_of_loop_gets_its_answers_and_replays(play):
     assert playproof.replay(by_chance.run).verified == 8
 
 
+def test_threads_that_ask_the_same_question_are_told_apart_by_their_jobs():
+    def play(choose, rng):
+        def decide(weight):
+            time.sleep(random.SystemRandom().random() / 1000)
+            return weight * choose({"luck": luck}, [0, 1])
+
+        luck = rng.random()
+        with ThreadPoolExecutor(3) as pool:
+            return sum(pool.map(decide, [1, 2, 4]))
+
+    assert playproof.replay(playproof.run(playproof.game(play), "random").run).verified == 10
+
+
 def test_a_stopped_run_ends_the_threads_of_its_open_episodes():
     opened = []
 

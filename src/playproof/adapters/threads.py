@@ -5,8 +5,10 @@ wait, so that an episode does not depend on which thread came first.
 """
 
 import asyncio
+import re
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -24,6 +26,7 @@ _TICK = 0.25  # seconds; the watchdog cannot interrupt a longer wait outside the
 _GRACE = 0.5  # seconds that a busy thread is given to ask too
 _POLL = 0.00005
 _TIME_TO_END = 3.0  # seconds that an abandoned episode is given
+_JOBS = ("_WorkItem.run", "Thread.run")
 _POOLS = ("ThreadPoolExecutor", "asyncio_")  # how their threads' names begin
 
 _Reply = tuple[Any, BaseException | None]  # a value, or an error to raise
@@ -166,8 +169,13 @@ class ThreadedLoop:
         return None, SystemExit()
 
 
-def _order(waiting: _Waiting) -> bytes:
-    return sort_key(waiting.asked)
+def _order(waiting: _Waiting) -> tuple[bytes, str]:
+    """A question's place: by its content and then, among equals, by the job that its thread was given."""
+    frames = traceback.walk_stack(sys._current_frames()[waiting.thread.ident or 0])
+    jobs = (frame.f_locals["self"] for frame, _ in frames if frame.f_code.co_qualname in _JOBS)
+    job = vars(next(jobs, waiting.thread))
+    given = job.get("args") or job.get("_args") or ()
+    return sort_key(waiting.asked), re.sub("0x[0-9a-f]+", "", repr(given))
 
 
 def _is_blocked(frame: FrameType, frames: dict[int, FrameType]) -> bool | None:

@@ -52,7 +52,7 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     if brief:
         more = ", what your game could add" if result.missing else ""
         steps[f"See the details{more} and more to try"] = [f"{program()} show {run.ref}"]
-    if playable and not result.deep and not audit.against:
+    if playable and not (result.deep or audit.against or "text" in run.spec.demands):
         steps |= _deep_audit(run)
     steps["Write a report to share, as one page"] = [
         f"{program()} export {run.ref} --to {_unused_name('report', '.html')}"

@@ -45,7 +45,10 @@ def solve_levels(spec: RunSpec, seeds: int, progress: ProgressCallback | None) -
         outcomes = [each.outcome for each in played if each.outcome]
         won = sum(outcome.won for outcome in outcomes)
         solved, wins = won == seeds, wins + won
-        moves = max(sum(decision.role == main_role for decision in each.decisions) for each in played)
+        moves = max(
+            sum(configured.game.role_for(decision.role) == main_role for decision in each.decisions)
+            for each in played
+        )
         seconds, score = round(process_time() - began, 3), fmean(outcome.score for outcome in outcomes)
         levels[level] = SolvedLevel(solved, moves if solved else None, seconds, score)
     if known_wins(spec, wins, fmean(found.score for found in levels.values())) is None:

@@ -245,3 +245,14 @@ def test_code_beside_a_model_keeps_its_dice_in_a_branch(app):
         while app.call(f"views/{branch}/scenes", turn=jump.turn)["turns"] <= jump.turn:
             pass
         assert app.call(f"views/{branch}/divergence", name=view) == {"turn": None}
+
+
+def test_a_picture_among_the_facts_is_on_the_screen_and_in_the_panel(app):
+    (app.folder / "lamp.py").write_text(
+        "import numpy, playproof\n@playproof.game\ndef lamp(choose, rng):\n"
+        " lit = numpy.full((32, 32, 3), rng.randrange(256), 'uint8')\n"
+        " return choose.ask({'lamp': lit}, {'lit': [0, 1], 'why': None})['lit'].choice"
+    )
+    view = app.call("stored", run=playproof.run("lamp.py", "blank", episodes=1).run)["name"]
+    (scene,) = app.call(f"views/{view}/scenes", turn=0)["scenes"]
+    assert len(scene["pictures"]) == 1 and 'src="data:image/png;base64,' in scene["panel"]
