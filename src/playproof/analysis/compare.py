@@ -12,9 +12,8 @@ from playproof.analysis.stats.intervals import Z95, Difference, Estimate
 from playproof.analysis.stats.scale import Scale, usual_margin
 from playproof.analysis.stats.verdicts import Verdict
 from playproof.core.display import Displayed
-from playproof.core.errors import BadInput
 from playproof.spec.run import differences
-from playproof.spec.versions import are_versions_of_one_game, how_the_game_differs
+from playproof.spec.versions import how_the_game_differs
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -44,18 +43,8 @@ class Comparison(Struct, Displayed, frozen=True, kw_only=True):
     z: float  # 1.96, or more where an audit could have stopped early
     scale: Scale
     changes: list[str]
-
-
-def compare_stored(store: Store, a: str, b: str, margin: float | None) -> Comparison:
-    """The stored result `a` minus `b`. Differences within `margin` count as the same."""
-    sides = [Side(run, run.ref if ref == "last" else ref) for ref in (a, b) for run in [store.find(ref)]]
-    played = [f"version {side.run.spec.game_version} of {side.run.spec.game}" for side in sides]
-    if not are_versions_of_one_game(sides[0].run.spec, sides[1].run.spec):
-        raise BadInput(f"{a} played {played[0]}, and {b} played {played[1]}")
-    comparison = compare_runs(store, sides[0], sides[1], margin)
-    if not comparison.episodes:
-        raise BadInput(f"{a} and {b} share no finished round: play both on the same levels and seeds")
-    return comparison
+    so_far: bool = False  # a side is unfinished
+    caveats: list[str] = []  # what a reader must know beside the verdict
 
 
 def compare_runs(

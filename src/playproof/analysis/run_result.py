@@ -1,6 +1,6 @@
 """A run's result, worked out from what is stored."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -25,7 +25,7 @@ from playproof.storage.records import EpisodeRow, Headline, Run
 from playproof.storage.spending import Spending, called_roles, spending
 from playproof.storage.store import Store
 
-Status = Literal["finished", "stopped"]
+Status = Literal["finished", "running", "stopped"]
 
 
 class LevelResult(Struct, frozen=True):
@@ -148,7 +148,7 @@ def run_result(
     seeds, scale = scored.seeds[:rounds], scale or scored.scale
     spent = spending(store, run)
     finished = totals.finished.total()
-    status: Status = "finished" if finished == run.episodes else "stopped"
+    status, stopped = status_of(store, run, finished == run.episodes)
     unusable = None
     if spent.unusable or totals.unfinished:
         usable = totals.requests
@@ -182,7 +182,7 @@ def run_result(
         game=spec.game,
         player=spec.player.name,
         status=status,
-        stopped=None if status == "finished" else why_stopped(run),
+        stopped=stopped,
         settings=spec.settings,
         other_roles={role: player.name for role, player in spec.others.items()},
         rule=_rule_in_words(spec),
@@ -222,11 +222,7 @@ def run_result(
         latency_ms=whole.latency_ms,
         layers={role: layer(spending(store, run, role), role) for role in called_roles(store, run)},
         unusable=unusable,
-        provenance=[
-            provenance(player.name, player.config, run.progress.versions.get(player.name))
-            for player in spec.models()
-            if player.config
-        ],
+        provenance=provenance_of(run),
         levels={
             level: LevelResult(
                 totals.finished[level],
@@ -245,8 +241,30 @@ def _rule_in_words(spec: RunSpec) -> list[str] | None:
     return decision_list.in_words(spec.found_rule or ()) if spec.player.name == AUTO else None
 
 
-def why_stopped(run: Run) -> str:
-    return run.progress.stopped or "it was killed, or another command is still playing it"
+def provenance_of(run: Run) -> list[Provenance]:
+    """Which model answered for each of the `run`'s players that is one."""
+    return [
+        provenance(player.name, player.config, run.progress.versions.get(player.name))
+        for player in run.spec.models()
+        if player.config
+    ]
+
+
+def status_of(store: Store, run: Run, finished: bool) -> tuple[Status, str | None]:
+    """The status of a `run` that is `finished` or not, and the reason if it has stopped."""
+    if finished:
+        return "finished", None
+    if store.is_running(run):
+        return "running", None
+    owner = store.parent(run) or run
+    return "stopped", owner.progress.stopped or "the command that played it was killed"
+
+
+def overall_status(statuses: Collection[str]) -> Status:
+    """The status of a study whose arms have these `statuses`."""
+    if "running" in statuses:
+        return "running"
+    return "stopped" if "stopped" in statuses else "finished"
 
 
 def _notes(run: Run, totals: Totals, distinct: int) -> list[str]:

@@ -2,9 +2,10 @@
 
 from playproof.api.comparing import compare
 from playproof.api.deleting import Deleted, delete
+from playproof.api.listing import Stored, stored
 from playproof.api.naming import RunLike
 from playproof.api.playing import audit, resume, run, solve, studies, study
-from playproof.api.reading import Stored, first_writings, replay, show, stored
+from playproof.api.reading import first_writings, replay, show
 from playproof.api.tables import decisions
 
 __all__ = [

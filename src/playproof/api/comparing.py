@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from playproof.analysis.compare import Comparison, compare_stored
+from playproof.analysis.compare import Comparison, Side
 from playproof.analysis.results_file.comparison import compare_file
 from playproof.analysis.results_file.options import file_options
 from playproof.api.naming import RunLike, ref_of
 from playproof.api.signatures import with_options
 from playproof.core.errors import BadInput
+from playproof.experiments.comparison import compare_stored
+from playproof.experiments.stored import name_of
 from playproof.spec.options import AuditOptions, parse_options
 from playproof.storage.store import Store
 
@@ -40,6 +42,7 @@ def compare(
     if used := [name for name, value in options.items() if value not in (None, False)]:
         raise BadInput(f"--{min(used)} is for one file of results, and not for two stored runs")
     with Store() as store:
-        for ref in (first, ref_of(b)):
-            store.find(ref).spec.require_sound()
-        return compare_stored(store, first, ref_of(b), parse_options(AuditOptions, {"margin": margin}).margin)
+        sides = [Side(run, name_of(store, run)) for run in map(store.find, (first, ref_of(b)))]
+        return compare_stored(
+            store, sides[0], sides[1], parse_options(AuditOptions, {"margin": margin}).margin
+        )

@@ -81,7 +81,9 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
 def _cached_sources(store: Store, player: str, playing: Collection[str]) -> set[bytes]:
     """The cache's keys for a player's name, which may have stood for other models in stored runs."""
     if playing:
-        raise BadInput(f"another command is playing {min(playing)} now, and may be using the cache")
+        raise BadInput(
+            f"another command is playing {store.find(min(playing)).called} now, and may be using the cache"
+        )
     cached = rows.cached_sources(store)
     if player == "all":
         return cached
@@ -106,14 +108,14 @@ def _with_free_arms(
     """The runs to delete, and why the studies' other arms stay."""
     arms = {run.ref: run for study in studies for run in store.arms(study)}
     if busy := (named | arms).keys() & playing:
-        raise BadInput(f"another command is playing {min(busy)} now")
+        raise BadInput(f"another command is playing {store.find(min(busy)).called} now")
     needed = _needed(store, studies, named, playing)
     for run in named.values():
         if audit := store.parent(run):
             if audit.ref not in named:
-                raise BadInput(f"{run.ref} is a rung of the audit {_called(audit)}: delete that")
+                raise BadInput(f"{run.ref} is a rung of the audit {audit.called}: delete that")
         elif run.ref in needed:
-            raise BadInput(f"{_called(run)} cannot be deleted alone: {needed[run.ref]}")
+            raise BadInput(f"{run.called} cannot be deleted alone: {needed[run.ref]}")
     made = {ref for study in studies for ref in design_of(study).made}
     needed = dict.fromkeys(arms.keys() - made, "it was not made for the study") | needed
     kept = {ref: needed[ref] for ref in arms if ref in needed and ref not in named}
@@ -127,13 +129,13 @@ def _needed(
     needed: dict[str, str] = {}
     for study in store.studies():
         if study not in studies:
-            needed |= dict.fromkeys(study.arms.values(), f"it is an arm of the study {_called(study)}")
+            needed |= dict.fromkeys(study.arms.values(), f"it is an arm of the study {study.called}")
     for run in store.runs():
         unfinished = run.progress.headline.status != "finished" or run.ref in playing
         if run.audit and unfinished and run.ref not in named and (against := audit_of(run).against):
             baseline = store.find(against)
             whole = store.parent(baseline) or baseline
-            needed[whole.ref] = f"it is the baseline of the unfinished audit {_called(run)}"
+            needed[whole.ref] = f"it is the baseline of the unfinished audit {run.called}"
     return needed
 
 
@@ -171,7 +173,3 @@ def _shrink(store: Store) -> str | None:
     except Stop as failure:
         return str(failure)
     return None
-
-
-def _called(stored: Run | Study) -> str:
-    return stored.name or stored.ref

@@ -1,24 +1,19 @@
 """The functions that read the store."""
 
-from dataclasses import dataclass
-from typing import Literal, overload
+from typing import overload
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from playproof.analysis.compare import critical_z
 from playproof.analysis.run_result import RunResult, run_result
 from playproof.api.naming import RunLike, ref_of
-from playproof.core.text import counted
 from playproof.execution import fresh_replay
 from playproof.execution import replay as replays
 from playproof.execution.spot_checks import sample
 from playproof.execution.turn_details import DecisionDetails, turn_details
 from playproof.experiments.audit.result import AuditResult, audit_result
 from playproof.experiments.study.analysis import study_result
-from playproof.experiments.study.design import design_of
 from playproof.experiments.study.result import StudyResult
-from playproof.storage.records import Run, Study
 from playproof.storage.store import Store
 
 _AFRESH, _LEAST_AFRESH, _SECONDS_AFRESH = 200, 8, 3.0  # episodes of each run, and the time for the rest
@@ -30,23 +25,6 @@ class Replayed(Struct, frozen=True):
     episodes: int
     verified: int
     mismatches: list[str]  # each as RUN/EPISODE
-
-
-@dataclass(frozen=True, slots=True)
-class Stored:
-    """One stored run, audit or study, in brief. It is a dataclass so that pandas finds its fields."""
-
-    run: str
-    name: str | None
-    kind: Literal["run", "audit", "study"]
-    created: str
-    game: str
-    player: str
-    status: str
-    episodes: int
-    finished: int | None
-    score: float | None
-    verdict: str | None
 
 
 @overload
@@ -88,20 +66,6 @@ def _result(run: str) -> RunResult | AuditResult | StudyResult:
         if found.audit:
             return audit_result(store, found)
         return run_result(store, found, critical_z(store, found, found.progress.rounds))
-
-
-def stored() -> list[Stored]:
-    """List the stored runs, audits and studies, newest first. A study stands for the runs that it made.
-
-    Example:
-        table = pandas.DataFrame(playproof.stored())
-    """
-    with Store() as store:
-        wholes = store.studies()
-        made = {ref for whole in wholes for ref in design_of(whole).made}
-        rows = [(whole.after_run, _stored_study(store, whole)) for whole in wholes]
-        rows += [(run.id, _stored_run(run)) for run in store.runs() if run.ref not in made]
-        return [row for _, row in sorted(rows, key=lambda pair: -pair[0])]
 
 
 def first_writings(run: str) -> list[replays.DecisionRecord]:
@@ -146,33 +110,3 @@ def replay(run: RunLike, episode: int | None = None) -> Replayed:
         named = (f"{refs[id(case.spec)]}/{case.row.number}" for case in differing if id(case.spec) in refs)
         mismatches = list(dict.fromkeys([*mismatches, *named]))
     return Replayed(episodes, episodes - len(mismatches), mismatches)
-
-
-def _stored_run(run: Run) -> Stored:
-    return Stored(
-        run=run.ref,
-        name=run.name,
-        kind="audit" if run.audit else "run",
-        created=run.created,
-        game=run.spec.game,
-        player=run.spec.player.name,
-        episodes=run.episodes,
-        **asdict(run.progress.headline),
-    )
-
-
-def _stored_study(store: Store, whole: Study) -> Stored:
-    arms = [_stored_run(run) for run in store.arms(whole)]
-    return Stored(
-        run=whole.ref,
-        name=whole.name,
-        kind="study",
-        created=whole.created,
-        game=", ".join(dict.fromkeys(arm.game for arm in arms)),
-        player=counted(len(whole.arms), "arm"),
-        status="finished" if all(arm.status == "finished" for arm in arms) else "stopped",
-        episodes=sum(arm.episodes for arm in arms),
-        finished=sum(arm.finished or 0 for arm in arms),
-        score=None,
-        verdict=None,
-    )

@@ -99,7 +99,7 @@ def _print_text(result: object, brief: bool) -> None:
         say(result)
     if isinstance(result, RunResult | AuditResult) and not brief:
         print_writings(api.first_writings(result.run))
-    if isinstance(result, AuditResult) and not result.stopped:
+    if isinstance(result, AuditResult) and result.status == "finished":
         print_next_steps(result, brief)
 
 

@@ -72,7 +72,8 @@ def chosen_episodes(
         raise BadInput(f"there is no episode {number!r}: they are numbered 0 to {run.episodes - 1}")
     if rows := list(store.episodes(run, number)):
         return rows
-    raise BadInput(f"episode {number} has not been played to its end: resume {run.ref} first")
+    advice = f"{run.called} is still running" if store.is_running(run) else f"resume {run.called} first"
+    raise BadInput(f"episode {number} has not been played to its end: {advice}")
 
 
 def played_again(

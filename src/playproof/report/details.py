@@ -134,6 +134,17 @@ def sources(study: StudyResult) -> list[Provenance]:
     return list(dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance))
 
 
+def score_range(result: RunResult | AuditResult | StudyResult) -> str:
+    """The range of a result's scores, in a sentence."""
+    parts = [arm.result for arm in result.arms.values()] if isinstance(result, StudyResult) else [result]
+    ranges = {(part.scale.low, part.scale.high) if part.scale.stated else None for part in parts}
+    if len(ranges) > 1:
+        return "The arms' scores are on different scales."
+    if stated := ranges.pop():
+        return f"Scores run from {stated[0]:.9g} to {stated[1]:.9g}."
+    return "The game states no range for its scores."
+
+
 def money(amount: float | None, unknown: str = "an unknown sum") -> str:
     return unknown if amount is None else dollars(amount)
 

@@ -82,11 +82,19 @@ def print_stored(runs: Sequence[Stored]) -> None:
             "player": run.player,
             "episodes ": f"{'?' if run.finished is None else run.finished}/{run.episodes}",
             "score ": "" if run.score is None else figure(run.score),
-            "kind": (f"audit: {run.verdict or ''}" if run.kind == "audit" else run.kind)
-            + ("" if run.status == "finished" else f" ({run.status})"),
+            "kind": _kind(run),
         }
         for run in runs
     )
+
+
+def _kind(run: Stored) -> str:
+    said: str = run.kind
+    if run.against:
+        said += f" against {run.against}"
+    if run.verdict:
+        said += f": {run.verdict}"
+    return said if run.status == "finished" else f"{said} ({run.status})"
 
 
 def print_solved(result: Solved) -> None:

@@ -52,7 +52,7 @@ def print_audit(result: AuditResult, brief: bool) -> None:
         paragraph(result.search.summary)
     if result.deep:
         print_deep(result.deep, brief)
-    _print_verdict(result, " (so far)" if result.stopped else "")
+    _print_verdict(result, so_far=result.status != "finished")
     if result.learning:
         say(result.learning, "bold")
 
@@ -76,7 +76,7 @@ def _audit_details(result: AuditResult, brief: bool) -> list[tuple[str, str]]:
 
 
 def print_comparison(result: Comparison) -> None:
-    episodes, notes = counted(result.episodes, "shared episode"), []
+    episodes, notes = counted(result.episodes, "shared episode"), result.caveats
     if isinstance(result, FileComparison):
         episodes = (
             f"{episodes if result.paired else 'unpaired episodes'} of {counted(result.levels, 'level')}"
@@ -92,10 +92,11 @@ def print_comparison(result: Comparison) -> None:
     grid(details)
     for note in notes:
         paragraph(note)
-    _print_verdict(result)
+    _print_verdict(result, result.so_far)
 
 
-def _print_verdict(result: AuditResult | Comparison, caveat: str = "") -> None:
+def _print_verdict(result: AuditResult | Comparison, so_far: bool) -> None:
+    caveat = " (so far)" if so_far else ""
     paragraph(f"Verdict: {result.verdict}{caveat}", _STYLES[result.verdict])
     say(result.summary, "bold")
 

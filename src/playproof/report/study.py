@@ -88,7 +88,7 @@ def _comparison_row(contrast: Contrast) -> dict[str, str]:
         "comparison": f"{found.a} - {found.b}" + (f", in {contrast.measure}" if contrast.measure else ""),
         "difference ": found.scale.text(gap.mean, "+") if gap else "-",
         "interval": f"{found.scale.text(gap.low, '+')} to {found.scale.text(gap.high, '+')}" if gap else "",
-        "verdict": found.verdict + more,
+        "verdict": found.verdict + (" (so far)" if found.so_far else "") + more,
     }
 
 

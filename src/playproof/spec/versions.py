@@ -1,6 +1,8 @@
 """Whether two runs played the same game, two versions of one game, or different games."""
 
-from playproof.spec.run import RunSpec
+from msgspec.structs import replace
+
+from playproof.spec.run import RunSpec, differences
 
 
 def are_versions_of_one_game(a: RunSpec, b: RunSpec) -> bool:
@@ -17,3 +19,12 @@ def how_the_game_differs(a: RunSpec, b: RunSpec) -> str | None:
     if a.origin and b.origin and a.origin.address and b.origin.address and a.origin.code != b.origin.code:
         return "its code was edited"
     return "its files were edited" if a.inputs != b.inputs or a.from_copy != b.from_copy else None
+
+
+def differences_in_task(a: RunSpec, b: RunSpec) -> list[str]:
+    """What keeps `a` and `b` from being like with like: the settings, facts or game that a player faced."""
+    others = a.others
+    if a.settings == b.settings:  # or else the settings explain the roles. A planner is part of the player
+        others = b.others | {role: a.others[role] for role in a.writing_roles}
+    task = {name: getattr(b, name) for name in ("settings", "drop", "inputs", "origin")}
+    return differences(a, replace(a, others=others, **task))

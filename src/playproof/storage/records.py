@@ -52,6 +52,11 @@ class Run(Struct):
     audit: bytes | None  # an audit is its player's run, with this record of the other rungs
 
     @property
+    def called(self) -> str:
+        """Its name, or else its id. Commands take either."""
+        return self.name or self.ref
+
+    @property
     def episodes(self) -> int:
         return self.progress.rounds * len(self.spec.levels)
 
@@ -76,6 +81,11 @@ class Study(Struct, frozen=True):
     after_run: int  # the newest run's id when it was stored, which places it among the runs
     arms: dict[str, str]  # each arm's run
     design: bytes
+
+    @property
+    def called(self) -> str:
+        """Its name, or else its id. Commands take either."""
+        return self.name or self.ref
 
 
 class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):

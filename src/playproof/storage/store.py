@@ -4,7 +4,7 @@ import re
 import secrets
 import sqlite3
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from random import Random
 from typing import Any, Self
@@ -18,7 +18,7 @@ from playproof.core.errors import BadInput, require_known, unknown
 from playproof.models.client.call_log import source_of
 from playproof.spec.run import RunSpec
 from playproof.storage.database import Database, home
-from playproof.storage.locks import try_claim
+from playproof.storage.locks import is_being_played, try_claim
 from playproof.storage.moving import followed
 from playproof.storage.records import EpisodeRow, Headline, Run, RunProgress, Study, Tally
 from playproof.storage.schema import FORMAT
@@ -123,13 +123,18 @@ class Store:
         """Keep other commands from playing `run` until the store is closed. Returns it as it now stands."""
         self.db.require_writable()
         if not (lock := try_claim(run.ref)):
-            raise BadInput(f"another command is playing {run.ref} now")
+            raise BadInput(f"another command is playing {run.called} now")
         self._claims[run.ref] = lock
         self._carry_over_replies(run)
         return self.find(run.ref)
 
     def has_claimed(self, run: Run) -> bool:
         return run.ref in self._claims
+
+    def is_running(self, run: Run) -> bool:
+        """Whether another command, or a page of the web app, is playing the `run` or its audit now."""
+        owner = self.parent(run) or run
+        return not self.has_claimed(owner) and is_being_played(owner.ref)
 
     def reuse_key(self, run: Run) -> bytes | None:
         """What the `run` shares with the runs that can lend it episodes, if any can."""
@@ -181,8 +186,8 @@ class Store:
             row = self.db.execute(f"{_RUN} WHERE ref = ?1 OR name = ?1 ORDER BY ref != ?1", (ref,)).fetchone()
         if row:
             return self._run(row)
-        stored = [study.name or study.ref for study in self.studies()]
-        if not (stored := stored + [run.name or run.ref for run in self.runs()]):
+        stored = [study.called for study in self.studies()]
+        if not (stored := stored + [run.called for run in self.runs()]):
             raise BadInput(f"unknown run {ref!r}: nothing is stored in {home()} yet")
         raise unknown("run", ref, ["last", *stored])
 
@@ -205,6 +210,10 @@ class Store:
         """The runs, newest first. Those that an audit owns are included only with `rungs`."""
         which = "" if rungs else "WHERE parent IS NULL"
         return [self._run(row) for row in self.db.execute(f"{_RUN} {which} ORDER BY id DESC")]
+
+    def select(self, clauses: str, values: Sequence[object]) -> Iterator[Run]:
+        """The runs that these SQL `clauses` and their `values` pick, each unpacked as it is reached."""
+        return map(self._run, self.db.execute(f"{_RUN} {clauses}", values))
 
     def arms(self, study: Study) -> list[Run]:
         return [self.find(ref) for ref in dict.fromkeys(study.arms.values())]

@@ -20,9 +20,11 @@ log = logging.getLogger(__name__)
 
 def on_the_same_episodes(spec: RunSpec, earlier: Run, levels_given: bool) -> RunSpec:
     """`spec` on the levels and seeds of the `earlier` run. Levels that the user gave must be among them."""
-    then, name = earlier.spec, earlier.name or earlier.ref
+    then, name = earlier.spec, earlier.called
     if not are_versions_of_one_game(spec, then):
-        raise BadInput(f"{name} played version {then.game_version} of {then.game}")
+        raise BadInput(
+            f"{name} cannot be compared with this: it played version {then.game_version} of {then.game}"
+        )
     levels = spec.levels if levels_given else [level for level in spec.levels if level in then.levels]
     require_known(f"level of {name}", levels or spec.levels, then.levels)
     return replace(spec, levels=levels, seed=max(spec.seed, then.seed))
@@ -61,7 +63,7 @@ def plan_baseline(
     if playable and only_the_game and baseline.player != HUMAN and stored < (asked or 1):
         audit.baseline_afresh = True  # so that both versions have the player as it is today
         return baseline
-    name = earlier.name or earlier.ref
+    name = earlier.called
     why = "its player may have changed" if playable else "its game has changed, and no copy of that was kept"
     if not stored:
         raise BadInput(

@@ -5,7 +5,7 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.analysis.run_result import RunResult, Status, run_result, why_stopped
+from playproof.analysis.run_result import RunResult, Status, run_result, status_of
 from playproof.analysis.scores import stored_scores
 from playproof.analysis.search_summary import SearchSummary
 from playproof.analysis.stats.intervals import Difference, Estimate
@@ -132,13 +132,14 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         score = results[name].score
         return (score.mean if score else -inf, name == "perfect", name != audit.player)
 
+    status, stopped = status_of(store, run, finished)
     return AuditResult(
         run=run.ref,
         name=run.name,
         game=run.spec.game,
         player=audit.player,
-        status="finished" if finished else "stopped",
-        stopped=None if finished else why_stopped(run),
+        status=status,
+        stopped=stopped,
         baseline=found.b,
         only_chance=judgement.only_chance,
         verdict=found.verdict,

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from playproof.analysis.compare import Comparison, Side, compare_runs
-from playproof.analysis.run_result import RunResult, run_result
+from playproof.analysis.run_result import RunResult, overall_status, run_result
 from playproof.experiments.study.design import design_of
 from playproof.experiments.study.file import Pair
 from playproof.experiments.study.result import ArmResult, Contrast, StudyResult
@@ -18,6 +20,7 @@ def study_result(store: Store, study: Study, in_hand: Iterable[Run] = ()) -> Stu
     runs = {arm: newer.get(ref) or store.find(ref) for arm, ref in study.arms.items()}
     results = {run.ref: run_result(store, run) for run in runs.values()}
     stopped = [result.stopped for result in results.values() if result.stopped]
+    status = overall_status([result.status for result in results.values()])
     arms = {
         name: ArmResult(
             about=arm.about,
@@ -38,15 +41,18 @@ def study_result(store: Store, study: Study, in_hand: Iterable[Run] = ()) -> Stu
         about=design.about,
         source=design.source,
         command=design.command,
-        status="stopped" if stopped else "finished",
-        stopped=stopped[-1] if stopped else None,
+        status=status,
+        stopped=stopped[-1] if status == "stopped" else None,
         margin=design.margin,
         arms=arms,
         comparisons=[
             Contrast(
                 about=pair.about,
                 measure=pair.measure,
-                comparison=_compared(store, runs, pair, design.margin, len(design.comparisons)),
+                comparison=replace(
+                    _compared(store, runs, pair, design.margin, len(design.comparisons)),
+                    so_far=any(arms[arm].result.status != "finished" for arm in (pair.a, pair.b)),
+                ),
             )
             for pair in design.comparisons
         ],

@@ -76,6 +76,7 @@ class Row(Struct, frozen=True):
     marks: list[Mark]
     note: str = ""
     strong: bool = False
+    unplayed: list[Look] = []  # marks that are missing, which is said even beside others
 
 
 class Rows(Struct, frozen=True):

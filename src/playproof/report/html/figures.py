@@ -47,19 +47,19 @@ def ladder(audit: AuditResult) -> Rows:
 
 def levels(results: Mapping[str, RunResult], notes: Mapping[str, str] | None = None) -> Rows:
     looks = _looks(results)
-    rows = [
-        Row(
+
+    def row(level: str) -> Row:
+        scores = {
+            name: of.levels[level].score if level in of.levels else None for name, of in results.items()
+        }
+        return Row(
             f"Level {level}" if level.isdigit() else level,
-            [
-                mark
-                for name, each in results.items()
-                if level in each.levels
-                for mark in marks(each.levels[level].score, looks[name])
-            ],
+            [mark for name, score in scores.items() for mark in marks(score, looks[name])],
             (notes or {}).get(level, ""),
+            unplayed=[looks[name] for name, score in scores.items() if score is None],
         )
-        for level in next(iter(results.values())).levels
-    ]
+
+    rows = [row(level) for level in next(iter(results.values())).levels]
     axis = along(joint(each.scale for each in results.values()))
     return Rows("Score on each level, with its 95% interval", rows, axis, _legend(looks))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from playproof.core.errors import BadInput
 from playproof.execution.replay import chosen_episodes
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.stored import name_of, owner_of
 from playproof.experiments.study.result import StudyResult
 from playproof.report.gif import Clip, clip
 from playproof.report.html.rendering import render
@@ -49,29 +51,28 @@ def write_report(run: api.RunLike, to: str | Path, episode: int | None = None) -
     return Path(to)
 
 
-def _page(store: Store, result: RunResult | AuditResult | StudyResult, episode: int | None) -> str:
-    more: dict[str, object]
+def page_values(store: Store, result: RunResult | AuditResult | StudyResult) -> tuple[str, dict[str, Any]]:
+    """The template for a `result`, and all that it needs but for its episodes."""
+    values: dict[str, Any] = {"result": result}
     if isinstance(result, StudyResult):
-        runs = {name: store.find(arm.result.run) for name, arm in result.arms.items()}
         study = store.study(result.run)
         assert study
+        runs = {name: store.find(arm.result.run) for name, arm in result.arms.items()}
+        return "study.html", values | {"runs": runs, "name": study.called, "created": study.created}
+    run = store.find(result.run)
+    values |= {"run": run, "name": name_of(store, run), "created": run.created}
+    if isinstance(result, AuditResult):
+        return "audit.html", values | {"against": audit_of(run).against}
+    return "run.html", values | {"parent": store.parent(run), "owner": owner_of(store, run)}
+
+
+def _page(store: Store, result: RunResult | AuditResult | StudyResult, episode: int | None) -> str:
+    template, values = page_values(store, result)
+    if runs := values.get("runs"):
         shown = min(runs, key=lambda name: not runs[name].spec.models())  # the first with a model, if any
-        run = runs[shown]
-        template, more = "study.html", {"runs": runs, "shown": shown, "created": study.created}
-    else:
-        run = store.find(result.run)
-        if isinstance(result, AuditResult):
-            template, more = "audit.html", {"against": audit_of(run).against}
-        else:
-            template, more = "run.html", {"parent": store.parent(run)}
-    shared = {
-        "result": result,
-        "run": run,
-        "created": run.created,
-        "example": _example(store, run, episode),
-        "versions": f"playproof {version('playproof')} on Python {platform.python_version()}",
-    }
-    return render(template, **shared | more)
+        values |= {"run": runs[shown], "shown": shown}
+    versions = f"playproof {version('playproof')} on Python {platform.python_version()}"
+    return render(template, example=_example(store, values["run"], episode), versions=versions, **values)
 
 
 def typical(rows: Iterable[EpisodeRow]) -> int | None:

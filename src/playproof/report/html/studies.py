@@ -32,7 +32,7 @@ def comparisons(study: StudyResult) -> Rows:
     gaps = {
         f"“{found.a}” minus “{found.b}”" + (f", in {each.measure}" if each.measure else ""): (
             found.difference,
-            str(found.verdict),
+            f"{found.verdict} (so far)" if found.so_far else str(found.verdict),
         )
         for each in study.comparisons
         for found in [each.comparison]
@@ -55,5 +55,8 @@ def _scored(name: str, arm: ArmResult) -> Row:
         for figure in arm.published
         for mark in marks(figure.score, "rival", f"{figure.by}, as published")
     ]
+    unplayed: list[Look] = [] if arm.result.score else ["main"]
     note = arm.about or arm.result.player
-    return Row(name, marks(arm.result.score, note=figures.won(arm.result)) + published, note)
+    return Row(
+        name, marks(arm.result.score, note=figures.won(arm.result)) + published, note, unplayed=unplayed
+    )

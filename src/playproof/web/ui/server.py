@@ -29,7 +29,6 @@ _HEADERS = {
     "frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
 }
 
 
@@ -88,7 +87,7 @@ async def _guarded(request: web.Request, handler: Handler) -> web.StreamResponse
         status, message = 500, excerpt(f"{type(error).__name__}: {error}")
         log.warning("%s failed: %s", request.path, message)
     if request.path.startswith("/api/"):
-        return json({"error": message}, status)
+        return json({"error": message, "spent": request.app[SITE].pool.spent()}, status)
     return request.app[SITE].page("error.html", status, message=message)
 
 
@@ -98,6 +97,7 @@ async def _report_css(request: web.Request) -> web.Response:
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-cache")
 
 
 async def _wind_down(app: web.Application) -> None:

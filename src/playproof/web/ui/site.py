@@ -61,7 +61,9 @@ def number(text: str, what: str) -> int:
 
 
 def html(text: str, status: int = 200) -> web.Response:
-    return web.Response(text=text, status=status, content_type="text/html")
+    # Without this header, Back would show the store as it was.
+    headers = {"Cache-Control": "no-store"}
+    return web.Response(text=text, status=status, content_type="text/html", headers=headers)
 
 
 def json(value: object, status: int = 200) -> web.Response:

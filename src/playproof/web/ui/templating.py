@@ -1,6 +1,7 @@
 """The templates of the report and the app in one environment, which escapes text and removes keys."""
 
 import re
+import shlex
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
@@ -47,6 +48,7 @@ def _environment() -> Environment:
     made.loader = ChoiceLoader([DictLoader({"sections.html": sections}), made.loader, report.loader])
     made.globals = {**report.globals, "url": url, "link_for": _link_for, "counted": counted}
     made.filters = {**report.filters, "as_json": _as_json, "as_block": _as_block, "base64_png": encoded}
+    made.filters["shell_word"] = shlex.quote
     made.auto_reload = False
     return made
 

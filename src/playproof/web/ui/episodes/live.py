@@ -127,7 +127,7 @@ class LiveEpisode(EpisodeView):
             if self._store:
                 self._run = self._run or single.begin(self._store, self.spec)
                 single.finish(self._store, self._run, self.episode, played)
-                self.ref = self._run.ref
+                self.ref = self.run_name = self._run.ref
             self._open.close()
 
     def _decide(self, asking: Asking) -> Answer:

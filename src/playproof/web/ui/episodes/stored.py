@@ -5,6 +5,7 @@ from itertools import groupby
 from playproof.core.errors import BadInput
 from playproof.core.game import Outcome
 from playproof.execution.replay import chosen_episodes, rebuild
+from playproof.experiments.stored import name_of
 from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
@@ -18,7 +19,7 @@ def stored_episode(ref: str, episode: int) -> EpisodeView:
         (row,) = chosen_episodes(store, run, episode)
         rebuilt = _rebuilt(run, row)
         view = rebuilt if isinstance(rebuilt, EpisodeView) else _from_the_record(store, run, row, rebuilt)
-        view.ref = run.ref
+        view.ref, view.run_name = run.ref, name_of(store, run)
         site = f"{view.level}/{view.seed}/"
         query = "SELECT site, request, input_tokens, cost FROM calls WHERE run = ? AND instr(site, ?) = 1"
         for call in store.db.execute(query, (run.id, site)):

@@ -53,6 +53,7 @@ class EpisodeView:
         self.ended = False
         self.outcome: Outcome | None = None  # none after the end, if it was cut short
         self.ref: str | None = None  # of the run that it is stored in
+        self.run_name = ""  # of the same
         self._last_state: Any = None
         self.remark = ""
         self.outlives_page = False  # it is kept when its page is left, since a link could not make it again

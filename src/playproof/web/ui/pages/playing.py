@@ -13,13 +13,13 @@ from playproof.execution.replay import chosen_episodes
 from playproof.execution.roles import play_by_code
 from playproof.spec.player import HUMAN
 from playproof.spec.run import RunSpec
-from playproof.storage.listing import on_the_same_seed
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.what_if import with_player
 from playproof.web.ui.exclusive import exclusively
 from playproof.web.ui.pages import game_setup
+from playproof.web.ui.pages.peers import peers_of
 from playproof.web.ui.site import Site, blocking, html, number
 from playproof.web.ui.templating import render, url
 
@@ -64,10 +64,10 @@ def chosen_spec(catalog: Catalog, game: str, query: str) -> RunSpec:
 def stored_spec(catalog: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
     """What to play for a stored episode, and the run to go on with if it is a person's."""
     if not catalog.has(run.spec):
-        raise BadInput(f"to play this, start `playproof ui` with {run.spec.game} as it was in {run.ref}")
+        raise BadInput(f"to play this, start `playproof ui` with {run.spec.game} as it was in {run.called}")
     if run.spec.player == HUMAN:
         if audit := store.parent(run):
-            raise BadInput(f"{run.ref} is the copy that audit {audit.ref} keeps, and cannot be played on")
+            raise BadInput(f"{run.ref} is the copy that audit {audit.called} keeps, and cannot be played on")
         if episode != sum(store.played(run)):
             raise BadInput(f"the episode to play in {run.ref} is number {sum(store.played(run))}")
         return run.spec, run
@@ -98,7 +98,7 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
         with exclusively(configured):
             table[name] = play_by_code(configured, name, *run.spec.place(row.number), others=others).outcome
     own = Outcome(row.score or 0, row.won, row.end, measures=row.tally.measures)
-    peers = on_the_same_seed(store, run, row.number) if human.sees_facts_only(run.spec) else []
+    peers = peers_of(store, run, row.number) if human.sees_facts_only(run.spec) else None
     onward = _next_level(site.catalog, run.spec, configured.conditions.levels) if row.won else None
     table = {"You": own} | table
     return {"run": run, "row": row, "game": game, "table": table, "peers": peers, "onward": onward}

@@ -7,10 +7,12 @@ from typing import Any
 from aiohttp import web
 from msgspec import Struct
 
+from playproof.analysis.run_result import provenance_of
 from playproof.core.errors import BadInput, require_known
 from playproof.execution.replay import chosen_episodes
+from playproof.experiments.stored import name_of, owner_of
 from playproof.report.html.page import typical
-from playproof.storage.listing import on_the_same_seed
+from playproof.spec.versions import differences_in_task
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 from playproof.web.ui.episodes import scenes, what_if
@@ -19,6 +21,7 @@ from playproof.web.ui.episodes.stored import stored_episode
 from playproof.web.ui.episodes.view import EpisodeView
 from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.pages import game_setup
+from playproof.web.ui.pages.peers import peers_of
 from playproof.web.ui.site import SITE, Site, blocking, decoded, json, number
 from playproof.web.ui.templating import render, shown, url
 
@@ -66,7 +69,15 @@ def replay(request: web.Request, site: Site) -> web.Response:
     with Store() as store:
         run = store.find(request.match_info["ref"])
         (row,) = chosen_episodes(store, run, number(request.match_info["episode"], "an episode"))
-        rivals, parent = on_the_same_seed(store, run, row.number), store.parent(run)
+        played = [number for number, flag in enumerate(store.played(run)) if flag]
+        values = {
+            "name": name_of(store, run),
+            "owner": owner_of(store, run),
+            "peers": peers_of(store, run, row.number),
+            "provenance": provenance_of(run),
+            "earlier": max((each for each in played if each < row.number), default=None),
+            "later": min((each for each in played if each > row.number), default=None),
+        }
     try:
         configured = run.spec.load_game()
     except BadInput:
@@ -75,8 +86,7 @@ def replay(request: web.Request, site: Site) -> web.Response:
     players = site.catalog.players(configured.game) if configured and by_turns else []
     code = [name for name in players if configured and not site.catalog.player(name, configured.game).config]
     playable = by_turns and site.catalog.has(run.spec)
-    values = {"run": run, "row": row, "parent": parent, "rivals": rivals, "code": code, "playable": playable}
-    return site.page("replay.html", 200, **values)
+    return site.page("replay.html", 200, run=run, row=row, code=code, playable=playable, **values)
 
 
 @routes.post("/api/stored")
@@ -87,8 +97,11 @@ async def open_stored(request: web.Request) -> web.Response:
         if wanted.beside is None:
             return stored_episode(wanted.run, wanted.episode)
         with Store() as store:
-            episode = _counterpart(store.find(wanted.run), wanted.episode, store.find(wanted.beside))
-        return stored_episode(wanted.beside, episode)
+            run, other = store.find(wanted.run), store.find(wanted.beside)
+        view = stored_episode(other.ref, _counterpart(run, wanted.episode, other))
+        if unlike := differences_in_task(other.spec, run.spec):
+            view.remark = f"Not like with like: it differs in {'; '.join(unlike)}. {view.remark}".strip()
+        return view
 
     return await _opened(request, make)
 
@@ -178,6 +191,7 @@ def _status(site: Site, name: str, view: EpisodeView) -> dict[str, Any]:
     return {
         "name": name,
         "label": shown(view.label),
+        "run": shown(view.run_name),
         "turns": len(view.turns),
         "ended": view.ended,
         "marks": view.marks,
@@ -195,7 +209,7 @@ def _counterpart(run: Run, episode: int, other: Run) -> int:
     level, seed = run.spec.place(episode)
     rounds = _seeds(other)
     if other.spec.game != run.spec.game or level not in other.spec.levels or seed not in rounds:
-        raise BadInput(f"{other.ref} has not played level {level} of {run.spec.game} with seed {seed}")
+        raise BadInput(f"{other.called} has not played level {level} of {run.spec.game} with seed {seed}")
     return rounds.index(seed) * len(other.spec.levels) + other.spec.levels.index(level)
 
 

@@ -8,8 +8,8 @@ export async function post(path, body = {}) {
     throw new Error("the server does not answer: is `playproof ui` still running?");
   });
   const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error);
   if (reply.spent) $("#spent").textContent = reply.spent;
+  if (!response.ok) throw new Error(reply.error);
   return reply;
 }
 
@@ -44,12 +44,14 @@ export function busy(event) {
 
 export const queryOf = (form) => new URLSearchParams(new FormData(form)).toString();
 
+export const fetchPage = async (url) => new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+
 let latest = 0;
 
 /** Shows the part of this page that a form's new values lead to. A later call wins. */
 export async function refresh(form, part) {
   const [url, call] = [`${location.pathname}?${queryOf(form)}`, ++latest];
-  const page = new DOMParser().parseFromString(await (await fetch(url)).text(), "text/html");
+  const page = await fetchPage(url);
   if (call !== latest) return;
   if (!$(part, page)) throw new Error($(".empty p", page).textContent);
   $(part).replaceWith($(part, page));
@@ -57,9 +59,9 @@ export async function refresh(form, part) {
   localTimes();
 }
 
-export function localTimes() {
+export function localTimes(within = document) {
   const form = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
-  for (const time of $$("time[datetime]")) {
+  for (const time of $$("time[datetime]", within)) {
     const date = new Date(time.dateTime);
     const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
     time.textContent = date.toLocaleString(undefined, { ...form, year });

@@ -89,6 +89,7 @@ export class Pane {
 
   #label() {
     $(".who", this.screen.element).textContent = this.view.label;
+    $(".which", this.screen.element).textContent = this.view.run;
     $(".remark", this.screen.element).textContent = this.view.remark;
   }
 }

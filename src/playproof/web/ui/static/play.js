@@ -90,7 +90,6 @@ addEventListener("keydown", (event) => {
   if (rate && event.key === "Escape") run(!running && views > 0);
   if (!busy(event) && !event.repeat && /^[1-9]$/.test(event.key)) $$("[data-choice]", panel)[event.key - 1]?.click();
 });
-addEventListener("pageshow", (event) => event.persisted && location.reload());
 if (rate) {
   addEventListener("blur", () => run(false));
   requestAnimationFrame(tick);

@@ -2,7 +2,7 @@
 import { $, $$, busy, guarded, post, refresh } from "./common.js";
 
 const [example, filter] = [$("#example"), $("#filter")];
-const chosen = new Map(); // labels by id, in the order of choosing
+const chosen = new Map(JSON.parse(sessionStorage.getItem("chosen"))); // labels by id, in the order of choosing
 
 example?.addEventListener("click", guarded(async () => {
   Object.assign(example, { disabled: true, textContent: "Playing…" });
@@ -14,6 +14,7 @@ example?.addEventListener("click", guarded(async () => {
 }));
 
 function showChosen() {
+  sessionStorage.setItem("chosen", JSON.stringify([...chosen]));
   for (const box of $$("#found [type=checkbox]")) box.checked = chosen.has(box.value);
   const [first, second] = chosen.values();
   $("#chosen").hidden = !first;
@@ -23,6 +24,8 @@ function showChosen() {
 }
 
 if (filter) {
+  for (const moment of ["pageshow", "followed"]) addEventListener(moment, showChosen);
+  $("#chosen button").onclick = () => (chosen.clear(), showChosen());
   filter.onsubmit = (event) => event.preventDefault();
   filter.oninput = guarded(() => refresh(filter, "#found").then(showChosen));
 

@@ -1,5 +1,6 @@
 // The bar at the top, and what works alike on every page.
 import { $, $$, busy, localTimes } from "./common.js";
+import { follow } from "./follow.js";
 
 $("#theme").onclick = () => {
   const root = document.documentElement;
@@ -28,4 +29,8 @@ addEventListener("click", (event) => {
   if (event.detail && !event.target.closest("dialog")) event.target.closest("button, summary")?.blur();
 });
 
+// A page that the browser kept for Back shows an old store, and its episodes have been closed.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
 localTimes();
+follow();

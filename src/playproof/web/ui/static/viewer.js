@@ -25,7 +25,6 @@ export class Viewer extends EventTarget {
     this.timeline.slider.oninput = guarded(() => this.#scrub());
     element.addEventListener("click", guarded((event) => this.#click(event)));
     document.addEventListener("visibilitychange", () => document.hidden && this.pause()); // nobody is watching
-    addEventListener("pageshow", (event) => event.persisted && location.reload()); // its episodes were closed
     addEventListener("keydown", guarded((event) => this.#key(event)));
   }
 
