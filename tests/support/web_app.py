@@ -99,3 +99,16 @@ def run_of(page):
     """The id of the person's run, once the address shows it."""
     page.wait_for_url(address := re.compile(r"/play/(\w{8})/\d+$"))
     return address.search(page.url)[1]
+
+
+def branch_of(page, choice):
+    """Force the option `choice` at the turn on screen, in the last pane, and wait for the branch."""
+    page.locator(".panel:visible").last.get_by_role("button", name="What if").first.click()
+    page.locator(f"[data-do=force][value={choice}]").click()
+    expect(page.locator(".second .who")).to_contain_text(f"{choice} at turn")
+    expect(page.locator(".second .decision").first).to_be_visible()
+
+
+def go_to(page, turn):
+    page.get_by_label("Turn", exact=True).fill(str(turn))
+    at_turn(page, turn)

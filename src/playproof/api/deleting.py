@@ -81,9 +81,8 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
 def _cached_sources(store: Store, player: str, playing: Collection[str]) -> set[bytes]:
     """The cache's keys for a player's name, which may have stood for other models in stored runs."""
     if playing:
-        raise BadInput(
-            f"another command is playing {store.find(min(playing)).called} now, and may be using the cache"
-        )
+        busy = store.find(min(playing)).called
+        raise BadInput(f"another command is playing {busy} now, and may be using the cache")
     cached = rows.cached_sources(store)
     if player == "all":
         return cached

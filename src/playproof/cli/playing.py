@@ -69,7 +69,12 @@ def print_result(result: object, as_json: bool, brief: bool = False) -> None:
     from playproof.experiments.study.result import StudyResult
 
     emit(result, as_json, lambda _: _print_text(result, brief))
-    if isinstance(result, RunResult | AuditResult | StudyResult) and result.stopped:
+    if not isinstance(result, RunResult | AuditResult | StudyResult):
+        return
+    if result.status == "running":
+        message("")
+        message("Running: another command is playing it, and this is the result so far.")
+    if result.stopped:
         from playproof.cli.next_steps import program
 
         message("")

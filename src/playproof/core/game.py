@@ -19,8 +19,8 @@ from typing import Any, Generic, Literal, TypeVar
 from msgspec import Struct
 
 from playproof.core.question import Answer, Question
+from playproof.core.staging import Caption, Staging
 from playproof.core.staging import Picture as Picture
-from playproof.core.staging import Staging
 
 S = TypeVar("S", bound=Struct)
 Solver = Callable[[Any, Question], str]
@@ -50,6 +50,8 @@ class Turn(Struct, frozen=True):
         text: The questions as JSON, if the harness already has that. It saves encoding them.
         reward: What the step before added to the score, if the game says. Only the rule search reads it.
         reads_probabilities: Whether the game may act on the probabilities or the confidence.
+        caption: Where the episode stands, for whoever watches or plays it.
+        notes: The dict that will be `Outcome.notes`, so that they can be read before the end.
     """
 
     state: Any
@@ -59,6 +61,8 @@ class Turn(Struct, frozen=True):
     text: bytes | None = None
     reward: float | None = None
     reads_probabilities: bool = False
+    caption: Caption | None = None
+    notes: Mapping[int, str] | None = None
 
 
 class Outcome(Struct, frozen=True):
@@ -75,6 +79,7 @@ class Outcome(Struct, frozen=True):
         notes: Remarks for a reader of the decisions, by turn.
         seconds: How long this much play takes at the game's own speed, if that is known.
         seats: The score of each seat, in a game of several players.
+        lost_at: The turn whose choice lost the episode, if the game can tell. The last turn is -1.
     """
 
     score: float
@@ -87,6 +92,7 @@ class Outcome(Struct, frozen=True):
     notes: dict[int, str] = {}
     seconds: float = 0.0
     seats: tuple[float, ...] = ()
+    lost_at: int | None = None
 
 
 Episode = Generator[Turn, Mapping[str, Answer], Outcome]

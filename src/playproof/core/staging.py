@@ -23,12 +23,28 @@ class Way(Struct, frozen=True):
         about: What is special about it, in a sentence or two.
         settings: The settings that differ from the defaults.
         gate: The confidence below which the rule decides, if any.
+        player: The code player to watch first, if one shows this way best.
     """
 
     name: str
     about: str
     settings: dict[str, Any] = {}
     gate: float | None = None
+    player: str | None = None
+
+
+class Caption(Struct, frozen=True):
+    """Where an episode of several attempts or levels stands. It is for people, and no player is given it.
+
+    Attributes:
+        heading: The present part, such as "Level 2 of 28".
+        before: How the part before it ended, in a sentence.
+        won: Whether that part was won.
+    """
+
+    heading: str
+    before: str = ""
+    won: bool = False
 
 
 class Card(Struct, frozen=True):
@@ -67,7 +83,7 @@ class Staging:
     to_play: tuple[Way, ...] = ()
     visitor: str | None = None
     keep: Callable[[Any], Any] | None = None
-    cards: Callable[[Any], Sequence[Card]] = lambda state: ()
+    cards: Callable[[Any], Sequence[Card]] | None = None
     score_table: Mapping[str, str] = field(default_factory=dict)
     rivals: tuple[str, ...] = ("rule", "random")
     suggestions: Mapping[str, str] = field(default_factory=dict)

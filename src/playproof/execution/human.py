@@ -12,9 +12,8 @@ from playproof.core.episode import Watcher
 from playproof.core.errors import BadInput
 from playproof.core.question import Answer
 from playproof.execution import single
-from playproof.execution.roles import code_players
+from playproof.execution.roles import as_other, code_players
 from playproof.execution.stepping import OpenEpisode
-from playproof.players.wrappers import Other
 from playproof.spec.player import HUMAN
 from playproof.spec.run import RunSpec
 from playproof.storage.database import home
@@ -64,7 +63,7 @@ class HumanSession:
             self._store.claim(self.run)
         setup = self.configured.setup(*self.spec.place(self.number))
         code = code_players(self.configured.game, setup, "random", self.spec.others)
-        others = {role: Other(code[role]) for role in self.spec.others}
+        others = {role: as_other(code[role], role, self.spec, setup.seed) for role in self.spec.others}
         self.episode = OpenEpisode(
             self.configured, setup, lambda *turn: self.watch and self.watch(*turn), others
         )

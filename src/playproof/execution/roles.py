@@ -1,6 +1,7 @@
 """Who plays each role in one episode."""
 
-from collections.abc import Collection, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from playproof.core.episode import ConfiguredGame, Player, Playthrough, Watcher, at_once
@@ -8,7 +9,7 @@ from playproof.core.game import Game, Role, Setup
 from playproof.models.client.cache import CachedModel
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
-from playproof.players.wrappers import Gated, Other, Rescued, Sampled, Shared
+from playproof.players.wrappers import Gated, Other, Overridden, Rescued, Sampled, Shared
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 
@@ -23,7 +24,12 @@ def roles_of(player: PlayerSpec, spec: RunSpec, game: Game[Any]) -> list[str]:
 
 
 def players_for(
-    spec: RunSpec, game: Game[Any], setup: Setup[Any], models: Mapping[str, CachedModel], priority: int
+    spec: RunSpec,
+    game: Game[Any],
+    setup: Setup[Any],
+    models: Mapping[str, CachedModel],
+    priority: int,
+    around_model: Callable[[PlayerSpec, Player], Player] = lambda _, player: player,
 ) -> dict[str, Player]:
     """Each role's player for one episode, with its gate, sampling and fallback.
 
@@ -33,11 +39,13 @@ def players_for(
         setup: The episode, from which the players' random numbers come.
         models: The run's models, by the player's name.
         priority: Requests with lower numbers are sent first.
+        around_model: Wraps each model's player, inside its gate, sampling and fallback.
     """
 
-    def model(player_spec: PlayerSpec, roles: Collection[str]) -> ModelPlayer:
+    def model(player_spec: PlayerSpec, roles: Collection[str]) -> Player:
         own = None if game.open_roles else roles
-        return ModelPlayer(models[player_spec.name], own, f"{setup.level}/{setup.seed}", priority)
+        site = f"{setup.level}/{setup.seed}"
+        return around_model(player_spec, ModelPlayer(models[player_spec.name], own, site, priority))
 
     seated = {
         player_spec.name: model(player_spec, roles_of(player_spec, spec, game))
@@ -62,8 +70,14 @@ def players_for(
             player = Rescued(player, code_player(_rescuer(game.roles[role]), game, rng))
         elif spec.on_invalid == "random" and not game.roles[role].writes:
             player = Rescued(player, code_player("random", game, rng))
-        players[role] = Other(player) if role in spec.others else player
+        players[role] = as_other(player, role, spec, setup.seed) if role in spec.others else player
     return players
+
+
+def as_other(player: Player, role: str, spec: RunSpec, seed: int) -> Player:
+    """The `player` in a `role` that is not under test, with what a visitor chose for it on this `seed`."""
+    picks = deque((pick.turn, pick.choice) for pick in spec.picks if (pick.seed, pick.role) == (seed, role))
+    return Other(Overridden(player, picks) if picks else player)
 
 
 def _rescuer(role: Role) -> str:

@@ -1,5 +1,6 @@
 """Each wrapper adds one thing to a player, and records who made the decision."""
 
+from collections import deque
 from dataclasses import dataclass
 from random import Random
 
@@ -80,6 +81,19 @@ class Rescued:
             return replace(answer, by="fallback", latency=failure.latency)
         await _show_turn(self.rule, question, turn, number)
         return answer
+
+
+@dataclass
+class Overridden:
+    """A player for whom some choices are made already, each with the turn from which it is due."""
+
+    player: Player
+    choices: deque[tuple[int, str]]
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        if self.choices and self.choices[0][0] <= number:
+            return Answer(self.choices.popleft()[1])
+        return await self.player.decide(question, turn, number)
 
 
 @dataclass

@@ -28,6 +28,15 @@ EPISODES = 10  # for each level, unless the user says otherwise
 Demand = Literal["text", "usable text", "pictures", "probabilities"]  # with "usable text", an empty one fails
 
 
+class Pick(Struct, frozen=True):
+    """A choice that whoever watched made for a role. It is played at the role's first turn from `turn` on."""
+
+    seed: int
+    turn: int
+    role: str
+    choice: str
+
+
 class RunSpec(Struct, frozen=True, kw_only=True):
     """What a run plays, and who plays it.
 
@@ -62,6 +71,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     origin: Origin | None = None
     own_name: str = ""  # of a user's game inside its file
     from_copy: bool = False  # `origin` is the store's copy of a game that has been edited since
+    picks: list[Pick] = []  # in order
     withdrawn: str | None = None  # why its episodes are false, once a check has shown that
     demands: list[Demand] = []  # what a user's loop was seen to ask for, besides plain choices
     pictures: bool = False  # runs of 0.2.0 took an array of pixels as numbers
@@ -314,6 +324,7 @@ def differences(a: RunSpec, b: RunSpec) -> list[str]:
     codes = [spec.origin and spec.origin.code for spec in (a, b)]
     whole = {
         "the instructions": a.prompt != b.prompt,
+        "what whoever watched chose": a.picks != b.picks,
         "the levels' files": a.inputs != b.inputs,
         "the game's code": all(codes) and codes[0] != codes[1],
     }

@@ -26,5 +26,5 @@ def differences_in_task(a: RunSpec, b: RunSpec) -> list[str]:
     others = a.others
     if a.settings == b.settings:  # or else the settings explain the roles. A planner is part of the player
         others = b.others | {role: a.others[role] for role in a.writing_roles}
-    task = {name: getattr(b, name) for name in ("settings", "drop", "inputs", "origin")}
+    task = {name: getattr(b, name) for name in ("settings", "drop", "inputs", "origin", "picks")}
     return differences(a, replace(a, others=others, **task))

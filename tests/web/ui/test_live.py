@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 from support.loopback import answer
-from support.web_app import KEY, NASTY, OWN_GAME, App, at_turn, define_model, past_turn
+from support.web_app import KEY, NASTY, OWN_GAME, App, at_turn, define_model, past_turn, picture
 
 import playproof
 from playproof.spec.options import Limits
@@ -169,7 +169,7 @@ def test_play_that_was_left_frees_its_run_unless_its_page_comes_back(monkeypatch
 
     async def leave_two():
         plan = catalog.spec(Choice("dino", player="paid"))
-        names = [await views.open(lambda: LiveEpisode(plan).start(pool, stored=True)) for _ in range(2)]
+        names = [await views.open(lambda: LiveEpisode(plan).start(pool)) for _ in range(2)]
         for name in names:
             views.leave(name)
         views[names[0]]
@@ -241,3 +241,53 @@ def test_an_edit_to_an_offered_game_is_pointed_out(app):
         assert all("has been edited" in app.send(f"/{part}/pile.py")[1] for part in ("live", "play"))
     finally:
         Path("pile.py").write_text(OWN_GAME)
+
+
+def test_self_learning_shows_its_attempts_as_they_happen(page):
+    page.goto("/live/room?way=1&set.attempts=30")
+    page.get_by_label("Player").first.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator(".caption")).to_have_text("Attempt 1 of 30")
+    opening = picture(page)
+    page.get_by_label("Speed").focus()
+    page.keyboard.press("Space")
+    for _ in range(8):
+        turn = int(page.locator("#viewer").get_attribute("data-turn"))
+        page.keyboard.press("Shift+ArrowRight")
+        past_turn(page, turn + 9)
+    assert picture(page) != opening
+    page.keyboard.press("p")
+    expect(page.locator(".panel .callout")).to_have_text("after attempt 1: ran out of steps")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".caption")).to_contain_text("Attempt 2 of 30 Attempt 1 ended: ran out of steps")
+    expect(page.get_by_role("button", name="Stop")).to_be_enabled()
+
+
+def test_resume_plays_the_obstacles_that_were_chosen(app, model):
+    view = app.call("live", game="dino", query="seed=830&set.obstacles=5")["name"]
+    picks = ["bird far overhead", "two large cacti", "bird at the legs", "bird at the head"]
+    app.call(f"views/{view}/scenes", turn=1)
+    for pick in picks:
+        app.call(f"views/{view}/pick", name=pick)
+    while app.call(f"views/{view}/scenes", turn=5)["turns"] < 6:
+        pass
+    app.call(f"views/{view}/stop")
+    run = app.call(f"views/{view}/scenes", turn=99)["remark"].split()[-1]
+    playproof.resume(run)
+    assert [each.choice for each in playproof.decisions(run) if each.role == "next_obstacle"][1:] == picks
+    assert len(model.seen) == 5
+
+
+def test_the_controls_stay_where_they_are(page):
+    page.goto("/live/overworld?player=rule&set.steps=30")
+    page.set_viewport_size({"width": 1000, "height": 900})
+    start(page)
+    page.keyboard.press("Home")
+    places = set()
+    for turn in range(4):
+        at_turn(page, turn)
+        places.add(page.locator(".transport").bounding_box()["y"])
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".context .card").first).to_be_visible()
+    page.set_viewport_size({"width": 1000, "height": 640})
+    assert len(places) == 1

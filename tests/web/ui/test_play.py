@@ -1,10 +1,13 @@
 """A person plays."""
 
+from itertools import takewhile
+
 import pytest
 from playwright.sync_api import expect
 from support.web_app import NASTY, App, at_turn, past_turn, picture, run_of
 
 import playproof
+from playproof.storage.store import Store
 
 pytestmark = pytest.mark.xdist_group("web")
 
@@ -150,3 +153,67 @@ def test_a_second_tab_takes_over(page):
             at_turn(other, turn)
         scores = other.locator(".score tr:has(th:text-is('You'), th:text-is('rule')) td")
         expect(scores).to_have_text([f"{next(playproof.decisions(run)).score:.2f}"] * 2)
+
+
+def test_the_help_pauses_and_closing_it_starts_nothing(page):
+    stored = len(playproof.stored())
+    page.goto("/play/dino?set.obstacles=999")
+    expect(page.locator("#paused")).to_be_visible()
+    for control in (page.get_by_text("Settings", exact=True), page.get_by_label("Keyboard shortcuts")):
+        control.click()
+        page.keyboard.press("ArrowUp")
+        page.keyboard.press("Escape")
+        assert page.locator("#paused").is_visible()
+    assert len(playproof.stored()) == stored
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("?")
+    assert page.locator("#paused").is_visible()
+
+
+def test_the_tabs_and_the_next_level_keep_what_was_chosen(page):
+    chosen = {"levels": "classic", "seed": 850, "episodes": 1, "set": {"text": "unguided"}}
+    dropped = next(iter(playproof.games.find("platformer").groups))
+    best = choices(playproof.run("platformer", "perfect", **chosen).run)
+    page.goto(f"/play/platformer?level=classic&set.text=unguided&drop={dropped}")
+    page.get_by_label("Seed").fill("850")
+    page.get_by_role("link", name="Facts alone").click()
+    for turn, move in enumerate(best):
+        at_turn(page, turn)
+        page.locator(f"[data-choice={move}]").click()
+    page.get_by_role("link", name="Next level").click()
+    page.locator("[data-choice]").first.click()
+    with Store() as store:
+        spec = store.find(run_of(page)).spec
+    assert (spec.seed, spec.settings["text"], spec.drop) == (850, "unguided", [dropped])
+    assert spec.levels != ["classic"]
+    expect(page.locator(".given")).to_be_visible()
+
+
+def test_real_time_play_is_never_offered_from_the_facts_alone(page, app):
+    page.goto("/play/dino?seed=7")
+    page.get_by_role("link", name="Facts alone").click()
+    expect(page.locator(".given")).to_be_visible()
+    expect(page.get_by_label("Seed")).to_have_value("7")
+    expect(page.locator("[name='set.mode'] option")).to_have_text(
+        ["turns", "realtime", "challenge", "chosen"]
+    )
+    status, text = app.send("/play/dino?view=facts&set.mode=keys")
+    assert (status, "needs the picture" in text) == (400, True)
+
+
+def test_the_arcade_counts_its_levels_and_a_second_test_leaves_the_first_in_sight(page):
+    best = list(playproof.decisions(playproof.run("arcade", "perfect", episodes=1).run))
+    first_level = [each.choice for each in takewhile(lambda each: each.facts["moves"] == each.turn, best)]
+    begun = []
+    for actions, caption in (
+        (first_level, f"Level 2 of 28 Level 1 was won in {len(first_level)} moves."),
+        (["use"], "Level 1 of 28"),
+    ):
+        page.goto("/play/arcade")
+        for action in actions:
+            page.keyboard.press(KEYS[action][0])
+        at_turn(page, len(actions))
+        expect(page.locator(".caption")).to_have_text(caption)
+        begun.append(run_of(page))
+    page.goto("/play")
+    expect(page.get_by_role("link", name="Continue arcade")).to_contain_text(begun[::-1])

@@ -256,3 +256,22 @@ def test_a_picture_among_the_facts_is_on_the_screen_and_in_the_panel(app):
     view = app.call("stored", run=playproof.run("lamp.py", "blank", episodes=1).run)["name"]
     (scene,) = app.call(f"views/{view}/scenes", turn=0)["scenes"]
     assert len(scene["pictures"]) == 1 and 'src="data:image/png;base64,' in scene["panel"]
+
+
+def test_a_lost_episode_says_why_and_leads_to_the_move(page):
+    run = playproof.run("dino", "always:jump", episodes=1, seed=840).run
+    wrong = next(each for each in playproof.decisions(run) if each.right and each.choice not in each.right)
+    page.goto(f"/replay/{run}/0?turn=999")
+    expect(page.locator(".losing")).to_contain_text(f"was jump, where {' or '.join(wrong.right)} was right")
+    page.get_by_role("button", name="Go to turn").click()
+    at_turn(page, wrong.turn)
+
+
+def test_grids_among_the_facts_keep_their_columns(page):
+    facts = {"rows": ["#.i", "WWW"], "ragged": ["#..#", "#."], "cells": [["x", "."], [".", "o"]]}
+    Path("grids.py").write_text(
+        "import playproof\n@playproof.game\ndef grids(choose, rng):\n"
+        f"    return rng.random() + len(choose({facts | {'bag': ['rope', 'a lit lamp']}}, ['a', 'bb']))\n"
+    )
+    page.goto(f"/replay/{playproof.run('grids.py', 'random', episodes=1).run}/0")
+    expect(page.locator("dl.facts pre")).to_have_text(["#.i\nWWW", "#..#\n#.", "x .\n. o"])

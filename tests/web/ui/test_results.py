@@ -64,10 +64,13 @@ def test_a_costly_decision_and_a_levels_bar_lead_to_their_moments(page):
     audit = playproof.audit("platformer", "always:run", episodes=3, deep=True)
     costly = audit.deep.regret.costliest[0]
     page.goto(f"/runs/{audit.run}")
+    told_apart = [re.compile(rf"Episode {c.episode} .* turn {c.turn}:") for c in audit.deep.regret.costliest]
+    expect(page.locator("li:has(.to-moment)")).to_contain_text(told_apart)
     page.get_by_role("link", name="See this moment").first.click()
     at_turn(page, costly.turn)
     assert f"/replay/{audit.run}/{costly.episode}?" in page.url
     expect(page.locator(".options li:has(.departure) .name")).to_contain_text(costly.better)
+    expect(page.locator(".costly .callout")).to_contain_text(f"the solver chose {costly.better}")
 
     page.goto(f"/runs/{audit.run}")
     level = list(audit.ladder["rule"].levels)[1]

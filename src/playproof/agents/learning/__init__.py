@@ -22,6 +22,7 @@ _WAYS = (
         "Self-learning",
         "It is told nothing. After each failure a planner rewrites its rules.",
         {"mode": "learn"},
+        player="rule:follow",  # a player that cannot read rules would show no learning
     ),
 )
 _CONTROLS = {

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from playproof.core.game import Episode, Game, Outcome, Setup, Turn
 from playproof.core.question import ASKING, INSUFFICIENT, Answer, Question
+from playproof.core.staging import Caption
 
 PLANNER = "planner"
 FAILED_RULES = "previous_rules_that_failed"
@@ -65,16 +66,21 @@ class Learning:
         self._counts: Counter[str] = Counter()
         self._notes: dict[int, str] = {}
         self._turns = 0
+        self._caption = Caption("")
 
     def play(self) -> Episode:
         most = self._setup.settings.attempts
         curve: list[float] = []  # the best score so far, by attempt
+        before = ""
         while True:
             self._counts["attempts"] += 1
+            self._caption = Caption(f"Attempt {len(curve) + 1} of {most}", before)
             last = yield from self._attempt(self._setup, may_ask=True)
             curve.append(max([last.score, *curve[-1:]]))
             if last.won or len(curve) == most:
                 break
+            before = f"Attempt {len(curve)} ended: {self._cause(last)}. The level has begun again."
+            self._caption = Caption(self._caption.heading)
             if last.end == INSUFFICIENT or last.end in self._triggers.ends:
                 yield from self._plan(last)
         curve += curve[-1:] * (most - len(curve))
@@ -154,10 +160,14 @@ class Learning:
         if self._rules:
             facts[FAILED_RULES] = self._rules
         self._counts[f"plans after {failure.end}"] += 1
-        cause = self._triggers.ends.get(failure.end, f"the player chose {INSUFFICIENT}")
-        self._notes[self._turns] = f"after attempt {self._counts['attempts']}: {cause}"
+        self._notes[self._turns] = f"after attempt {self._counts['attempts']}: {self._cause(failure)}"
         answers = yield from self._ask(Turn(failure.state, [self._setup.question(PLANNER, facts, {})]))
         self._rules = answers[PLANNER].choice
+
+    def _cause(self, failure: Outcome) -> str:
+        if failure.end == INSUFFICIENT:
+            return f"the player chose {INSUFFICIENT}"
+        return self._triggers.ends.get(failure.end, failure.end)
 
     def _try_unseen(self) -> Generator[Turn, Mapping[str, Answer], list[Outcome]]:
         """Play new levels with the rules frozen and no planner. A game lists its most varied level last."""
@@ -167,13 +177,14 @@ class Learning:
             level = self._game.conditions(setup.settings).levels[-1]
             seed = _UNSEEN_SEEDS + setup.rng(f"unseen/{len(outcomes)}").getrandbits(48)
             self._notes[self._turns] = f"an unseen {level} level begins, with the rules frozen"
+            self._caption = Caption(f"Unseen level {len(outcomes) + 1} of {setup.settings.unseen}")
             unseen = dataclasses.replace(setup, level=level, seed=seed)
             outcomes.append((yield from self._attempt(unseen, may_ask=False)))
         return outcomes
 
     def _ask(self, turn: Turn) -> Generator[Turn, Mapping[str, Answer], Mapping[str, Answer]]:
         self._turns += 1
-        return (yield turn)
+        return (yield replace(turn, caption=self._caption, notes=self._notes))
 
 
 def _change(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:

@@ -14,7 +14,7 @@ from playproof.analysis.stats.verdicts import Effect, Verdict
 from playproof.core.game import BLAME
 from playproof.experiments.audit.record import Audit
 from playproof.experiments.deep import arms, faults, mistakes, sentences
-from playproof.experiments.deep.parts import Ablation, Deep, Failures, Gate, Shares
+from playproof.experiments.deep.parts import Ablation, Deep, Failures, Gate, Regret, Shares
 from playproof.spec.command_line import command
 from playproof.storage.records import Run
 from playproof.storage.store import Store
@@ -117,7 +117,7 @@ def deep_result(
         if probed.gives_probabilities and not runs[player].spec.sample
         else None,
         steadiness=probed.steadiness,
-        failures=_failures(store, runs[player], rungs.get("perfect"), ladder[player])
+        failures=_failures(store, runs[player], rungs.get("perfect"), ladder[player], probed.regret)
         if ladder[player].can_win
         else None,
         imperfect=mistakes.imperfect(scores(player), map(scores, rungs), probed.erred),
@@ -159,18 +159,22 @@ def _shares(ladder: Mapping[str, RunResult], audit: Audit, filters: float) -> Sh
     return Shares(random - filters, filters, baseline - random, player - baseline, left)
 
 
-def _failures(store: Store, run: Run, perfect: Run | None, result: RunResult) -> Failures:
+def _failures(
+    store: Store, run: Run, perfect: Run | None, result: RunResult, regret: Regret | None
+) -> Failures:
     """The player's lost episodes. Unless the game says, the harness is to blame where the solver lost."""
     rows = [row for row in store.episodes(run, decisions=False) if row.score is not None]
     not_won = [row for row in rows if not row.won]
     worst = run.spec.scores[0] if run.spec.scores else None
     lost = sum(run.spec.origin is None or row.score == worst for row in not_won)
-    harness = None
-    if BLAME["harness"] in result.counts:
-        harness = result.counts[BLAME["harness"]]
+    by_the_game = BLAME["harness"] in result.counts
+    blamed: set[int] | None = None  # on the harness
+    if by_the_game:
+        blamed = {row.number for row in not_won if row.tally.counts.get(BLAME["harness"])}
     elif perfect:
         hopeless = {row.number for row in store.episodes(perfect, decisions=False) if not row.won}
-        harness = sum(row.number in hopeless for row in not_won)
+        blamed = {row.number for row in not_won} & hopeless
+    harness = None if blamed is None else len(blamed)
     gained = sum((row.score or 0) - result.scale.low for row in rows) if result.scale.stated else 0
     points, answered = 100 * gained / result.scale.width, result.calls - result.failed_calls
     # Answers from the cache cost as much as the others did, when they were first bought.
@@ -183,4 +187,6 @@ def _failures(store: Store, run: Run, perfect: Run | None, result: RunResult) ->
         None if harness is None else len(not_won) - harness,
         requests * result.cost_usd / answered if requests and result.cost_usd is not None else None,
         requests * result.latency_ms.median / 1000 if requests and result.latency_ms else None,
+        by_the_game,
+        sorted({costly.episode for costly in regret.costliest} & blamed) if regret and blamed else [],
     )

@@ -112,6 +112,10 @@ class Failures(Struct, frozen=True):
     player: int | None
     cost_per_point_usd: float | None  # a point is a hundredth of the scale, in one episode
     seconds_per_point: float | None
+    by_the_game: bool = False  # the game gave the blame, from what the player was shown, and not the solver
+    excused: list[
+        int
+    ] = []  # episodes that are blamed on the harness, and have one of the costliest decisions
 
 
 Fault = Literal["copies_rule", "coin", "first_option", "order", "overconfident", "one_group", "few_levels"]

@@ -7,7 +7,7 @@ from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import Scale
 from playproof.analysis.stats.verdicts import Effect
 from playproof.core.text import counted, dollars
-from playproof.experiments.deep.parts import Deep
+from playproof.experiments.deep.parts import Deep, Failures
 
 
 def by_part(deep: Deep, baseline: str) -> dict[str, str]:
@@ -112,7 +112,7 @@ def _of_failures(deep: Deep) -> Iterator[tuple[str, str]]:
         f"It {'lost' if found.lost == found.not_won else 'did not win'} {counted(found.not_won, 'episode')}"
     )
     if found.not_won and found.harness is not None:
-        said += f": {found.harness:,} through the harness, and {found.player:,} through its own choices"
+        said += _blame(found)
     if 0 < found.lost < found.not_won:
         said += f". It had the worst score in {found.lost:,} of them"
     costs = [] if found.cost_per_point_usd is None else [dollars(found.cost_per_point_usd)]
@@ -125,6 +125,23 @@ def _of_failures(deep: Deep) -> Iterator[tuple[str, str]]:
     )
     price = f" Each {deep.scale.width / 100:g} of an episode's score takes {' and '.join(costs)}."
     yield "failures", f"{said}." + price * bool(costs)
+
+
+def _blame(found: Failures) -> str:
+    """Whose the losses are, in words that agree with the list of the costliest decisions."""
+    if found.by_the_game:
+        said = (
+            f": {found.harness:,} where the harness did not show it a better move, "
+            f"and {found.player:,} where it passed over one that was shown"
+        )
+        excuse = "count against the harness, since the facts did not point to the solver's move"
+    else:
+        said = f": {found.harness:,} that the solver does not win either, and {found.player:,} that it does"
+        excuse = "gave up score, but no win"
+    if found.excused:
+        episodes = "episode" if len(found.excused) == 1 else "episodes"
+        said += f". The costly decisions in {episodes} {listed([str(n) for n in found.excused])} {excuse}"
+    return said
 
 
 def unsettled(deep: Deep, done: bool) -> list[str]:

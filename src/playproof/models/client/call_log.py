@@ -75,6 +75,9 @@ class CallLog:
         """Look for answers to `request` by `version`, as widely as `reuse` allows."""
         return CacheLookup()
 
+    def admit(self) -> None:
+        """Raise Stop if the run may send no more. It is called before each request, and each retry."""
+
     def record(self, request: Request, call: Call, used: bool = True) -> None:
         """Keep a `call`. One that is not `used` counts as spending, and is never served as an answer."""
 

@@ -84,6 +84,7 @@ class ModelClient:
         while True:
             await self.pacer.enter(priority)
             try:
+                call_log.admit()
                 worst = await self._reserve(size, questions[0])
                 sent_at, spent = monotonic(), worst
                 allowed = self.model.most_output_tokens(questions[0])

@@ -130,6 +130,12 @@ class Catalog:
         remarks = [f"Whoever watched could choose the {visitor}."] if visitor in others else []
         return replace(spec, others=others, remarks=spec.remarks + remarks)
 
+    def choice(self, spec: RunSpec) -> Choice:
+        """What a form would have to say for the first episode of `spec`, as far as a form can."""
+        safe = _safe_settings(self.game(spec.game).settings)
+        values = {name: _as_text(value) for name, value in spec.settings.items() if name in safe}
+        return Choice(spec.game, spec.levels[0], str(spec.seed), values, spec.drop)
+
     def _parsed(self, game: Game[Any], chosen: Mapping[str, Any]) -> Any:
         return settings.parse(game.settings, self.settings(game, chosen), "setting")
 

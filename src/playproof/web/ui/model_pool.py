@@ -13,7 +13,8 @@ from playproof.core.errors import Stop
 from playproof.core.question import Answer, Question
 from playproof.core.text import counted, dollars
 from playproof.execution.model_pool import GRACE, TICK, ModelPool
-from playproof.models.client.cache import CachedModel, Need, needs_probabilities
+from playproof.models.client.budget import OutOfBudget
+from playproof.models.client.cache import CachedModel
 from playproof.models.client.call_log import CacheLookup, CacheMode, Call, CallLog, Request
 from playproof.models.client.calls import ModelClient
 from playproof.models.prices import total_cost
@@ -54,14 +55,34 @@ class Receipts(dict[tuple[int, bytes], Receipt]):
         return total_cost(receipt.cost for receipt in self.values())
 
 
+class CallLimit:
+    """The most requests for one play and its what-ifs, within the app's budget."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self._most, self._sent = most, 0
+
+    def take(self) -> None:
+        if self._most is not None and self._sent >= self._most:
+            raise OutOfBudget(f"its budget of {counted(self._most, 'call')} is used up")
+        self._sent += 1
+
+
 class UsageRecorder(CallLog):
     """A call log that also writes receipts. With no run's log behind it, it stores and reuses nothing."""
 
     def __init__(
-        self, receipts: Receipts, stored: CallLog | None = None, stopped: Callable[[], str] = lambda: ""
+        self,
+        receipts: Receipts,
+        limit: CallLimit,
+        stored: CallLog | None = None,
+        stopped: Callable[[], str] = lambda: "",
     ) -> None:
         """`stopped` says why answers are no longer wanted, once they are not."""
         self._receipts, self._stored, self.stopped = receipts, stored or CallLog(), stopped
+        self._limit = limit
+
+    def admit(self) -> None:
+        self._limit.take()
 
     def version(self, player: str) -> str | None:
         return self._stored.version(player)
@@ -97,13 +118,8 @@ class SharedModelPool(ModelPool):
                 log.warning("%s", client.meter.remark)
             return client
 
-    def answers(
-        self, player: PlayerSpec, recorder: UsageRecorder, mode: CacheMode, needs: Need | None = None
-    ) -> CachedModel:
-        client = self.prepare(player)
-        if needs and not client.model.gives_probabilities:
-            raise needs_probabilities(needs, player.name)
-        return _BlockingModel(self, client, recorder, mode, needs)
+    def answers(self, player: PlayerSpec, recorder: UsageRecorder, mode: CacheMode) -> CachedModel:
+        return _BlockingModel(self, self.prepare(player), recorder, mode)
 
     def spent(self) -> str:
         budget = self.budget
@@ -122,14 +138,9 @@ class _BlockingModel(CachedModel):
     """A model for an episode that has a thread to itself, and so can simply wait."""
 
     def __init__(
-        self,
-        pool: SharedModelPool,
-        client: ModelClient,
-        recorder: UsageRecorder,
-        mode: CacheMode,
-        needs: Need | None,
+        self, pool: SharedModelPool, client: ModelClient, recorder: UsageRecorder, mode: CacheMode
     ) -> None:
-        super().__init__(client, recorder, mode, needs)
+        super().__init__(client, recorder, mode)
         self._pool, self._stopped = pool, recorder.stopped
 
     async def get(self, questions: Sequence[Question], site: str, priority: int) -> dict[str, Answer]:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -28,8 +28,8 @@ def shown(text: str) -> str:
 
 def url(*parts: object, **query: object) -> str:
     path = "/" + "/".join(quote(str(part), safe="") for part in parts)
-    given = {name: value for name, value in query.items() if value not in (None, "")}
-    return f"{path}?{urlencode(given)}" if given else path
+    given = {name: value for name, value in query.items() if value not in (None, "", [])}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
 @cache
@@ -79,11 +79,26 @@ def _as_json(value: object) -> str:
 
 
 def _as_block(value: object) -> str | None:
-    """The value as preformatted text, if it has several lines or is a table of numbers."""
+    """The value as preformatted text, if it has several lines or is a grid."""
     if isinstance(value, str):
         return value if "\n" in value else None
-    rows = value if isinstance(value, list | tuple) else ()
-    if rows and all(isinstance(row, list | tuple) and all(type(n) is int for n in row) for row in rows):
-        width = max((len(str(cell)) for row in rows for cell in row), default=0)
-        return "\n".join(" ".join(f"{cell:{width}}" for cell in row) for row in rows)
+    if not isinstance(value, list | tuple) or not value:
+        return None
+    if all(isinstance(row, str) for row in value):
+        return "\n".join(value) if _are_rows_of_a_map(value) else None
+    if all(isinstance(row, list | tuple) and all(map(_is_a_cell, row)) for row in value):
+        cells = [[cell if isinstance(cell, str) else _as_json(cell) for cell in row] for row in value]
+        width = max((len(cell) for row in cells for cell in row), default=0)
+        return "\n".join(" ".join(cell.rjust(width) for cell in row) for row in cells)
     return None
+
+
+def _are_rows_of_a_map(rows: Sequence[str]) -> bool:
+    """Whether the texts line up as a picture, and are no list of names or sentences."""
+    if len(rows) < 2 or any(re.search(r"[a-z]{2} [a-z]{2}", row) for row in rows):
+        return False
+    return len(set(map(len, rows))) == 1 or not any(re.fullmatch(r"[\w -]+", row) for row in rows)
+
+
+def _is_a_cell(value: object) -> bool:
+    return value is None or isinstance(value, int | float) or (isinstance(value, str) and len(value) <= 8)

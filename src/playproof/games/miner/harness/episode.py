@@ -59,7 +59,7 @@ class _Episode:
             self.targets.order = order
         diagnosis = Diagnosis()
         seen = {(self.view.willy.cell, self.view.willy.goals)}
-        stale = 0
+        stale = turns = 0
         for _ in range(MOST_MOVES):
             offer = MoveFilter(tried(self.view), self.setup.dropped)
             offer.withhold("deadly", filters.deadly)
@@ -68,6 +68,7 @@ class _Episode:
                 self.routes.update(self.view, [after for after in offer.moves.values() if not after.dead_end])
             if (yield from self.targets.update(self.view)):
                 self.view = replace(self.view, before=None)  # that turn has shown the last move's frames
+                turns += 1
             judged = self._narrow_and_judge(offer)
 
             answers = yield Turn(self.view, [self._question(offer, judged)], withheld=offer.withheld)
@@ -76,12 +77,13 @@ class _Episode:
             self.view = offer.moves[move]
             willy = self.view.willy
             self.visits[willy.cell] += 1
-            diagnosis.note(offer.moves, move, None if "progress" in self.setup.dropped else judged)
+            diagnosis.note(turns, offer.moves, move, None if "progress" in self.setup.dropped else judged)
+            turns += 1
             stale = stale + 1 if (willy.cell, willy.goals) in seen else 0
             seen.add((willy.cell, willy.goals))
             if willy.status != PLAYING or stale >= MOST_STALE_MOVES:
                 break
-        return self._outcome(diagnosis)
+        return self._outcome(diagnosis, turns)
 
     def _narrow_and_judge(self, offer: MoveFilter) -> Progress:
         view, goal = self.view, self.targets.goal
@@ -128,10 +130,11 @@ class _Episode:
                 option["map_after"] = text_map(after)
         return self.setup.question("move", shown, options)
 
-    def _outcome(self, diagnosis: Diagnosis) -> Outcome:
+    def _outcome(self, diagnosis: Diagnosis, turns: int) -> Outcome:
         willy, score = self.view.willy, self.view.score
         if willy.status == COMPLETED:
             return Outcome(score, True, "completed", self.view)
         end, blame = diagnosis.of_failure(willy.status)
         counts = {name: int(party == blame) for party, name in BLAME.items()}
-        return Outcome(score, False, end, self.view, counts)
+        at = diagnosis.turn_to_blame if blame == "player" else None
+        return Outcome(score, False, end, self.view, counts, lost_at=None if at is None else at - turns)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from playproof.web.ui.episodes.losing_move import losing_move
 from playproof.web.ui.episodes.view import EpisodeView
 from playproof.web.ui.pictures import encoded
 from playproof.web.ui.templating import render
@@ -50,7 +51,9 @@ def scenes(view: EpisodeView, wanted: SceneRequest) -> list[Scene]:
 
 
 def _scene(view: EpisodeView, turn: int, speed: float) -> Scene:
-    snapshot, played = view.snapshot(turn), view.turns[turn] if turn < len(view.turns) else None
+    played = view.turns[turn] if turn < len(view.turns) else None
+    losing = None if played else losing_move(view)  # first, since a game may be unable to go back
+    snapshot = view.snapshot(turn)
     real_time, rate = 0, 1
     if configured := view.configured:
         if speed and played and played.answers.keys() == {configured.game.staging.visitor}:
@@ -66,15 +69,23 @@ def _scene(view: EpisodeView, turn: int, speed: float) -> Scene:
         hold = _READING_A_PLAN if turn in view.marks["plan"] else max(0, _SHORTEST_TURN - seconds)
     every = max(1, round(speed * rate / _MOST_PICTURES_A_SECOND))
     pictures = snapshot.pictures[::-every][::-1] if speed else snapshot.pictures[-1:] or view.still(turn)
-    advice = _advice(view, turn)
-    panel = render("turn.html", view=view, turn=turn, played=played, snapshot=snapshot, advice=advice)
+    shown = {"played": played, "snapshot": snapshot, "advice": _advice(view, turn), "losing": losing}
+    panel = render("turn.html", view=view, turn=turn, **shown)
     return Scene(turn, list(map(encoded, pictures)), seconds, hold, panel)
 
 
-def _advice(view: EpisodeView, turn: int) -> Advice | None:
+def has_cards(view: EpisodeView) -> bool:
+    """Whether any turn may have cards, for which the page leaves room from the start."""
+    return bool(_adviser(view) or (view.configured and view.configured.game.staging.cards))
+
+
+def _adviser(view: EpisodeView) -> str | None:
     roles = view.configured.game.roles if view.configured else {}
-    role = next((name for name in view.spec.writing_roles if name in roles and roles[name].advises), None)
-    if role is None:
+    return next((name for name in view.spec.writing_roles if name in roles and roles[name].advises), None)
+
+
+def _advice(view: EpisodeView, turn: int) -> Advice | None:
+    if (role := _adviser(view)) is None:
         return None
     plans = view.marks["plan"]
     turns = [each for each in plans[: bisect_right(plans, turn)] if role in view.turns[each].answers]

@@ -5,6 +5,8 @@ from itertools import groupby
 from playproof.core.errors import BadInput
 from playproof.core.game import Outcome
 from playproof.execution.replay import chosen_episodes, rebuild
+from playproof.experiments.audit.record import audit_of
+from playproof.experiments.deep.parts import Costly
 from playproof.experiments.stored import name_of
 from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
@@ -20,11 +22,17 @@ def stored_episode(ref: str, episode: int) -> EpisodeView:
         rebuilt = _rebuilt(run, row)
         view = rebuilt if isinstance(rebuilt, EpisodeView) else _from_the_record(store, run, row, rebuilt)
         view.ref, view.run_name = run.ref, name_of(store, run)
+        view.costly = {(each.turn, each.role): each for each in _costliest(run) if each.episode == row.number}
         site = f"{view.level}/{view.seed}/"
         query = "SELECT site, request, input_tokens, cost FROM calls WHERE run = ? AND instr(site, ?) = 1"
         for call in store.db.execute(query, (run.id, site)):
             view.receipts.add(*call)
     return view
+
+
+def _costliest(run: Run) -> list[Costly]:
+    deep = audit_of(run).deep if run.audit else None
+    return deep.probed.regret.costliest if deep and deep.probed.regret else []
 
 
 def _rebuilt(run: Run, row: EpisodeRow) -> EpisodeView | str:

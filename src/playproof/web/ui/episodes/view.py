@@ -10,17 +10,18 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Outcome, Turn
 from playproof.core.pictures import side_by_side
 from playproof.core.question import Answer, Question
-from playproof.core.staging import Card
+from playproof.core.staging import Caption, Card
+from playproof.experiments.deep.parts import Costly
 from playproof.spec.run import RunSpec
 from playproof.web.ui.episodes.departures import Departures
 from playproof.web.ui.episodes.rewind import Rewind
 from playproof.web.ui.exclusive import is_exclusive
-from playproof.web.ui.model_pool import Receipts
+from playproof.web.ui.model_pool import CallLimit, Receipts
 from playproof.web.ui.pictures import Image, drawn, encoded
 
-_MOST_REWOUND = (
-    64  # snapshots that are remembered, since going back to one means playing again from the start
-)
+Place = tuple[int, str]  # of a decision: its turn and role
+
+_MOST_REWOUND = 64  # snapshots that are kept, since going back to one means playing again from the start
 _STEPS_BACK = 20  # that are drawn on the way to a turn, when one goes back
 
 
@@ -30,6 +31,7 @@ class PlayedTurn(Struct, frozen=True):
     withheld: Mapping[str, str] = {}
     by_rule: dict[str, str] = {}  # by role: what the rule would have chosen, where that is something else
     state: Any = None  # where the game can keep one
+    caption: Caption | None = None
 
 
 class Snapshot(Struct, frozen=True):
@@ -49,7 +51,9 @@ class EpisodeView:
         self.level, self.seed = spec.place(episode)
         self.turns: list[PlayedTurn] = []
         self.marks: dict[str, list[int]] = {"fallback": [], "departure": [], "plan": []}
-        self.receipts = Receipts()
+        self.notes: Mapping[int, str] = {}  # the harness's, by turn
+        self.costly: dict[Place, Costly] = {}  # what a deep audit found
+        self.receipts, self.call_limit = Receipts(), CallLimit()
         self.ended = False
         self.outcome: Outcome | None = None  # none after the end, if it was cut short
         self.ref: str | None = None  # of the run that it is stored in
@@ -58,7 +62,7 @@ class EpisodeView:
         self.remark = ""
         self.outlives_page = False  # it is kept when its page is left, since a link could not make it again
         self.label = spec.player.name
-        self.forced: tuple[int, str] | None = None  # the turn and role of a choice that the viewer made
+        self.forced: Place | None = None  # a choice that the viewer made
         self._departures = Departures(configured, self.level, self.seed) if configured else None
         # An exclusive game cannot be played again beside this episode, so it is drawn as it goes.
         self._snapshots: list[Snapshot] | None = [] if configured and is_exclusive(configured) else None
@@ -80,7 +84,10 @@ class EpisodeView:
         questions = {question.role: question for question in turn.questions}
         self._draw_now(turn.state, questions)
         own = {role: answer for role, answer in answers.items() if role not in self.spec.others}
-        self.add(PlayedTurn(questions, answers, turn.withheld or {}, self._departures.at(turn, own), state))
+        by_rule = self._departures.at(turn, own)
+        self.add(PlayedTurn(questions, answers, turn.withheld or {}, by_rule, state, turn.caption))
+        if turn.notes is not None:
+            self.notes = turn.notes
 
     def add(self, played: PlayedTurn) -> None:
         kinds = {
@@ -95,6 +102,8 @@ class EpisodeView:
     def end(self, outcome: Outcome | None) -> None:
         self._draw_now(outcome and outcome.state, {})
         self.ended, self.outcome = True, outcome
+        if outcome:
+            self.notes = outcome.notes
         keep = self.configured and self.configured.game.staging.keep
         self._last_state = keep(outcome.state) if keep and outcome and outcome.state is not None else None
 
@@ -102,7 +111,11 @@ class EpisodeView:
         """The existing turn that is nearest to `number`. A live episode plays on towards it."""
         return max(0, min(number, len(self.turns) - (not self.ended)))
 
-    def decider(self, turn: int, role: str) -> str:
+    def decided_in(self, turn: int, role: str) -> "EpisodeView":
+        """The episode in which a decision was really made. A branch takes some from another."""
+        return self
+
+    def decider(self, role: str) -> str:
         name = self.spec.others.get(role, self.spec.player).name
         if self.configured and role == self.configured.game.staging.visitor:
             return f"the visitor or {name}"
@@ -162,7 +175,7 @@ class EpisodeView:
         game = self.configured.game
         shown = next((question.pictures for question in asked.values() if question.pictures), ())
         pictures = [side_by_side(shown)] if shown and not game.draw else drawn(game, state)
-        return Snapshot(pictures, list(game.staging.cards(state)), right)
+        return Snapshot(pictures, list(game.staging.cards(state) if game.staging.cards else ()), right)
 
     def _draw_now(self, state: Any, asked: Mapping[str, Question]) -> None:
         if self._snapshots is not None:

@@ -19,7 +19,7 @@ from playproof.players.model import ModelPlayer
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 from playproof.web.ui.catalog import Catalog
-from playproof.web.ui.episodes.live import LiveEpisode
+from playproof.web.ui.episodes.branch import Branch, Fork
 from playproof.web.ui.episodes.view import EpisodeView
 from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.model_pool import Receipt, Receipts, SharedModelPool, UsageRecorder
@@ -41,7 +41,7 @@ def question_at(view: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame
     if not 0 <= turn < len(view.turns):
         raise BadInput(f"there is no decision at turn {turn}")
     require_known("role", [role], view.turns[turn].answers)
-    return view.configured, view.turns[turn].questions[role]
+    return view.configured, view.decided_in(turn, role).turns[turn].questions[role]
 
 
 def ask_again(
@@ -63,7 +63,7 @@ def ask_again(
     )
     player: Player
     if player_spec.config:
-        model = pool.answers(player_spec, UsageRecorder(receipts), "off")
+        model = pool.answers(player_spec, UsageRecorder(receipts, view.call_limit), "off")
         player = ModelPlayer(model, [change.role], "what if", 0)
     else:
         unfound = player_spec.name == "rule" and "rule" not in configured.game.rules
@@ -80,41 +80,56 @@ def ask_again(
     return question, answer, next(iter(receipts.values()), Receipt())
 
 
-def branch(view: EpisodeView, change: Change, catalog: Catalog) -> LiveEpisode:
+def branch(view: EpisodeView, change: Change, catalog: Catalog) -> Branch:
     """A new episode that is `view` up to a decision, and another player's from there (or throughout)."""
     if not view.configured:
         raise BadInput("the game can no longer play this episode")
-    player = catalog.player(change.player, view.configured.game)
-    if player.config and not change.role:
-        raise BadInput("only plain code plays a whole episode on the spot")  # since a mere link asks for it
-    spec = with_player(view.spec, player, catalog.models if change.role else (), view.configured.game)
-    given = {
-        (turn, role): answer
-        for turn, played in enumerate(view.turns)
-        for role, answer in played.answers.items()
-        if turn < change.turn or role == view.configured.game.staging.visitor  # whose choices are the course
-    }
-    label = change.player
-    if change.role:
-        _, question = question_at(view, change.turn, change.role)
-        for role, answer in view.turns[change.turn].answers.items():
-            if role == change.role:
-                break
-            given[change.turn, role] = answer
-        if change.choice is not None:
-            require_known("option", [change.choice], question.options or [change.choice])
-            given[change.turn, change.role] = Answer(change.choice, by="other")
-            forced = change.choice if question.options else "your text"
-            label = f"{forced} at turn {change.turn}, then {label}"
-        edited = change.instructions not in (None, question.instructions)
-        if edited and sends_prompt(view.configured, change.role):
-            spec = replace(spec, prompt=edited_prompt(view, change))
-    live = LiveEpisode(prepared(spec), view.episode)
-    live.given, live.source, live.label = given, view, label
-    live.outlives_page &= bool(change.role)
+    game = view.configured.game
+    player = catalog.player(change.player, game)
+    if not change.role:
+        if player.config:  # since a mere link asks for it
+            raise BadInput("only plain code plays a whole episode on the spot")
+        return _branch(with_player(view.spec, player, (), game), view, [])
+    view = _before_later_forks(view, change)
+    configured, question = question_at(view, change.turn, change.role)
     if change.choice is not None:
-        live.forced = (change.turn, change.role)
-    return live
+        require_known("option", [change.choice], question.options or [change.choice])
+    place, prompt, choice = (change.turn, change.role), view.spec.prompt, change.choice
+    differs = change.instructions not in (None, question.instructions)
+    if edited := differs and sends_prompt(configured, change.role):
+        prompt = edited_prompt(view, change)
+    forks = list(view.forks) if isinstance(view, Branch) else []
+    if isinstance(view, Branch) and forks and forks[-1].place == place:  # the two changes are one
+        earlier, view = forks.pop(), view.source
+        edited, choice = edited or earlier.edited, earlier.choice if choice is None else choice
+    spec = replace(with_player(view.spec, player, catalog.models, game), prompt=prompt)
+    return _branch(spec, view, [*forks, Fork(place, player.name, choice, not question.options, edited)])
+
+
+def _branch(spec: RunSpec, source: EpisodeView, forks: Sequence[Fork]) -> Branch:
+    """The branch, with a remark on whatever else than its label could set it apart."""
+    made = Branch(prepared(spec), source, forks)
+    remarks = [
+        f"Its {role} is {other.name}, in place of {source.spec.others[role].name}."
+        for role, other in spec.others.items()
+        if other.name != source.spec.others[role].name
+    ]
+    if not all(model.config and model.config.deterministic for model in spec.models()):
+        remarks.append("A model's answers can vary, so after a change this is only one way that it could go.")
+    made.remark = " ".join(remarks)
+    return made
+
+
+def _before_later_forks(view: EpisodeView, change: Change) -> EpisodeView:
+    """The episode in which to make a `change`: `view`, without what was changed after that decision."""
+    question_at(view, change.turn, change.role)
+    roles = list(view.turns[change.turn].answers)
+    while isinstance(view, Branch) and view.forks:
+        turn, role = view.forks[-1].place
+        if turn < change.turn or (turn == change.turn and roles.index(role) <= roles.index(change.role)):
+            break
+        view = view.source
+    return view
 
 
 def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
@@ -123,6 +138,7 @@ def sends_prompt(configured: ConfiguredGame, role: str) -> bool:
 
 def edited_prompt(view: EpisodeView, change: Change) -> str:
     """A prompt for --instructions with the edit. Lines keep their groups, and unsent ones stay."""
+    view = _before_later_forks(view, change)
     configured, question = question_at(view, change.turn, change.role)
     if not sends_prompt(configured, change.role):
         raise BadInput(f"with these settings, the instructions for {change.role} are not from the prompt")

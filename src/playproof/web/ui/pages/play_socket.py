@@ -97,8 +97,13 @@ class HumanPlay:
         }
         if asking and not self._real_time:
             hidden = self._facts_only or asking.turn.state is None
-            cards = [] if hidden else self._game.staging.cards(asking.turn.state)
-            values = {"game": self._game, "facts_only": self._facts_only, "cards": cards}
+            cards_of = None if hidden else self._game.staging.cards
+            values = {
+                "game": self._game,
+                "facts_only": self._facts_only,
+                "cards": cards_of(asking.turn.state) if cards_of else [],
+                "caption": None if human.sees_facts_only(session.spec) else asking.turn.caption,
+            }
             screen["panel"] = render("question.html", question=asking.question, **values)
         return screen
 

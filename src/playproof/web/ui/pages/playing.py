@@ -12,7 +12,7 @@ from playproof.execution import human
 from playproof.execution.replay import chosen_episodes
 from playproof.execution.roles import play_by_code
 from playproof.spec.player import HUMAN
-from playproof.spec.run import RunSpec
+from playproof.spec.run import RunSpec, differences
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
@@ -21,7 +21,7 @@ from playproof.web.ui.exclusive import exclusively
 from playproof.web.ui.pages import game_setup
 from playproof.web.ui.pages.peers import peers_of
 from playproof.web.ui.site import Site, blocking, html, number
-from playproof.web.ui.templating import render, url
+from playproof.web.ui.templating import render
 
 routes = web.RouteTableDef()
 
@@ -32,6 +32,8 @@ def new_game(request: web.Request, site: Site) -> web.Response:
     name = request.match_info["game"]
     form = game_setup.form(site.catalog, name, request.query, to_play=True)
     query = request.rel_url.raw_query_string
+    with Store() as store:
+        form["unfinished"] = [(run, n) for run, n in human.unfinished(store) if run.spec.game == name][::-1]
     return _board(site, chosen_spec(site.catalog, name, query), 0, {"game": name, "query": query}, form)
 
 
@@ -58,7 +60,7 @@ def score(request: web.Request, site: Site) -> web.Response:
 
 def chosen_spec(catalog: Catalog, game: str, query: str) -> RunSpec:
     choice = game_setup.chosen(catalog, game, query, to_play=True)
-    return human.for_a_person(catalog.spec(choice), choice.facts_only or not catalog.game(game).draw)
+    return _for_a_person(catalog.spec(choice), choice.facts_only or not catalog.game(game).draw)
 
 
 def stored_spec(catalog: Catalog, store: Store, run: Run, episode: int) -> tuple[RunSpec, Run | None]:
@@ -74,7 +76,13 @@ def stored_spec(catalog: Catalog, store: Store, run: Run, episode: int) -> tuple
     (row,) = chosen_episodes(store, run, episode)
     level, seed = run.spec.place(row.number)
     spec = replace(with_player(run.spec, HUMAN, (), run.spec.load_game().game), levels=[level], seed=seed)
-    return human.for_a_person(replace(spec, on_invalid=None), facts_only=True), None
+    return _for_a_person(replace(spec, on_invalid=None), facts_only=True), None
+
+
+def _for_a_person(spec: RunSpec, facts_only: bool) -> RunSpec:
+    if facts_only:
+        game_setup.require_turns(spec.load_game().conditions)
+    return human.for_a_person(spec, facts_only)
 
 
 def _episode(store: Store, request: web.Request) -> tuple[Run, int]:
@@ -101,7 +109,9 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     peers = peers_of(store, run, row.number) if human.sees_facts_only(run.spec) else None
     onward = _next_level(site.catalog, run.spec, configured.conditions.levels) if row.won else None
     table = {"You": own} | table
-    return {"run": run, "row": row, "game": game, "table": table, "peers": peers, "onward": onward}
+    values = {"run": run, "row": row, "game": game, "table": table, "peers": peers, "onward": onward}
+    earlier = [each for each in store.episodes(run, decisions=False) if each.number < row.number]
+    return values | {"earlier": earlier, "repeats": configured.conditions.unseeded}
 
 
 def _next_level(catalog: Catalog, spec: RunSpec, levels: Sequence[str]) -> str | None:
@@ -109,7 +119,10 @@ def _next_level(catalog: Catalog, spec: RunSpec, levels: Sequence[str]) -> str |
     later = levels[levels.index(spec.levels[0]) + 1 :]
     if not later or not catalog.has(spec):
         return None
+    choice = replace(catalog.choice(spec), level=later[0], facts_only=human.sees_facts_only(spec))
+    if differences(replace(catalog.spec(choice), player=HUMAN), replace(spec, levels=[later[0]])):
+        return None  # it came from a run with something that no form can set
     ways = catalog.ways(catalog.game(spec.game), to_play=True)
-    way = next((n for n, way in enumerate(ways) if way.settings.items() <= spec.settings.items()), None)
-    view = "facts" if human.sees_facts_only(spec) else None
-    return url("play", spec.game, way=way, view=view, level=later[0], seed=spec.seed)
+    fitting = [n for n, way in enumerate(ways) if way.settings.items() <= spec.settings.items()]
+    way = max(fitting, key=lambda n: len(ways[n].settings), default=None)
+    return game_setup.address(catalog, choice, way, to_play=True)

@@ -113,7 +113,7 @@ async def open_live(request: web.Request) -> web.Response:
     def make() -> EpisodeView:
         choice = game_setup.chosen(site.catalog, wanted.game, wanted.query, to_play=False)
         most = number(choice.max_calls, "the budget of calls") if choice.max_calls else None
-        return LiveEpisode(prepared(site.catalog.spec(choice)), 0, most).start(site.pool, stored=True)
+        return LiveEpisode(prepared(site.catalog.spec(choice)), 0, most).start(site.pool)
 
     return await _opened(request, make)
 
@@ -122,7 +122,7 @@ async def open_live(request: web.Request) -> web.Response:
 async def open_branch(request: web.Request) -> web.Response:
     site, change = request.app[SITE], decoded(await request.read(), what_if.Change)
     view = site.open_episodes[request.match_info["view"]].episode
-    return await _opened(request, lambda: what_if.branch(view, change, site.catalog).start(site.pool, False))
+    return await _opened(request, lambda: what_if.branch(view, change, site.catalog).start(site.pool))
 
 
 @routes.post("/api/views/{view}/scenes")
@@ -167,7 +167,11 @@ async def change_decision(request: web.Request) -> web.Response:
         configured, question = what_if.question_at(view, change.turn, change.role)
         if action == "prompt":
             return {"text": shown(what_if.edited_prompt(view, change))}
-        values = {"view": view, "turn": change.turn, "stored": view.turns[change.turn].answers[change.role]}
+        stored, origin = (
+            view.turns[change.turn].answers[change.role],
+            view.decided_in(change.turn, change.role),
+        )
+        values = {"view": view, "turn": change.turn, "stored": stored, "origin": origin}
         if action == "ask":
             question, answer, receipt = what_if.ask_again(view, change, site.catalog, site.pool)
             asked = {"question": question, "answer": answer, "receipt": receipt, "player": change.player}
@@ -195,11 +199,12 @@ def _status(site: Site, name: str, view: EpisodeView) -> dict[str, Any]:
         "turns": len(view.turns),
         "ended": view.ended,
         "marks": view.marks,
-        "remark": shown(view.remark or (trouble and f"The last call failed: {trouble}")),
+        "remark": shown(f"The last call failed: {trouble}" if trouble else view.remark),
         "picks": list(view.picks) if isinstance(view, LiveEpisode) else [],
         "steered": view.visitor is not None,
         "outlives_page": view.outlives_page,
         "draws": bool(view.configured and view.configured.game.draw),
+        "has_cards": scenes.has_cards(view),
         "link": view.ref and url("replay", view.ref, view.episode),
         "spent": site.pool.spent(),
     }

@@ -38,8 +38,8 @@ export const guarded = (work) => async (...given) => {
 
 /** Whether a key is meant for a field, a dialog or the browser, and so is no shortcut. */
 export function busy(event) {
-  const field = event.target.closest?.("textarea, select, input:not([type=range], [type=checkbox])");
-  return Boolean(field || $("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey);
+  const field = event.target.closest?.("textarea, select:not(.speed, #beside), input:not([type=range], [type=checkbox])");
+  return Boolean(field || $("dialog[open], .settings[open]") || event.ctrlKey || event.metaKey || event.altKey);
 }
 
 export const queryOf = (form) => new URLSearchParams(new FormData(form)).toString();

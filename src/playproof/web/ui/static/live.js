@@ -6,17 +6,22 @@ const viewer = new Viewer();
 const [form, pane] = [$("#setup"), viewer.first];
 
 function remember(view) {
-  history.replaceState(null, "", `?${queryOf(form)}${view ? `&open=${view.name}` : ""}`);
+  const open = view ? `&open=${view.name}` : "";
+  const branch = view && viewer.second.view ? `&branch=${viewer.second.view.name}&turn=${viewer.turn}` : "";
+  history.replaceState(null, "", `?${queryOf(form)}${open}${branch}`);
 }
 
 async function show(view, turn = 0) {
   [$("#idle").hidden, viewer.element.hidden] = [Boolean(view), !view];
-  remember(view);
   viewer.second.load(null);
+  remember(view);
   await viewer.load(pane, view, turn);
 }
 
+let timer;
 viewer.addEventListener("change", () => {
+  // Browsers limit how often the address may change.
+  if (pane.view) timer ??= setTimeout(() => ((timer = null), remember(pane.view)), 150);
   $("#stop").disabled = !pane.view || pane.view.ended;
   $("#reset").disabled = !pane.view;
   if ($("#queue")) $("#queue").textContent = pane.view?.picks.join(", ") || "nothing, so chance chooses";
@@ -63,7 +68,13 @@ for (const button of $$("[data-pick]")) {
     viewer.dispatchEvent(new Event("change"));
   });
 }
-addEventListener("keydown", (event) => pane.view && !busy(event) && $$("[data-pick]")[event.key - 1]?.click());
+addEventListener("keydown", (event) => {
+  const pick = pane.view && !busy(event) && $$("[data-pick]")[event.key - 1];
+  const starts = event.key === "Enter" && !pane.view && !event.repeat && !event.target.closest("a, button, summary, dialog");
+  if (pick || starts) event.preventDefault();
+  if (pick) pick.click();
+  if (starts) form.requestSubmit();
+});
 
 const query = new URLSearchParams(location.search);
 if (query.has("open")) {
@@ -72,6 +83,9 @@ if (query.has("open")) {
     const view = await post(`views/${encodeURIComponent(query.get("open"))}/status`);
     // Only turns that have been played, so that following a link spends nothing.
     const known = view.turns - !view.ended;
-    if (known >= 0) await show(view, Math.min(known, Number.parseInt(query.get("turn") ?? known) || 0));
+    const turn = Number.parseInt(query.get("turn") ?? known) || 0;
+    if (known < 0) return;
+    await show(view, Math.min(known, turn));
+    if (query.has("branch")) await viewer.reopenBranch(query.get("branch"), view.ended ? turn : Math.min(known, turn));
   })();
 } else $("#start").focus({ preventScroll: true });

@@ -9,6 +9,7 @@ export class Pane {
   #speed = 0;
   #fetching = null;
   #folds = new Map();
+  #name = Object.assign(document.createElement("h2"), { className: "panel-name" });
 
   constructor(viewer, place) {
     this.screen = new Screen($(`.screen.${place}`, viewer));
@@ -83,11 +84,14 @@ export class Pane {
     if (!scene.panel) return;
     const focused = $$("button, summary", this.panel).indexOf(document.activeElement);
     this.panel.innerHTML = scene.panel; // escaped by the server
+    this.panel.prepend(this.#name);
+    if ($(".costly", this.panel)) this.panel.scrollTop += $(".costly", this.panel).getBoundingClientRect().top - this.panel.getBoundingClientRect().top;
     for (const fold of $$("[data-fold]", this.panel)) fold.open = this.#folds.get(fold.dataset.fold) ?? fold.open;
     $$("button, summary", this.panel)[focused]?.focus({ preventScroll: true });
   }
 
   #label() {
+    this.#name.textContent = this.view.run ? `${this.view.label} (${this.view.run})` : this.view.label;
     $(".who", this.screen.element).textContent = this.view.label;
     $(".which", this.screen.element).textContent = this.view.run;
     $(".remark", this.screen.element).textContent = this.view.remark;

@@ -87,11 +87,12 @@ panel.addEventListener("click", ({ target }) => {
   if ("written" in data) send({ choice: $("textarea", panel).value });
 });
 addEventListener("keydown", (event) => {
-  if (rate && event.key === "Escape") run(!running && views > 0);
+  if (rate && event.key === "Escape") run(false);
   if (!busy(event) && !event.repeat && /^[1-9]$/.test(event.key)) $$("[data-choice]", panel)[event.key - 1]?.click();
 });
 if (rate) {
-  addEventListener("blur", () => run(false));
+  for (const moment of ["blur", "covered"]) addEventListener(moment, () => run(false));
+  $("#setup")?.addEventListener("focusin", () => run(false));
   requestAnimationFrame(tick);
 }
 

@@ -5,27 +5,28 @@ import { Viewer } from "./viewer.js";
 const viewer = new Viewer();
 const episode = { run: $("#episode").dataset.run, episode: Number($("#episode").dataset.episode) };
 const [query, picker] = [new URLSearchParams(location.search), $("#beside")];
+const linked = Number.parseInt(query.get("turn")) || 0; // which may be past the end of the first player's episode
 
-async function setBeside(who) {
+async function setBeside(who, turn) {
   let view = null;
   if (viewer.second.view) await viewer.load(viewer.second, null); // some games play only one episode at a time
   if (who.startsWith("code:")) view = await viewer.first.call("branch", { player: who.slice("code:".length) });
   else if (who) view = await post("stored", { ...episode, beside: who });
   viewer.beside = who;
-  await viewer.load(viewer.second, view);
+  await viewer.load(viewer.second, view, turn);
 }
 
-picker.onchange = guarded(() => (picker.blur(), setBeside(picker.value)));
+picker.onchange = guarded(() => setBeside(picker.value, viewer.turn));
 
 try {
-  await viewer.load(viewer.first, await post("stored", episode), Number.parseInt(query.get("turn")) || 0);
+  await viewer.load(viewer.first, await post("stored", episode), linked);
 } catch (error) {
   viewer.first.screen.say(sentence(error.message), true);
 }
 await guarded(async () => {
   if (!viewer.first.view) return;
-  if (query.has("with")) await setBeside(query.get("with"));
-  if (query.has("branch")) await viewer.load(viewer.second, await post(`views/${encodeURIComponent(query.get("branch"))}/status`));
+  if (query.has("with")) await setBeside(query.get("with"), linked);
+  if (query.has("branch")) await viewer.reopenBranch(query.get("branch"), linked);
 })();
 
 let timer;

@@ -7,7 +7,12 @@ $("#theme").onclick = () => {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.setItem("theme", (root.dataset.theme = dark ? "light" : "dark"));
 };
-$("#show-keys").onclick = () => $("#keys").showModal();
+
+// A game must not go on, or spend, behind whatever covers it.
+const cover = () => dispatchEvent(new Event("covered"));
+const showKeys = () => (cover(), $("#keys").showModal());
+$("#show-keys").onclick = showKeys;
+addEventListener("toggle", ({ target }) => target.matches(".settings[open]") && cover(), true);
 
 addEventListener("keydown", (event) => {
   const popover = $(".settings[open]");
@@ -16,7 +21,7 @@ addEventListener("keydown", (event) => {
     $("summary", popover).focus();
   }
   if (busy(event)) return;
-  if (event.key === "?") $("#keys").showModal();
+  if (event.key === "?") showKeys();
   // A long row of links is one stop for Tab, and the arrows move along it.
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const row = event.target.closest?.("[data-roving]");
@@ -25,6 +30,13 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   for (const popover of $$(".settings[open]")) popover.open = popover.contains(event.target);
+  // Another tab keeps the level and the seed that the form shows.
+  const tab = event.target.closest(".tabs a");
+  if (tab && $("#setup")) {
+    const address = new URL(tab.href);
+    for (const field of $$("#setup :is([name=level], [name=seed])")) address.searchParams.set(field.name, field.value);
+    tab.href = address;
+  }
   // After a mouse click, Space belongs to the game again and not to the button.
   if (event.detail && !event.target.closest("dialog")) event.target.closest("button, summary")?.blur();
 });

@@ -1,5 +1,5 @@
 // One or two episodes, played turn by turn on one timeline.
-import { $, busy, guarded, toast } from "./common.js";
+import { $, busy, guarded, post, toast } from "./common.js";
 import { Pane } from "./pane.js";
 import { until } from "./screen.js";
 import { Timeline } from "./timeline.js";
@@ -25,6 +25,7 @@ export class Viewer extends EventTarget {
     this.timeline.slider.oninput = guarded(() => this.#scrub());
     element.addEventListener("click", guarded((event) => this.#click(event)));
     document.addEventListener("visibilitychange", () => document.hidden && this.pause()); // nobody is watching
+    addEventListener("covered", () => this.pause());
     addEventListener("keydown", guarded((event) => this.#key(event)));
   }
 
@@ -41,7 +42,14 @@ export class Viewer extends EventTarget {
     pane.load(view);
     this.element.classList.toggle("paired", Boolean(this.second.view));
     this.element.classList.toggle("unpictured", this.first.view?.draws === false);
+    this.element.classList.toggle("with-cards", Boolean(this.first.view?.has_cards));
     if (this.first.view) await this.seek(turn);
+  }
+
+  /** Shows a branch that a link names, but only at a turn that has been played: following a link spends nothing. */
+  async reopenBranch(name, turn) {
+    const view = await post(`views/${encodeURIComponent(name)}/status`);
+    if (view.ended || view.turns) await this.load(this.second, view, view.ended ? turn : Math.min(turn, view.turns - 1));
   }
 
   async seek(turn) {
@@ -50,7 +58,7 @@ export class Viewer extends EventTarget {
     this.turn = turn = Math.max(0, Math.min(turn, this.last));
     const onProgress = (pane) => (scene) => operation === this.#operation && (this.#position(scene.turn), pane.view);
     const panes = this.panes;
-    const scenes = await this.#waitFor(Promise.all(panes.map((pane) => pane.still(turn, onProgress(pane)))));
+    const scenes = await this.waitFor(Promise.all(panes.map((pane) => pane.still(turn, onProgress(pane)))));
     if (operation === this.#operation) this.#show(panes, scenes);
   }
 
@@ -64,7 +72,7 @@ export class Viewer extends EventTarget {
       for (let due = 0; wanted() && steps-- > 0 && this.turn < this.last; ) {
         const [turn, speed] = [this.turn + 1, Number(this.speed.value)];
         const panes = this.panes.filter((pane) => pane.turn < pane.last);
-        const scenes = await this.#waitFor(Promise.all(panes.map((pane) => pane.moving(turn, speed, wanted))));
+        const scenes = await this.waitFor(Promise.all(panes.map((pane) => pane.moving(turn, speed, wanted))));
         if (!wanted()) return;
         const longest = (part) => (1000 / speed) * Math.max(0, ...scenes.map((scene) => scene[part]));
         const from = Math.max(due, performance.now() - 50);
@@ -90,7 +98,7 @@ export class Viewer extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  async #waitFor(work) {
+  async waitFor(work) {
     const timer = setTimeout(() => this.element.classList.add("thinking"), 300);
     // A model that keeps failing is tried again for a while, and meanwhile the page says so.
     const checking = setInterval(() => this.panes.forEach((pane) => pane.call("status").catch(() => {})), 1500);
@@ -150,7 +158,7 @@ export class Viewer extends EventTarget {
     },
     divergence: async () => {
       if (!this.second.view) return;
-      const { turn } = await this.#waitFor(this.second.call("divergence", { name: this.first.view.name }));
+      const { turn } = await this.waitFor(this.second.call("divergence", { name: this.first.view.name }));
       if (turn !== null) return this.seek(turn);
       await this.second.call("status"); // plain code has played on to look
       toast(`they have made the same choices ${this.panes.every((pane) => pane.view.ended) ? "throughout" : "so far"}`);
