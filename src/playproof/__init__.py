@@ -28,7 +28,7 @@ _MODULES = {
     "scores": "api.tables",
     "show": "api.reading",
     "solve": "api.playing",
-    "stored": "api.reading",
+    "stored": "api.listing",
     "study": "api.playing",
     "write_report": "report.html.page",
     "write_rule": "api.keeping",

@@ -12,7 +12,8 @@ from playproof.analysis.run_result import RunResult
 from playproof.api.deleting import delete
 from playproof.api.exporting import export
 from playproof.api.keeping import write_rule
-from playproof.api.reading import replay, show, stored
+from playproof.api.listing import stored
+from playproof.api.reading import replay, show
 from playproof.api.tables import decisions, episodes, scores
 from playproof.core.errors import BadInput
 from playproof.core.game import Game, Group, Outcome

@@ -11,7 +11,6 @@ from playproof.api.naming import RunLike, ref_of
 from playproof.api.signatures import with_options
 from playproof.core.errors import BadInput
 from playproof.experiments.comparison import compare_stored
-from playproof.experiments.stored import name_of
 from playproof.spec.options import AuditOptions, parse_options
 from playproof.storage.store import Store
 
@@ -42,7 +41,11 @@ def compare(
     if used := [name for name, value in options.items() if value not in (None, False)]:
         raise BadInput(f"--{min(used)} is for one file of results, and not for two stored runs")
     with Store() as store:
-        sides = [Side(run, name_of(store, run)) for run in map(store.find, (first, ref_of(b)))]
-        return compare_stored(
-            store, sides[0], sides[1], parse_options(AuditOptions, {"margin": margin}).margin
-        )
+        sides = [_side(store, ref) for ref in (first, ref_of(b))]
+        margin = parse_options(AuditOptions, {"margin": margin}).margin
+        return compare_stored(store, sides[0], sides[1], margin)
+
+
+def _side(store: Store, ref: str) -> Side:
+    run = store.find(ref)
+    return Side(run, ref if "/" in ref else run.called)  # an arm's name is STUDY/ARM

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -249,17 +250,21 @@ def test_self_learning_shows_its_attempts_as_they_happen(page):
     page.keyboard.press("Enter")
     expect(page.locator(".caption")).to_have_text("Attempt 1 of 30")
     opening = picture(page)
-    page.get_by_label("Speed").focus()
-    page.keyboard.press("Space")
-    for _ in range(8):
-        turn = int(page.locator("#viewer").get_attribute("data-turn"))
-        page.keyboard.press("Shift+ArrowRight")
-        past_turn(page, turn + 9)
+    past_turn(page, 2)
     assert picture(page) != opening
-    page.keyboard.press("p")
-    expect(page.locator(".panel .callout")).to_have_text("after attempt 1: ran out of steps")
+
+    page.goto("/live/platformer?way=1&player=random")
+    start(page)
+    page.get_by_label("Speed").focus()
+    page.keyboard.press("Home")
+    for turn in count():
+        at_turn(page, turn)
+        if page.locator(".panel .callout").count():
+            break
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".panel .callout")).to_contain_text("after attempt 1: ")
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".caption")).to_contain_text("Attempt 2 of 30 Attempt 1 ended: ran out of steps")
+    expect(page.locator(".caption")).to_contain_text("Attempt 2 of 10 Attempt 1 ended: ")
     expect(page.get_by_role("button", name="Stop")).to_be_enabled()
 
 

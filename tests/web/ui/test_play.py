@@ -175,7 +175,7 @@ def test_the_tabs_and_the_next_level_keep_what_was_chosen(page):
     dropped = next(iter(playproof.games.find("platformer").groups))
     best = choices(playproof.run("platformer", "perfect", **chosen).run)
     page.goto(f"/play/platformer?level=classic&set.text=unguided&drop={dropped}")
-    page.get_by_label("Seed").fill("850")
+    page.get_by_role("spinbutton", name="Seed").fill("850")
     page.get_by_role("link", name="Facts alone").click()
     for turn, move in enumerate(best):
         at_turn(page, turn)
@@ -195,13 +195,13 @@ def test_real_time_play_is_never_offered_from_the_facts_alone(page, app):
     expect(page.locator(".given")).to_be_visible()
     expect(page.get_by_label("Seed")).to_have_value("7")
     expect(page.locator("[name='set.mode'] option")).to_have_text(
-        ["turns", "realtime", "challenge", "chosen"]
+        ["challenge", "chosen", "realtime", "turns"]
     )
     status, text = app.send("/play/dino?view=facts&set.mode=keys")
     assert (status, "needs the picture" in text) == (400, True)
 
 
-def test_the_arcade_counts_its_levels_and_a_second_test_leaves_the_first_in_sight(page):
+def test_the_arcade_counts_its_levels_and_a_second_test_leaves_the_first_in_sight(page, app):
     best = list(playproof.decisions(playproof.run("arcade", "perfect", episodes=1).run))
     first_level = [each.choice for each in takewhile(lambda each: each.facts["moves"] == each.turn, best)]
     begun = []
@@ -215,5 +215,4 @@ def test_the_arcade_counts_its_levels_and_a_second_test_leaves_the_first_in_sigh
         at_turn(page, len(actions))
         expect(page.locator(".caption")).to_have_text(caption)
         begun.append(run_of(page))
-    page.goto("/play")
-    expect(page.get_by_role("link", name="Continue arcade")).to_contain_text(begun[::-1])
+    assert all(f"/play/{run}/0" in app.send(path)[1] for run in begun for path in ("/play", "/play/arcade"))

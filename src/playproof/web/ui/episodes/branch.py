@@ -7,7 +7,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from playproof.core.episode import Player, Unusable, at_once
+from playproof.core.episode import Player, Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.execution.roles import players_for
@@ -109,7 +109,7 @@ class Branch(LiveEpisode):
             answered = answered.source.decided_in(turn, role)
         self._replaying = answered.turns[turn].answers[role]
         try:
-            at_once(self._players[role].decide(asking.question, asking.turn, turn))
+            self._ask(asking)
         finally:
             self._replaying = None
 

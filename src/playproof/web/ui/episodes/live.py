@@ -140,11 +140,15 @@ class LiveEpisode(EpisodeView):
         role = asking.question.role
         if role == self.visitor and self.picks:
             return Answer(self._take_pick(), by="other")
-        answer = at_once(self._players[role].decide(asking.question, asking.turn, asking.number))
+        answer = self._ask(asking)
         gated = self.spec.gate is not None and role not in self.spec.others
         if gated and answer.request and answer.confidence is None and not self.marks["fallback"]:
             self._lift_gate()
         return answer
+
+    def _ask(self, asking: Asking) -> Answer:
+        player = self._players[self._configured.game.role_for(asking.question.role)]
+        return at_once(player.decide(asking.question, asking.turn, asking.number))
 
     def _take_pick(self) -> str:
         """The visitor's next pick, which from now on is part of the run."""

@@ -76,6 +76,11 @@ class EpisodeView:
         """The role in which whoever is watching has a say."""
         return None
 
+    @property
+    def draws(self) -> bool:
+        """Whether it has pictures: the game's own, or those in its questions."""
+        return bool(self.configured and (self.configured.game.draw or "pictures" in self.spec.demands))
+
     def note(self, number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         """Record a turn that has been played. The episode loop calls this."""
         assert self.configured and self._departures
@@ -146,8 +151,7 @@ class EpisodeView:
 
     def still(self, number: int) -> Sequence[Image]:
         """The last picture that had been drawn by this turn."""
-        draws = self.configured and (self.configured.game.draw or "pictures" in self.spec.demands)
-        earlier = range(number, -1, -1) if draws else ()
+        earlier = range(number, -1, -1) if self.draws else ()
         return next((pictures[-1:] for turn in earlier if (pictures := self.snapshot(turn).pictures)), [])
 
     def divergence(self, other: "EpisodeView") -> int | None:

@@ -203,7 +203,7 @@ def _status(site: Site, name: str, view: EpisodeView) -> dict[str, Any]:
         "picks": list(view.picks) if isinstance(view, LiveEpisode) else [],
         "steered": view.visitor is not None,
         "outlives_page": view.outlives_page,
-        "draws": bool(view.configured and view.configured.game.draw),
+        "draws": view.draws,
         "has_cards": scenes.has_cards(view),
         "link": view.ref and url("replay", view.ref, view.episode),
         "spent": site.pool.spent(),
