@@ -295,13 +295,12 @@ def test_facts_are_flat_text_with_no_advice_and_the_prompt_explains_each(cli, vi
         assert not re.search("find|unlock|reach|goal|win|should|need", " ".join(question["facts"].values()))
 
 
-def test_a_step_is_animated_and_only_the_plan_shows_what_is_hidden():
+def test_a_step_is_animated_and_nothing_unseen_is_drawn():
     first, turned = walk(ROOM, "r")
     pictures = [*GAME.draw(first), *GAME.draw(turned)]
     assert len({picture.tobytes() for picture in pictures}) == 5
     (other,) = GAME.draw(rules.start(replace(ROOM, exit=cell_at(7, 7))))
-    changed_columns = (other != pictures[0]).any(axis=(0, 2)).nonzero()[0]
-    assert changed_columns.min() > other.shape[1] - other.shape[0]
+    assert (other == pictures[0]).all()
 
 
 def test_a_gif_keeps_the_colours_and_ends_with_the_escape(cli):
