@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from playproof.adapters.facts import as_facts, plain_copy, without_pictures
+from playproof.adapters.facts import plain_copy, without_pictures
 from playproof.adapters.requests import ROLE, Asked, Asking, InFull, Part, parts_of, reply_to, values_of
 from playproof.core.game import NO_TEXT, TEXTS, Episode, Outcome, Setup, Turn
 from playproof.core.option_names import name_of
 from playproof.core.pictures import FactPicture, shown_in
-from playproof.core.question import Question
+from playproof.core.question import BareState, Question
 from playproof.core.wire import as_text
 
 MOST_DECISIONS = 100_000
@@ -64,7 +64,7 @@ def question_for(setup: Setup[Any], facts: Any, names: Mapping[str, Any], descri
     else:
         facts, described = plain_copy([facts, described])
     options = dict(zip(names, described, strict=True)) if described else dict.fromkeys(names)
-    question = setup.question(ROLE, as_facts(facts), options)
+    question = setup.question(ROLE, facts if type(facts) is dict else BareState(state=facts), options)
     if not found:
         return question
     return replace(question, pictures=shown_in([question.facts, question.options], found))

@@ -11,7 +11,6 @@ import msgspec
 from playproof.adapters import pictures
 from playproof.adapters.awaitables import Ready
 from playproof.core.pictures import FactPicture
-from playproof.core.question import BareState
 
 # Bytes are encoded as base64, so a PNG or JPEG file shows in the same way as its data URL or its base64.
 _FILE = re.compile(rb'"(?:data:image/[\w.+-]+;base64,)?((?:iVBORw0KGgo|/9j/)[\w+/]{24,}=*)"(?!:)')
@@ -26,11 +25,6 @@ class _HasPicture(Exception):
 def plain_copy(value: Any) -> Any:
     """A copy of `value` made of plain JSON values. An array of pixels stays numbers."""
     return _decode(_encode_all(value))
-
-
-def as_facts(copy: Any) -> dict[str, Any]:
-    """A plain `copy` as a question's facts."""
-    return copy if isinstance(copy, dict) else BareState(state=copy)
 
 
 def without_pictures(value: Any, found: list[FactPicture]) -> Any:

@@ -11,9 +11,14 @@ import threading
 from typing import Any
 
 _PYTHON: Any = random.seed.__self__  # type: ignore[attr-defined]
-_NUMPY = "numpy.random"
 _ENTROPY = random.SystemRandom()
 _LOCK = threading.RLock()  # the web app steps its episodes on several threads
+
+
+def _numpy_random() -> Any:
+    """`numpy.random`, or None until it is loaded. It is in `sys.modules` before it has finished loading."""
+    numpy = sys.modules.get("numpy")
+    return numpy and numpy.__dict__.get("random")
 
 
 class _PythonState:
@@ -39,7 +44,7 @@ class _NumpyState:
     """One episode's state in `numpy.random`. It swaps the bit generator, which is quicker than its state."""
 
     def __init__(self) -> None:
-        self._numpy = sys.modules[_NUMPY]
+        self._numpy = _numpy_random()
         self._own = self._outer = self._numpy.MT19937()
         self._state = {"has_gauss": False}
 
@@ -69,6 +74,7 @@ class GlobalRandom:
         self._seeded = seeded
         self._states = {kind: kind() for kind in tuple(seeded)} if seeded else {}
         self._spare = self._bits = None
+        self._numpy: Any = None
 
     def enter(self) -> None:
         if states := self._states:
@@ -78,7 +84,8 @@ class GlobalRandom:
         if _PYTHON.gauss_next is None and _PythonState not in states:
             _PYTHON.gauss_next = _ENTROPY.normalvariate()
         self._spare = _PYTHON.gauss_next
-        if numpy := sys.modules.get(_NUMPY):
+        numpy = self._numpy = self._numpy or _numpy_random()
+        if numpy:
             self._bits = bits = numpy.get_bit_generator()
             if bits.seed_seq is None and _NumpyState not in states:
                 self._bits = twin = numpy.MT19937()
@@ -89,7 +96,8 @@ class GlobalRandom:
         states, locked = self._states, bool(self._states)
         if _PYTHON.gauss_next is not self._spare and _PythonState not in states:
             states[_PythonState] = _PythonState()
-        if (numpy := sys.modules.get(_NUMPY)) and _NumpyState not in states:
+        numpy = self._numpy = self._numpy or _numpy_random()
+        if numpy and _NumpyState not in states:
             bits = numpy.get_bit_generator()
             if bits.seed_seq is None or (self._bits is not None and bits is not self._bits):
                 states[_NumpyState] = _NumpyState()
