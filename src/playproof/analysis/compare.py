@@ -95,6 +95,8 @@ def compare_runs(
     changes = differences(a.run.spec, b.run.spec)
     if moved:
         changes.append(f"the model ({versions[0]} against {versions[1]})")
+    if not both.scale.paired:
+        said += " The comparison is unpaired, since the seed does not fix the game."
     if game_change := how_the_game_differs(a.run.spec, b.run.spec):
         said += f" The game differs between the two ({game_change})."
     return Comparison(

@@ -15,6 +15,7 @@ from playproof.analysis.totals import Totals
 from playproof.analysis.wins import known_wins
 from playproof.core.display import Displayed
 from playproof.core.game import Help
+from playproof.core.program import UNSCORED_ENDS
 from playproof.models.provenance import Provenance, provenance
 from playproof.players import decision_list
 from playproof.players.found import AUTO
@@ -150,12 +151,13 @@ def run_result(
     finished = totals.finished.total()
     status, stopped = status_of(store, run, finished == run.episodes)
     unusable = None
-    if spent.unusable or totals.unfinished:
+    cut_short = totals.unfinished - sum(totals.ends[end] for end in UNSCORED_ENDS)
+    if spent.unusable or cut_short:
         usable = totals.requests
         if finished + totals.unfinished < run.episodes or not usable:  # open episodes had replies too
             usable = max(usable, spent.replies - spent.unusable + totals.cache_hits)
         share = spent.unusable / max(1, spent.unusable + usable)
-        unusable = UnusableReplies(spent.unusable, share, totals.unfinished, spent.unusable_example)
+        unusable = UnusableReplies(spent.unusable, share, cut_short, spent.unusable_example)
 
     def layer(spent: Spending, role: str = "") -> Layer:
         total, count = totals.confidence.get(role, (0.0, 0))
@@ -187,7 +189,7 @@ def run_result(
         other_roles={role: player.name for role, player in spec.others.items()},
         rule=_rule_in_words(spec),
         rule_code=as_source(found) if found else None,
-        search=summary_of(spec.search) if found and spec.search else None,
+        search=summary_of(spec.search, bool(spec.program)) if found and spec.search else None,
         help=spec.help,
         episodes=run.episodes,
         finished=finished,
@@ -269,6 +271,11 @@ def overall_status(statuses: Collection[str]) -> Status:
 
 def _notes(run: Run, totals: Totals, distinct: int) -> list[str]:
     notes = [*run.spec.remarks, *run.progress.warnings]
+    if unscored := [f"{end}: {totals.ends[end]:,}" for end in UNSCORED_ENDS if totals.ends[end]]:
+        notes.append(
+            f"Some episodes have no score ({'; '.join(unscored)}). The intervals cover those scoring "
+            "the worst or the best, and resume plays them again."
+        )
     if run.spec.scores is None:
         notes.append(
             "The game states no range for its scores, so the lowest and highest that were seen stand in. "

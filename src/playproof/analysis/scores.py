@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.analysis.stats.intervals import Table
-from playproof.analysis.stats.scale import UNIT, Scale, joint, scale_of
+from playproof.analysis.stats.scale import UNIT, UNKNOWN, Scale, joint, scale_of
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
@@ -70,9 +71,10 @@ def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str,
             spec.levels, seeds, values[: rounds * levels].reshape(rounds, levels, values.shape[1]), scale
         )
 
-    return table(split, scale_of(spec.scores, each)), {
-        name: table(figures, UNIT) for name, figures in measured.items()
-    }
+    scale = scale_of(spec.scores, each)
+    if spec.program and not spec.program.seeded and scale is not UNKNOWN:
+        scale = replace(scale, paired=False)
+    return table(split, scale), {name: table(figures, UNIT) for name, figures in measured.items()}
 
 
 def stored_scores(store: Store, run: Run) -> Scores:

@@ -29,13 +29,20 @@ class SearchSummary(Struct, frozen=True, kw_only=True):
     summary: str  # all this in a sentence or two
 
 
-def summary_of(search: SearchResult) -> SearchSummary:
-    """The figures of a stored `search`, and the same in words."""
+def summary_of(search: SearchResult, of_a_program: bool) -> SearchSummary:
+    """The figures of a stored `search`, and the same in words. `of_a_program` says what the game is."""
     said = (
         f"The search played {counted(search.episodes, 'episode')} in {search.cpu_seconds:,.0f} s of CPU, "
         f"with no model, {_ENDINGS[search.ending]}."
     )
-    if search.still_improving:
+    if of_a_program:
+        said = (
+            f"Each episode is a process, so the search could afford {counted(search.episodes, 'episode')}, "
+            f"which took {search.cpu_seconds:,.0f} s in all. It ran with no model, {_ENDINGS[search.ending]}."
+        )
+        if search.ending in ("effort", "time"):
+            said += " A stronger rule may exist: raise --search-effort, or add --set rule=FILE.py:FUNCTION."
+    elif search.still_improving:
         said += f" It was still improving: --search-effort {4 * search.effort:g} may find a stronger rule."
     fitted = search.fitted.rule.fitted_size if search.fitted else None
     if fitted:

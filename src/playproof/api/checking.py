@@ -6,6 +6,7 @@ from playproof import games
 from playproof.api.signatures import with_options
 from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
+from playproof.core.errors import GameFault
 from playproof.experiments.conformance import findings
 
 
@@ -23,4 +24,10 @@ def check(game: games.GameLike, set: dict[str, Any] | None = None) -> list[str]:
         assert playproof.check("dino") == []
     """
     found = games.find(game)
+    if found.program:
+        try:
+            surveyed = games.surveyed(found, set or {}, ["default"] if "{level}" in found.name else None)
+        except GameFault as fault:
+            return [str(fault)]
+        return list(surveyed.remarks(None))
     return findings(ConfiguredGame(found, settings.parse(found.settings, set or {}, "setting")))

@@ -9,6 +9,7 @@ from playproof.analysis.run_result import RunResult, run_result
 from playproof.api.naming import RunLike, ref_of
 from playproof.execution import fresh_replay
 from playproof.execution import replay as replays
+from playproof.execution.programs import plays_the_same
 from playproof.execution.spot_checks import sample
 from playproof.execution.turn_details import DecisionDetails, turn_details
 from playproof.experiments.audit.result import AuditResult, audit_result
@@ -100,7 +101,11 @@ def replay(run: RunLike, episode: int | None = None) -> Replayed:
             configured = each.spec.load_game()
             for row in replays.chosen_episodes(store, each, episode):
                 episodes += 1
-                if not replays.rebuild(configured, each, row):
+                if not (
+                    plays_the_same(each.spec, row)
+                    if each.spec.program
+                    else replays.rebuild(configured, each, row)
+                ):
                     mismatches.append(f"{each.ref}/{row.number}")
         # In their own order, episodes leave each other the same state as they did the first time.
         cases = sample(store, runs, _AFRESH, episode)

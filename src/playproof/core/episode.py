@@ -1,7 +1,8 @@
 """The loop that plays one episode."""
 
 import dataclasses
-from collections.abc import Callable, Collection, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
+from concurrent.futures import Future
 from contextlib import closing
 from hashlib import blake2b
 from itertools import count
@@ -36,12 +37,13 @@ class Unusable(Exception):
         self.latency = latency
 
 
-class Decision(Struct, frozen=True, array_like=True, gc=False):
+class Decision(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """One role's answer at one turn."""
 
     turn: int
     role: str
     answer: Answer
+    asked: bytes | None = None  # a program's questions, with the first decision of each turn
 
 
 class Playthrough(Struct, frozen=True):
@@ -102,8 +104,20 @@ class ConfiguredGame:
         return list(self.game.right(turn.state, question)) if question.options else []
 
     async def play(
-        self, setup: Setup[Any], players: Mapping[str, Player], watch: Watcher | None = None
+        self,
+        setup: Setup[Any],
+        players: Mapping[str, Player],
+        watch: Watcher | None = None,
+        wait: Callable[[Future[Any]], Awaitable[Any]] | None = None,
     ) -> Playthrough:
+        """Play one episode.
+
+        Args:
+            setup: Its level, seed and settings.
+            players: Who answers, by role.
+            watch: Called after each turn, with its number, the turn and the answers.
+            wait: Awaits a program's next turn. Without it, the thread blocks until then.
+        """
         """Play the episode `setup` with these `players`, by role. `watch` is called after each turn."""
         decisions: list[Decision] = []
         fingerprint = blake2b(digest_size=12)
@@ -112,6 +126,10 @@ class ConfiguredGame:
             for number in count():
                 try:
                     turn = episode.send(answers)
+                    while turn.following and not turn.questions:
+                        if wait:
+                            await wait(turn.following)
+                        turn = episode.send({})
                 except StopIteration as end:
                     return Playthrough(end.value, decisions, fingerprint.digest())
                 answers = {}
@@ -128,9 +146,11 @@ class ConfiguredGame:
                 except Unusable:
                     break
                 fingerprint.update(turn.text or _encode(turn.questions))
+                asked = turn.text if turn.following else None
                 for role, answer in answers.items():
                     fingerprint.update(answer.choice.encode())
-                    decisions.append(Decision(number, role, answer))
+                    decisions.append(Decision(number, role, answer, asked))
+                    asked = None
                 if watch:
                     watch(number, turn, answers)
         return Playthrough(None, decisions, fingerprint.digest())

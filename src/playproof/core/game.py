@@ -11,6 +11,7 @@ A harness is a generator. It yields a `Turn`, receives the answers by role, and 
 """
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import repeat
 from random import Random
@@ -18,6 +19,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from playproof.core.program import ANY_ROLE, Program
 from playproof.core.question import Answer, Question
 from playproof.core.staging import Caption, Staging
 from playproof.core.staging import Picture as Picture
@@ -52,6 +54,8 @@ class Turn(Struct, frozen=True):
         reads_probabilities: Whether the game may act on the probabilities or the confidence.
         caption: Where the episode stands, for whoever watches or plays it.
         notes: The dict that will be `Outcome.notes`, so that they can be read before the end.
+        following: In a program's episode, its next turn, or None at the end. A turn with no questions only
+            says that the harness will block until then.
     """
 
     state: Any
@@ -63,6 +67,7 @@ class Turn(Struct, frozen=True):
     reads_probabilities: bool = False
     caption: Caption | None = None
     notes: Mapping[int, str] | None = None
+    following: "Future[Turn | None] | None" = None
 
 
 class Outcome(Struct, frozen=True):
@@ -242,6 +247,7 @@ class Setup(Generic[S]):
         dropped: The names of the groups that are left out.
         dropped_keys: The facts that belong to those groups.
         pictures: Whether pictures among a user's facts are taken as such, and not as numbers or text.
+        refused: Whether a program's requests are all refused, so that no player is asked.
     """
 
     level: str
@@ -251,6 +257,7 @@ class Setup(Generic[S]):
     dropped: frozenset[str]
     dropped_keys: frozenset[str]
     pictures: bool = True
+    refused: bool = False
     _streams: list[tuple[str, Random]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def rng(self, purpose: str = "game") -> Random:
@@ -272,10 +279,16 @@ class Setup(Generic[S]):
             options: Each option's name, with its description or its own facts.
         """
         if self.dropped_keys:
-            facts = self._kept(facts)
-            if any(map(isinstance, options.values(), repeat(dict))):
-                options = {name: self._kept(o) if isinstance(o, dict) else o for name, o in options.items()}
+            facts, options = self.without_dropped(facts, options)
         return Question(role, self.instructions[role], facts, options)
+
+    def without_dropped(
+        self, facts: dict[str, Any], options: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A question's `facts` and `options`, with dropped groups taken out."""
+        if any(map(isinstance, options.values(), repeat(dict))):
+            options = {name: self._kept(o) if isinstance(o, dict) else o for name, o in options.items()}
+        return self._kept(facts), options
 
     def _kept(self, facts: dict[str, Any]) -> dict[str, Any]:
         if self.dropped_keys.isdisjoint(facts):
@@ -283,16 +296,18 @@ class Setup(Generic[S]):
         return {key: value for key, value in facts.items() if key not in self.dropped_keys}
 
 
-class Origin(Struct, frozen=True):
+class Origin(Struct, frozen=True, omit_defaults=True):
     """Where a user's game is found again, and which version of its code this is.
 
     Attributes:
         address: What `games.find` takes. It is empty if the game exists in this process alone.
         code: A digest of the game's code.
+        program: What is known of it, if the game is a program.
     """
 
     address: str
     code: str
+    program: Program | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -345,7 +360,14 @@ class Game(Generic[S]):
 
     def role_for(self, asked: str) -> str:
         """The one of `roles` whose player answers a question that has the role `asked`."""
-        return asked if asked in self.roles else next(iter(self.roles))
+        if asked in self.roles:
+            return asked
+        return ANY_ROLE if self.program else next(iter(self.roles))
+
+    @property
+    def program(self) -> Program | None:
+        """What is known of the program, if this game is one."""
+        return self.origin.program if self.origin else None
 
     @property
     def best_player(self) -> str:

@@ -46,7 +46,7 @@ def _sections(game: Game[Any], prompt: str) -> dict[str, Lines]:
         bare = line.strip()
         try:
             if heading := _HEADING.fullmatch(bare):
-                role = heading[1].lower()
+                role = heading[1] if heading[1] in game.roles else heading[1].lower()
                 require_known("role", [role], game.roles)
                 sections.setdefault(role, [])
             elif (heading := _HEADING.match(bare)) and heading[1].lower() in game.roles:

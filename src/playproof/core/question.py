@@ -26,6 +26,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
             the answer's `choice` is the text that was written.
         form: A JSON schema, for an open question that wants JSON.
         pictures: Those whose labels stand in the facts, or in the options' descriptions.
+        written: What a program wrote, where the other fields do not say it all, for a model that takes it.
     """
 
     role: str
@@ -34,6 +35,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     options: dict[str, Any]
     form: dict[str, Any] | None = None
     pictures: tuple[FactPicture, ...] = ()
+    written: dict[str, Any] | None = None
 
     @property
     def actions(self) -> list[str]:
@@ -75,6 +77,7 @@ class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
         cached: Whether the answer came from the cache.
         overruled: The player's own choice, if a fallback decided.
         abstains: Whether it stands for no view at all: an empty text, or even probabilities.
+        level: The expected level that a model gave, for a question of the type score.
     """
 
     choice: str
@@ -86,6 +89,7 @@ class Answer(Struct, frozen=True, array_like=True, omit_defaults=True):
     cached: bool = False
     overruled: str | None = None
     abstains: bool = False
+    level: float | None = None
 
 
 def confidence_of(probabilities: Mapping[str, float]) -> float:

@@ -82,6 +82,7 @@ class _Body(Struct):
 class Request(Struct):
     state: Content
     asked: dict[str, WireQuestion]
+    fields: dict[str, dict[str, Any]]  # of each question, as they came
 
     def questions(self) -> list[Question]:
         facts = self.state if isinstance(self.state, dict) else BareState(state=self.state)
@@ -89,6 +90,17 @@ class Request(Struct):
             Question(name, as_text(asked.instructions), facts, asked.options())
             for name, asked in self.asked.items()
         ]
+
+    def questions_as_written(self) -> list[Question]:
+        """The questions, each with whatever a System One model needs to get it just as it came."""
+        questions = []
+        for question in self.questions():
+            written = self.fields[question.role]
+            if written["type"] == "choice":
+                written = {key: value for key, value in written.items() if key != "criteria"}
+            is_plain = written == {"type": "choice", "instructions": question.instructions or None}
+            questions.append(question if is_plain else msgspec.structs.replace(question, written=written))
+        return questions
 
 
 def read_request(decoded: Any) -> Request:
@@ -98,7 +110,8 @@ def read_request(decoded: Any) -> Request:
         raise BadInput(NO_IMAGES)
     if len(body.questions) > MOST_QUESTIONS:
         raise BadInput(f"a request may hold at most {MOST_QUESTIONS:,} questions")
-    return Request(body.state, {name: _question(name, fields) for name, fields in body.questions.items()})
+    asked = {name: _question(name, fields) for name, fields in body.questions.items()}
+    return Request(body.state, asked, body.questions)
 
 
 def as_text(content: Any) -> str:

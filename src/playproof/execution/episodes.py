@@ -1,13 +1,18 @@
 """From a run's specification and an episode's number to its stored form, in whichever process plays it."""
 
+import asyncio
+import dataclasses
 from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
-from playproof.core.episode import ConfiguredGame
+from playproof.core.episode import ConfiguredGame, Playthrough
 from playproof.core.errors import GameFault
-from playproof.core.game import NO_TEXT
+from playproof.core.game import NO_TEXT, Setup
+from playproof.core.program import NO_MODEL, Unscored
 from playproof.execution.model_pool import ModelPool
+from playproof.execution.programs import eager
 from playproof.execution.roles import players_for
 from playproof.models.client.cache import CachedModel
 from playproof.models.client.call_log import CallLog
@@ -48,11 +53,13 @@ class EpisodePlayer:
         if row := self._bound_to_repeat.get(setup.level):
             return replace(row, number=number, tally=replace(row.tally, cache_hits=row.tally.requests))
         try:
-            played = await self.configured.play(
-                setup, players_for(spec, self.configured.game, setup, self.models, number)
-            )
+            played = await self._play(setup, number)
+        except Unscored:
+            raise
         except GameFault as fault:
-            raise GameFault(f"{fault}. Finished episodes and paid answers are kept") from fault.__cause__
+            first, line_break, rest = str(fault).partition("\n")
+            kept = "Finished episodes and paid answers are kept"
+            raise GameFault(f"{first}. {kept}{line_break}{rest}") from fault.__cause__
         if played.outcome and played.outcome.end == NO_TEXT and not spec.scores:
             raise GameFault(
                 f"{spec.game} fails on the empty text of {spec.player.name}, which cannot write: "
@@ -63,3 +70,13 @@ class EpisodePlayer:
         if unseeded and played.outcome and spec.steady and not setup.left_to_chance():
             self._bound_to_repeat[setup.level] = row
         return row
+
+    async def _play(self, setup: Setup[Any], number: int) -> Playthrough:
+        players = players_for(self.spec, self.configured.game, setup, self.models, number)
+        if not self.spec.program:
+            return await self.configured.play(setup, players)
+        if not self.models:
+            setup = dataclasses.replace(setup, refused=self.spec.player.name == NO_MODEL)
+            return await self.configured.play(setup, players, wait=asyncio.wrap_future)
+        async with eager(players) as answering:
+            return await self.configured.play(setup, answering, wait=asyncio.wrap_future)

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from itertools import count
 
 from playproof.core.cancel import CancelToken
@@ -34,7 +35,7 @@ def run_until_stopped(work: Awaitable[None], models: ModelPool) -> Stop | None:
         if asyncio._get_running_loop() is None:
             return asyncio.run(main())
         with ThreadPoolExecutor(1) as pool:  # a notebook's own loop occupies this thread
-            return pool.submit(asyncio.run, main()).result()
+            return pool.submit(copy_context().run, asyncio.run, main()).result()
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from msgspec import Struct
 from playproof.analysis.scores import stored_scores
 from playproof.analysis.versus import Versus
 from playproof.core.cancel import CancelToken
-from playproof.core.errors import Stop
+from playproof.core.errors import GameFault, Stop
 from playproof.core.question import Question
 from playproof.spec.run import RunSpec
 from playproof.storage.records import Headline, Run
@@ -140,8 +140,8 @@ class Experiment(Generic[Result]):
         """What the estimate must allow for, besides the arms."""
         return None
 
-    def leave_out(self, name: str) -> None:
-        """Go on without the optional arm `name`, for which the game has failed."""
+    def leave_out(self, name: str, fault: GameFault) -> None:
+        """Go on without the optional arm `name`, for which the game has failed with this `fault`."""
         del self.arms[name], self.runs[name]
 
     def explained(self, stop: Stop) -> Stop:

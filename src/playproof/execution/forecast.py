@@ -1,6 +1,6 @@
 """What play will cost, from the questions that the game's rule meets in a few episodes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from math import ceil
 from statistics import fmean
@@ -11,9 +11,11 @@ from msgspec import Struct
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
+from playproof.core.program import Unscored
 from playproof.core.question import Answer, Question
 from playproof.execution.model_pool import ModelPool
-from playproof.execution.roles import StopEpisode, play_by_code, roles_of
+from playproof.execution.roles import StopEpisode, play_by_code, questions_for, roles_of
+from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, added, priced
 from playproof.models.picture_tokens import usual_tokens
 from playproof.players.model import bundle
@@ -44,7 +46,9 @@ class Forecaster:
         if not spec.models():
             return added([], 1)
         configured = spec.load_game()
-        key = msgspec.json.encode([spec.game, spec.settings, spec.drop, spec.prompt, spec.levels, spec.seed])
+        # One sample of a program does for all its runs, since sampling would hold up those that are open.
+        edits = [] if spec.program else [spec.drop, spec.prompt, spec.seed]
+        key = msgspec.json.encode([spec.game, spec.settings, spec.levels, edits])
         if key not in self._samples:
             self._samples[key] = self._sample(spec, configured)
         shares = (self._shares(spec, configured, player, self._samples[key]) for player in spec.models())
@@ -62,7 +66,7 @@ class Forecaster:
 
         for index in range(_EPISODES):
             began, level = monotonic(), spec.levels[index * len(spec.levels) // _EPISODES]
-            with suppress(StopEpisode):
+            with suppress(StopEpisode, Unscored):
                 play_by_code(configured, player, level, spec.seed + index, watch)
             sample.episodes = index + 1
             self._seconds += monotonic() - began
@@ -79,8 +83,8 @@ class Forecaster:
             roles += roles_of(spec.player, spec, configured.game)
         by_role: dict[str, list[list[Question]]] = {}
         for turn, answers in sample.turns:
-            own = None if configured.game.open_roles else roles
-            for questions in _requests(turn, answers, own, client.model.bundles):
+            own = questions_for(roles, configured.game)
+            for questions in _requests(turn, answers, own, client.model):
                 client.model.require_takes(client.name, questions)
                 by_role.setdefault(questions[0].role, []).append(questions)
         for role, sent in by_role.items():
@@ -91,9 +95,9 @@ class Forecaster:
 
 
 def _requests(
-    turn: Turn, answers: Mapping[str, Answer], roles: Sequence[str] | None, bundles: bool
+    turn: Turn, answers: Mapping[str, Answer], roles: Container[str] | None, model: Model
 ) -> Iterable[list[Question]]:
     own = (q for q in turn.questions if roles is None or q.role in roles)
     asked = [q for q in own if q.role in answers and len(q.options) != 1]
-    sent = (bundle(q, turn, roles) if bundles else [q] for q in asked)
+    sent = (bundle(q, turn, roles) if model.takes_together(q) else [q] for q in asked)
     return {questions[0].role: questions for questions in sent}.values()

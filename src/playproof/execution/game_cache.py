@@ -58,6 +58,8 @@ class GameCache:
         return None if state in self._unsure else state
 
     def _state(self, spec: RunSpec) -> str | None:
+        if spec.program:  # nothing shows what it reads
+            return None
         game = digest(_installation(), spec.game, spec.game_version, spec.origin, spec.settings, spec.inputs)
         if game not in self._states:
             self._states[game] = self._state_of_user_game(game, spec, spec.origin) if spec.origin else game

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from playproof import games
+from playproof.adapters.program.sources import code_digest
 from playproof.core import game_reads
 from playproof.core.errors import BadInput
 from playproof.execution.game_cache import digest
@@ -44,6 +45,8 @@ def save_copy(store: Store, run: Run) -> None:
 
 def as_it_was_played(store: Store, run: Run) -> RunSpec | None:
     """The `run`'s specification, with a game that plays as it did: its own files, or else their copy."""
+    if (origin := run.spec.origin) and origin.program:
+        return run.spec if code_digest(origin.program.folder, origin.program.files) == origin.code else None
     if _repeats(store, run):
         return run.spec
     packed = run.progress.game_copy and artifacts.load(store, run.progress.game_copy)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 
+from playproof.adapters.program.transcript import recorded
 from playproof.core.episode import ConfiguredGame, Playthrough, Unusable, Watcher, at_once
 from playproof.core.errors import BadInput
-from playproof.core.game import Turn
+from playproof.core.game import Outcome, Turn
+from playproof.core.program import UNSCORED_ENDS
 from playproof.core.question import Answer, Question
 from playproof.execution.stepping import OpenEpisode
 from playproof.spec.run import RunSpec
@@ -80,8 +83,18 @@ def played_again(
     configured: ConfiguredGame, spec: RunSpec, row: EpisodeRow, watch: Watcher | None = None
 ) -> Playthrough:
     """A stored episode played with its recorded answers, as far as they go."""
-    players = dict.fromkeys(configured.game.roles, _Recorded(row))
+    configured, players = _to_replay(configured, row), dict.fromkeys(configured.game.roles, _Recorded(row))
     return at_once(configured.play(configured.setup(*spec.place(row.number)), players, watch))
+
+
+def _to_replay(configured: ConfiguredGame, row: EpisodeRow) -> ConfiguredGame:
+    """The game that replays `row`. A program is not started: its stored questions take its place."""
+    if not configured.game.program:
+        return configured
+    outcome = None if row.score is None or row.end == UNUSABLE else Outcome(row.score, row.won, row.end)
+    stand_in = copy(configured)
+    stand_in.game = replace(configured.game, play=lambda setup: recorded(row.decisions(), outcome))
+    return stand_in
 
 
 def rebuild(
@@ -90,7 +103,7 @@ def rebuild(
     """The episode played again, or None if it no longer asks, or ends, as it did."""
     played = played_again(configured, run.spec, row, watch)
     if played.outcome is None:
-        same_end = row.end == UNUSABLE
+        same_end = row.end in (UNUSABLE, *UNSCORED_ENDS)
     else:
         # Not the win: earlier versions took one in Gymnasium from its reward_threshold.
         same_end = (played.outcome.score, played.outcome.end) == (row.score, row.end)
@@ -163,7 +176,7 @@ def _questions(
 
 def _turn_by_turn(configured: ConfiguredGame, run: Run, row: EpisodeRow) -> Iterator[_Asked]:
     """The questions of an episode that is too large to hold in memory."""
-    recorded, turns = _Recorded(row), list[_Asked]()
+    configured, answers, turns = _to_replay(configured, row), _Recorded(row), list[_Asked]()
     setup = configured.setup(*run.spec.place(row.number))
     with closing(
         OpenEpisode(configured, setup, lambda *turn: turns.append(_asked(configured, *turn)))
@@ -173,7 +186,7 @@ def _turn_by_turn(configured: ConfiguredGame, run: Run, row: EpisodeRow) -> Iter
                 yield from filter(None, [turns.pop(0)])
             elif asking := episode.asking:
                 try:
-                    episode.answer(at_once(recorded.decide(asking.question, asking.turn, asking.number)))
+                    episode.answer(at_once(answers.decide(asking.question, asking.turn, asking.number)))
                 except Unusable as end:
                     episode.give_up(end)
 

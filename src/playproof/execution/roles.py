@@ -1,11 +1,13 @@
 """Who plays each role in one episode."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from playproof.core.episode import ConfiguredGame, Player, Playthrough, Watcher, at_once
 from playproof.core.game import Game, Role, Setup
+from playproof.core.program import ANY_ROLE
 from playproof.models.client.cache import CachedModel
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
@@ -18,9 +20,26 @@ class StopEpisode(Exception):
     """Raised by a watcher that has seen what it needs of an episode."""
 
 
+@dataclass
+class _AllBut:
+    """Every role that is not `taken`, including those that a program has yet to show."""
+
+    taken: Container[str]
+
+    def __contains__(self, role: object) -> bool:
+        return role not in self.taken
+
+
 def roles_of(player: PlayerSpec, spec: RunSpec, game: Game[Any]) -> list[str]:
     """The roles of the `game` that `player` fills in `spec`."""
     return [role for role in game.roles if spec.others.get(role, spec.player) == player]
+
+
+def questions_for(roles: Collection[str], game: Game[Any]) -> Container[str] | None:
+    """The questions' roles that are answered by the player of these `roles` of the `game`. None means all."""
+    if ANY_ROLE in roles:
+        return _AllBut(game.roles.keys() - roles)
+    return None if game.open_roles else roles
 
 
 def players_for(
@@ -43,7 +62,7 @@ def players_for(
     """
 
     def model(player_spec: PlayerSpec, roles: Collection[str]) -> Player:
-        own = None if game.open_roles else roles
+        own = questions_for(roles, game)
         site = f"{setup.level}/{setup.seed}"
         return around_model(player_spec, ModelPlayer(models[player_spec.name], own, site, priority))
 

@@ -1,6 +1,7 @@
 """One stored run, being played."""
 
 import asyncio
+import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,12 +11,15 @@ from msgspec.structs import replace
 
 from playproof import games
 from playproof.core.episode import Player, Unusable
-from playproof.core.errors import Stop
+from playproof.core.errors import GameFault, Stop
 from playproof.core.game import Turn
+from playproof.core.machine import cores
+from playproof.core.program import NO_FALLBACK, REFUSED, Unscored
 from playproof.core.question import Question
 from playproof.execution.episodes import EpisodePlayer
 from playproof.execution.forecast import Forecaster
 from playproof.execution.model_pool import ModelPool
+from playproof.execution.programs import most_open
 from playproof.execution.spot_checks import SpotChecks
 from playproof.execution.workers.batches import Batch, Worker
 from playproof.models.client.cache import HOPELESS, VersionMoved
@@ -23,9 +27,12 @@ from playproof.models.client.call_log import Call, Request
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
 from playproof.storage.deploy_costs import DeployCosts, NotingCallLog
-from playproof.storage.records import EpisodeRow, Run, with_cache_hits
+from playproof.storage.records import EpisodeRow, Run, unscored_row, with_cache_hits
 from playproof.storage.store import Store
 
+log = logging.getLogger(__name__)
+
+_MOST_UNSCORED, _TRIES_WITH_NO_MODEL = 8, 3  # episodes of a program, in a row
 _HEADROOM = 2  # an open episode is allowed this many times the calls that one is expected to need
 
 
@@ -45,14 +52,18 @@ class RunExecutor:
         self._episodes = EpisodePlayer(run.spec, pool, self._call_log)
         self.worker = Worker(run.spec, pool)  # for the batches that this process plays
         self._most_requests = 0  # in any episode so far
+        self.most_open = most_open(run.spec.program) if run.spec.program else 0  # for a program's processes
+        self._unscored = 0  # episodes in a row
+        self._reported: set[str] = set()
 
     @cached_property
     def _expected_calls(self) -> int:
         return self._forecaster.one_episode(self.run.spec).calls
 
     async def play(self, number: int) -> None:
-        """Play and store the episode with this `number`, which waits for a model."""
+        """Play and store the episode with this `number`, which waits for a model or a program."""
         row, models = await self._episodes.episode(number), self._episodes.models
+        self._unscored = 0
         asked = self._call_log.asked.pop("{}/{}".format(*self.run.spec.place(number)), set())
         self._pool.monitor.played(self._expected_calls, len(asked))
         if any(model.client.meter.pricing for model in models.values()):
@@ -64,10 +75,34 @@ class RunExecutor:
             if row.score is None and model.hopeless:
                 raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
 
+    def keep_unscored(self, number: int, failure: Unscored) -> None:
+        """Store that a program's episode has no score. Raises an error if that keeps happening."""
+        self._add([unscored_row(number, failure.end)])
+        self._unscored += 1
+        if failure.end == NO_FALLBACK and not self._has_fallen_back():
+            if self._unscored >= _TRIES_WITH_NO_MODEL or all(self.store.played(self.run)):
+                raise GameFault(f"with every request refused, {failure}")
+        elif self._unscored >= _MOST_UNSCORED:
+            raise NothingUsable(f"{_MOST_UNSCORED} episodes in a row had no score. In the last, {failure}")
+        elif failure.end not in self._reported:
+            self._reported.add(failure.end)
+            log.warning("An episode of %s is not scored, since %s", self.label, failure)
+
+    def _has_fallen_back(self) -> bool:
+        return any(row.tally.counts.get(REFUSED) for row in self.store.episodes(self.run, decisions=False))
+
     def can_open(self, count: int) -> bool:
         """Whether `count` episodes may be open at once, and the budget is sure to let them all finish."""
         limits = self._episodes.configured.conditions.limits
         clients = [model.client for model in self._episodes.models.values()]
+        if self.run.spec.program:
+            # An episode whose request is with a model needs no core.
+            running = count - min(count - 1, self._pool.budget.in_flight)
+            workers = self._pool.limits.workers
+            if count > min(self.most_open, workers or count) or running > (workers or cores()):
+                return False
+            if not clients:
+                return True
         # In a timed game, a latency must be the model's alone.
         if limits.timed or count > min(limits.most_open, max(client.pacer.ceiling for client in clients)):
             return False

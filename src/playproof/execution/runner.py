@@ -1,13 +1,14 @@
 """Carrying an experiment out. Only this module knows reuse, rounds, budget, workers and resuming."""
 
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from math import ceil
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from playproof.core.errors import BadInput, GameFault, Stop, within
+from playproof.core.program import running_programs
 from playproof.execution.event_loop import Interrupt, run_until_stopped
 from playproof.execution.experiment import Ask, Experiment, Play, Result
 from playproof.execution.forecast import Forecaster
@@ -26,6 +27,10 @@ from playproof.spec.run import RunSpec, with_on_invalid
 from playproof.storage.database import StoreFailure, StoreRefused
 from playproof.storage.records import Run, RunProgress
 from playproof.storage.store import Store
+
+_OWN_CALLS = (
+    "Any calls to other providers are the program's own: they are made on every rung, and not counted."
+)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -63,9 +68,12 @@ class Runner:
         self._executors: dict[str, RunExecutor] = {}
 
     def __enter__(self) -> Self:
+        self._contexts = ExitStack()
+        self._contexts.enter_context(running_programs())
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._contexts.close()
         self.workers.close()
         self.store.__exit__(kind, error, traceback)
 
@@ -119,7 +127,9 @@ class Runner:
         if later := experiment.unplanned():
             one = self._forecaster.one_episode(later.spec)
             parts.append(one.times(later.episodes + ceil(later.questions / max(1, one.calls))))
-        return added(parts, sum(left.values()) if experiment.independent else next(iter(left.values())))
+        total = added(parts, sum(left.values()) if experiment.independent else next(iter(left.values())))
+        has_program = any(arm.spec.program for arm in experiment.arms.values())
+        return replace(total, remark=_OWN_CALLS) if has_program else total
 
     def _get_ready(self, experiment: Experiment[Any]) -> dict[str, int]:
         """Refuse all that can be refused, before anything is stored or spent, and give the estimate."""
@@ -135,6 +145,8 @@ class Runner:
     def _require_playable(self, spec: RunSpec) -> None:
         if self.models.limits.scheduler and spec.origin and not spec.origin.address:
             raise BadInput("workers cannot load a game that was passed in from Python: pass its file's path")
+        if self.models.limits.scheduler and spec.program:
+            raise BadInput("a program is played on this machine: leave out --scheduler")
         for player in spec.models():
             if (option := spec.needs(player)) and not self.models.client(player).model.gives_probabilities:
                 raise needs_probabilities(option, player.name)
@@ -223,8 +235,8 @@ class Runner:
         for name in [name for name in rounds if experiment.arms[name].optional]:
             try:
                 await self._play(experiment, [name])
-            except GameFault:
-                experiment.leave_out(name)
+            except GameFault as fault:
+                experiment.leave_out(name, fault)
         await self._play(experiment, [name for name in rounds if name in experiment.arms])
         return None
 
@@ -252,7 +264,8 @@ class Runner:
         for run in listed.values():
             # If all was played, only unusable replies can have left it unfinished.
             all_played = stop is None or (experiment.independent and all(self.store.played(run)))
-            cause = NothingUsable("unusable replies left episodes unfinished") if all_played else stop
+            why = "requests that failed, or were never made," if run.spec.program else "unusable replies"
+            cause = NothingUsable(f"{why} left episodes unfinished") if all_played else stop
             run.progress.stopped, run.progress.retry_unusable = str(cause), isinstance(cause, NothingUsable)
             run.progress.warnings = sorted({*run.progress.warnings, *self.models.warnings()})
         result = experiment.result(self.store)

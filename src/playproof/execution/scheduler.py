@@ -12,6 +12,7 @@ import msgspec
 
 from playproof.core.errors import BadInput, GameFault, Stop
 from playproof.core.keys import excerpt
+from playproof.core.program import TIMED_OUT, Unscored
 from playproof.execution.model_pool import TICK, ModelPool
 from playproof.execution.run_executor import RunExecutor
 from playproof.execution.workers.backends import Backend
@@ -81,6 +82,8 @@ class Scheduler:
         self._sent: dict[asyncio.Future[bytes], tuple[_Queue, list[int], Backend]] = {}
         self._changed = asyncio.Event()
         self._out_of_budget: OutOfBudget | None = None
+        self._fault: GameFault | None = None  # of a program with plain code, which need not end the command
+        self._opened = 0
         self._deaths = 0
         self._reported = 0.0
 
@@ -90,12 +93,14 @@ class Scheduler:
         batched = [queue for queue in queues if self._workers.takes(queue.executor.run.spec)]
         # Batches go first: they are free, and would hold up the event loop while a model is being timed.
         await self._drain(batched, in_batches=True)
-        await self._drain([queue for queue in queues if queue not in batched], in_batches=False)
+        with_models = [queue for queue in queues if queue not in batched and queue.executor.run.spec.models()]
+        await self._drain([queue for queue in queues if queue not in batched + with_models], in_batches=False)
+        await self._drain(with_models, in_batches=False)
 
     async def _drain(self, queues: Sequence[_Queue], in_batches: bool) -> None:
         cancel_token = self._models.cancel_token
         try:
-            while not cancel_token.cause:
+            while not (cancel_token.cause or self._fault):
                 self._changed.clear()
                 self._collect()
                 waiting = [] if self._out_of_budget else [queue for queue in queues if queue.left]
@@ -116,7 +121,8 @@ class Scheduler:
                 if not (future.cancel() or future.cancelled()):
                     future.exception()  # or asyncio would log it as unseen
             await self._models.wind_down(self._open)
-        if cause := cancel_token.cause or self._out_of_budget:
+        fault, self._fault = self._fault, None
+        if cause := cancel_token.cause or fault or self._out_of_budget:
             raise cause
 
     def _open_episodes(self, queues: list[_Queue]) -> None:
@@ -125,21 +131,39 @@ class Scheduler:
             queue = min(queues, key=_Queue.next_number)
             if self._open and not queue.executor.can_open(len(self._open) + 1):
                 return
+            self._opened += 1
             self._open.add(asyncio.create_task(self._play_episode(queue, *queue.take(1))))
             if not queue.left:
                 queues.remove(queue)
 
     async def _play_episode(self, queue: _Queue, number: int) -> None:
         try:
-            await queue.executor.play(number)
-            queue.done += 1
+            await self._play_or_put_back(queue, number)
         except OutOfBudget as stop:
             self._out_of_budget = stop  # the others go on: their replies are paid for
         except Exception as error:
-            self._models.cancel_token.cancel(error)
+            if isinstance(error, GameFault) and not queue.executor.run.spec.models():
+                self._fault = self._fault or error
+            else:
+                self._models.cancel_token.cancel(error)
         finally:
             self._open.discard(asyncio.current_task())
             self._changed.set()
+
+    async def _play_or_put_back(self, queue: _Queue, number: int) -> None:
+        """A program may time out because its request stood in line. It is then played again, among fewer."""
+        executor, at_first, opened = queue.executor, len(self._open), self._opened
+        allowed = executor.most_open
+        try:
+            await executor.play(number)
+        except Unscored as failure:
+            if failure.end == TIMED_OUT and (at_first > 1 or self._opened > opened) and allowed > 1:
+                crowd = min(allowed, max(at_first, len(self._open)))
+                executor.most_open = min(executor.most_open, max(1, crowd // 2))
+                queue.put_back([number])
+                return
+            executor.keep_unscored(number, failure)
+        queue.done += 1
 
     async def _start_batches(self, queues: Sequence[_Queue]) -> None:
         """Keep the workers supplied, and play one batch here if this process plays too."""

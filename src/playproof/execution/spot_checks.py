@@ -26,7 +26,7 @@ def sample(store: Store, runs: Iterable[Run], most: int, only: int | None = None
             for row in store.episodes(run, number)
         ]
         for run in runs
-        if run.spec.origin
+        if run.spec.origin and not run.spec.program
     )
     return fresh_replay.by_turns(each)
 
@@ -54,7 +54,7 @@ class SpotChecks:
         """Note that the `run` has played so many more `episodes`, and start a check if one is due."""
         if self._failure:
             raise self._failure
-        if not run.spec.origin:
+        if not run.spec.origin or run.spec.program:
             return
         self._runs[run.id] = self._unchecked[run.id] = run
         self._counts[run.id] += episodes

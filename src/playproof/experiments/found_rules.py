@@ -12,6 +12,7 @@ from playproof import games
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game_reads import Reads
+from playproof.execution.programs import side_by_side
 from playproof.execution.runner import Runner
 from playproof.execution.workers.batches import job_for, playable
 from playproof.players.found import AUTO, FITTED
@@ -73,7 +74,8 @@ def with_found_rules(runner: Runner, spec: RunSpec, effort: float | None = None)
 def _search(runner: Runner, spec: RunSpec, others: dict[str, str], effort: float) -> SearchResult:
     from playproof.experiments.rule_search.rounds import search  # late, since most commands need none
 
-    log.info("Searching for a rule, with no model. The result is stored, and --search-effort sets its time.")
+    stored = "" if spec.program else "The result is stored, and "
+    log.info("Searching for a rule, with no model. %s--search-effort sets its time.", stored)
 
     def report(progress: Progress) -> None:
         if runner.progress and progress.share:
@@ -86,6 +88,9 @@ def _search(runner: Runner, spec: RunSpec, others: dict[str, str], effort: float
         games.reads_of(spec.origin).update(*(reads for _, reads in done))
         return [result for result, _ in done]
 
+    if spec.program:  # its episodes are processes already, so threads will do
+        on_threads = partial(side_by_side, spec.program, runner.models.limits.workers)
+        return search(spec.load_game(), spec.levels, others, effort, report, on_threads)
     in_this_process_alone = spec.origin and not spec.origin.address
     if in_this_process_alone:
         return search(spec.load_game(), spec.levels, others, effort, report)

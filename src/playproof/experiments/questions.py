@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
+from playproof.core.program import running_programs
 from playproof.core.question import Answer
 from playproof.execution.roles import play_by_code
 from playproof.spec.player import PlayerSpec
@@ -55,7 +56,8 @@ def _in_episode(configured: ConfiguredGame, level: str, seed: int) -> list[Quest
         for name, role in configured.game.roles.items()
         if not role.writes
     }
-    played = play_by_code(configured, configured.game.best_player, level, seed, watch, choosing)
+    with running_programs():
+        played = play_by_code(configured, configured.game.best_player, level, seed, watch, choosing)
     # A solver's choices prove nothing where it fell short. With no range of scores, nothing says that it did.
     if not (
         configured.game.solver and played.outcome and (played.outcome.won or not configured.conditions.scores)

@@ -1,11 +1,11 @@
-"""Finding games: installed ones, a user's file, a Gymnasium environment, or one passed in from Python."""
+"""Finding games: installed ones, a user's file, a program, a Gymnasium environment, or a Python object."""
 
 import dataclasses
 import os
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
@@ -14,10 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from playproof.adapters.guard import guarded
-from playproof.core import user_files, watchdog
+from playproof.adapters.program.game import program_game
+from playproof.core import settings, user_files, watchdog
 from playproof.core.errors import BadInput, GameFault, require_known, unknown
 from playproof.core.game import Game, Origin
 from playproof.core.game_reads import Reads
+from playproof.core.program import PREFIX, Program
 from playproof.core.user_code import located
 from playproof.core.user_files import Script
 
@@ -39,11 +41,13 @@ def find(game: GameLike) -> Game[Any]:
     """The game that `game` names: an installed one, a Python file, gym:ENV_ID, or the object itself."""
     user_files.require_not_loading()
     if isinstance(game, Game):
-        known = game.origin in _loaded and _loaded[game.origin] is game
+        known = game.program or (game.origin in _loaded and _loaded[game.origin] is game)
         return game if known else _passed_in(game)
     if not isinstance(game, str | os.PathLike):
         raise BadInput(f"a game is a name, a file or what playproof.game makes, not {game!r:.60}")
     name = os.fspath(game)
+    if name.startswith(PREFIX):
+        return program_game(Origin(name, "", Program(folder="")))
     if name.startswith("gym:"):
         from playproof.adapters.gym import gym_game
 
@@ -51,10 +55,21 @@ def find(game: GameLike) -> Game[Any]:
     return _in_file(name) if _FILE.fullmatch(name) else installed(name)
 
 
+def surveyed(game: Game[Any], values: Mapping[str, Any], levels: Sequence[str] | None) -> Game[Any]:
+    """The `game` with all its roles and facts. A program is run for them, on these settings and `levels`."""
+    if not game.program or game.program.roles:
+        return game
+    from playproof.adapters.program.survey import survey
+
+    return program_game(survey(game.name, settings.parse(game.settings, values, "setting"), levels))
+
+
 def find_again(name: str, origin: Origin | None) -> Game[Any]:
     """The game that a stored run played. A file that has changed is not run."""
     if origin is None:
         return find(name)
+    if origin.program:
+        return program_game(origin)
     if _in_hand(origin):
         return _loaded[origin]
     if not origin.address:
@@ -83,14 +98,14 @@ def reads_of(origin: Origin | None) -> Reads:
 
 def own_name(origin: Origin | None) -> str:
     """The name that a game has inside its file, which a copy of that file keeps."""
-    return _own_names.get(origin, "")
+    return PREFIX if origin and origin.program else _own_names.get(origin, "")
 
 
 @cache
 def installed(name: str) -> Game[Any]:
     """Built-in games register through the same entry-point group as anyone's."""
     if name not in names():
-        raise unknown("game", name, [*names(), "FILE.py", "gym:ENV_ID"])
+        raise unknown("game", name, [*names(), "FILE.py", "program:COMMAND", "gym:ENV_ID"])
     entry = _installed()[name]
     if entry.module.startswith(f"{__name__}."):
         built_in: Game[Any] = entry.load()

@@ -24,7 +24,7 @@ def checked(question: Question, choice: Any, probabilities: Any = None, confiden
     if not isinstance(choice, str) or choice not in question.options:
         raise BadAnswer(f"it chose {choice!r}, which was not offered")
     if confidence is not None:
-        confidence = _share("its confidence", confidence)
+        confidence = share("its confidence", confidence)
     if probabilities is None:
         return Answer(str(choice), confidence=confidence)
     shares = _distribution(question, probabilities)
@@ -32,7 +32,7 @@ def checked(question: Question, choice: Any, probabilities: Any = None, confiden
         raise BadAnswer(f"it chose {choice!r}, but gave another option a higher probability")
     if confidence is None:
         total = sum(shares.values())
-        confidence = confidence_of({name: share / total for name, share in shares.items()})
+        confidence = confidence_of({name: each / total for name, each in shares.items()})
     return Answer(str(choice), probabilities=shares, confidence=confidence)
 
 
@@ -101,17 +101,18 @@ def _distribution(question: Question, probabilities: Any) -> dict[str, float]:
     if not isinstance(probabilities, Mapping):
         raise BadAnswer("its probabilities are not given by option")
     shares = dict.fromkeys(question.options, 0.0)
-    for name, share in probabilities.items():
+    for name, given in probabilities.items():
         if name not in shares:
             raise BadAnswer(f"it gave a probability to {name!r}, which was not offered")
-        shares[name] = _share("a probability", share)
+        shares[name] = share("a probability", given)
     total = sum(shares.values())
     if total <= 0 or abs(total - 1) > _ROUNDING * len(shares):
         raise BadAnswer(f"its probabilities add up to {total:.3g}")
     return shares
 
 
-def _share(what: str, value: Any) -> float:
+def share(what: str, value: Any) -> float:
+    """The `value`, which must be a number from 0 to 1. An error says `what` it is."""
     if type(value) is float and 0 <= value <= 1:  # the usual case, without the slow checks of type
         return value
     if isinstance(value, bool) or not isinstance(value, Real) or value < 0 or not value <= 1:

@@ -102,12 +102,16 @@ class Model:
         """The same, for one request's `questions`."""
         self.require_able(name, not questions[0].options, bool(questions[0].pictures))
 
+    def takes_together(self, question: Question) -> bool:
+        """Whether `question` goes in one request with the others about the same facts."""
+        return self.bundles
+
     def most_output_tokens(self, question: Question) -> int:
         """The most output tokens that a request for this question can be billed for."""
         return 0
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
-        """Send one request, or raise Fault. There are several `questions` only if the model `bundles`."""
+        """Send one request, or raise Fault. There are several `questions` only if it `takes_together`."""
         raise NotImplementedError
 
     async def close(self) -> None:

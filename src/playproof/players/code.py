@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from playproof.core.episode import Player
 from playproof.core.game import Game, Remembering, Rule, Solver, Turn
+from playproof.core.program import NO_MODEL
 from playproof.core.question import Answer, Question, top_answer
 from playproof.models.phrases import match, shared_words
 
@@ -20,6 +21,8 @@ def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
     """The baseline called `name` for one episode. Rules and the solver need the `game` that has them."""
     if name == BLANK:
         return _Blank(rng)
+    if name in ("random", NO_MODEL) and game and game.program:  # it may take the top probability
+        return _ByRule(lambda question, rng: rng.choice(question.actions), rng)
     if name == "random":
         return _Uniform(rng)
     if name == "overlap":

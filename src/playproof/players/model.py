@@ -1,6 +1,7 @@
 """A model as the player of one episode."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Container
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from playproof.models.base import MEMORY
 from playproof.models.client.cache import CachedModel
 
 
-def bundle(question: Question, turn: Turn, roles: Collection[str] | None) -> list[Question]:
+def bundle(question: Question, turn: Turn, roles: Container[str] | None) -> list[Question]:
     """The questions of this `turn`, among the model's `roles`, that can go in one request with `question`.
 
     With None for `roles`, the model plays them all.
@@ -36,30 +37,41 @@ class ModelPlayer:
     """
 
     def __init__(
-        self, answers: CachedModel, roles: Collection[str] | None, episode: str, priority: int
+        self, answers: CachedModel, roles: Container[str] | None, episode: str, priority: int
     ) -> None:
         self._model, self._roles = answers, roles
         self._episode, self._priority = episode, priority
         self.remembers = answers.client.model.remembers
         self._turn = -1
         self._memory: dict[str, Any] = {}
-        self._answered: dict[str, Answer | Unusable] = {}
+        # By turn and role: what a request that another role sent has brought, or the event of its reply.
+        self._held: dict[tuple[int, str], Answer | Exception | asyncio.Event] = {}
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
-        if number != self._turn:
-            self._turn, self._answered = number, {}
-            if turn.forget:
-                self._memory.clear()
+        if number != self._turn and turn.forget:
+            self._memory.clear()
+        self._turn = number
         MEMORY.set(self._memory)
-        if held := self._answered.get(question.role):
-            if isinstance(held, Unusable):
-                raise Unusable(str(held))
+        if isinstance(sent := self._held.get((number, question.role)), asyncio.Event):
+            await sent.wait()  # a program's questions are all put at once
+        held = self._held.pop((number, question.role), None)
+        if isinstance(held, Answer):
             return replace(held, latency=0.0)  # the wait was counted with the first answer
-        questions = bundle(question, turn, self._roles) if self._model.client.model.bundles else [question]
+        if isinstance(held, Exception):
+            raise Unusable(str(held)) if isinstance(held, Unusable) else held
+        together = self._model.client.model.takes_together(question)
+        questions = bundle(question, turn, self._roles) if together else [question]
+        others, sent = (
+            [(number, each.role) for each in questions if each.role != question.role],
+            asyncio.Event(),
+        )
+        self._held |= dict.fromkeys(others, sent)
         try:
             answers = await self._model.get(questions, f"{self._episode}/{number}", self._priority)
-        except Unusable as failure:
-            self._answered |= dict.fromkeys((asked.role for asked in questions), failure)
+            self._held |= {place: answers[place[1]] for place in others}
+        except Exception as failure:
+            self._held |= dict.fromkeys(others, failure)
             raise
-        self._answered |= answers
+        finally:
+            sent.set()
         return answers[question.role]

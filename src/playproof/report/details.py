@@ -22,6 +22,7 @@ _ABOUT_RUNGS = {
     "rule": "a few lines of code",
     "rule:auto": "found by search",
     "rule:fitted": "learned from play, with no model",
+    "no-model": "the program's own fallback",
     "perfect": "the solver",
 }
 

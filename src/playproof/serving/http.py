@@ -36,6 +36,11 @@ async def json_bytes(request: web.BaseRequest) -> bytes:
     if request.content_type != "application/json":
         why = NO_IMAGES if request.content_type == "multipart/form-data" else "send application/json"
         raise Refusal(415, "unsupported_media_type", why)
+    return await body_of(request)
+
+
+async def body_of(request: web.BaseRequest) -> bytes:
+    """The body of a `request`, which must not be too large."""
     if request.headers.get("Expect", "").lower() == "100-continue":  # aiohttp's bare server leaves it to us
         await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
     try:

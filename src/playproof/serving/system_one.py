@@ -9,6 +9,8 @@ from playproof.core.question import Answer, confidence_of
 from playproof.core.wire import Noul, OffSchema, Request, Score, WireQuestion, read_request
 from playproof.serving.refusal import Malformed, Misuse
 
+_ROUNDING = 0.0101  # of two probabilities that are each given to two decimals
+
 
 def request_in(raw: bytes) -> Request:
     try:
@@ -22,11 +24,19 @@ def request_in(raw: bytes) -> Request:
 def reply_to(asked: WireQuestion, answer: Answer) -> dict[str, Any]:
     """The reply to a question. A player that gives no probabilities counts as sure of its choice."""
     given = answer.probabilities or {answer.choice: 1.0}
+    # A client that takes the top probability must still play the choice of a fallback, or of --sample.
+    if answer.by == "fallback" or given.get(answer.choice, 0) < max(given.values()) - _ROUNDING:
+        answer, given = Answer(answer.choice), {answer.choice: 1.0}
     shares = {name: given.get(name, 0.0) for name in asked.options()}
     if isinstance(asked, Noul):
         return {"type": "noul", "noul": shares["true"] / sum(shares.values())}
     if isinstance(asked, Score):
-        return _score(asked, int(answer.choice), shares)
+        reply = _score(asked, int(answer.choice), shares)
+        return (
+            reply
+            if answer.level is None
+            else reply | {"score": answer.level, "confidence": answer.confidence}
+        )
     confidence = confidence_of(shares) if answer.confidence is None else answer.confidence
     return {"type": "choice", "choice": answer.choice, "confidence": confidence, "probabilities": shares}
 

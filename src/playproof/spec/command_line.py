@@ -43,7 +43,7 @@ def options_of(spec: RunSpec) -> dict[str, Any]:
         options["role"] = {
             role: name for role, name in options["role"].items() if name != game.roles[role].default
         }
-        if tuple(spec.levels) == conditions.levels:
+        if tuple(spec.levels) == conditions.levels and "{level}" not in f"{spec.game}{spec.settings}":
             del options["levels"]
         if conditions.limits.timed:  # the game itself turned the cache off
             del options["cache"]

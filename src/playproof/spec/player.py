@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from playproof.core.errors import BadInput, require_known, unknown
 from playproof.core.game import Game
 from playproof.core.keys import without_keys
+from playproof.core.program import NO_MODEL
 from playproof.models.config import ModelConfig
 from playproof.models.lookup import find_model, model_names
 from playproof.players.code import BLANK, BY_POSITION
@@ -53,6 +54,12 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Play
     head, _, rest = name.partition(":")
     if head in ("rule", "perfect") and game is None:
         raise BadInput(f"the player {name} needs a game")
+    if name == NO_MODEL:
+        if role or not (game and game.program):
+            raise BadInput(
+                f"{NO_MODEL} refuses all of a program's requests, so it can only be a program's --player"
+            )
+        return PlayerSpec(name)
     if head == "always" and not rest:
         raise BadInput("write this player as always:OPTION")
     if name == "perfect" and game and not game.solver:

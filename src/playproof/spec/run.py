@@ -12,6 +12,7 @@ from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin, Remembering, Rule
+from playproof.core.program import NO_MODEL, Program
 from playproof.core.prompt import instructions
 from playproof.models.client.cache import Need
 from playproof.models.client.call_log import CacheMode
@@ -81,6 +82,11 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         """The game, as a command in this folder names it."""
         address = (self.origin and self.origin.address) or self.game
         return address.removeprefix(f"{Path.cwd()}/")
+
+    @property
+    def program(self) -> Program | None:
+        """What is known of the program, if the game is one."""
+        return self.origin.program if self.origin else None
 
     @property
     def loss(self) -> float | None:
@@ -171,6 +177,9 @@ class RunSpec(Struct, frozen=True, kw_only=True):
 
 def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
     """Check the `options` against the `game`, and fix all that a run of `player` depends on."""
+    game = games.surveyed(game, options.set, options.levels)
+    if options.fallback == NO_MODEL or (player.name == NO_MODEL and (options.role or options.gate)):
+        raise BadInput(f"{NO_MODEL} refuses every request, so it goes with no --role, --gate or --fallback")
     prompt = (
         game.prompt
         if options.instructions is None
@@ -217,7 +226,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         sample=options.sample,
         cache="off" if configured.conditions.limits.timed else options.cache,
         help=configured.help("route" if PlayerSpec("perfect") in others.values() else "seen")
-        if game.groups.keys() - configured.conditions.absent
+        if game.groups.keys() - configured.conditions.absent and not game.program
         else None,
         where=configured.conditions.where,
         inputs=configured.conditions.inputs,

@@ -27,9 +27,12 @@ def followed(spec: RunSpec, old: str | None, new: Path) -> RunSpec:
             )
         return player_spec
 
+    origin = spec.origin and replace(spec.origin, address=moved(spec.origin.address))
+    if origin and origin.program:
+        origin = replace(origin, program=replace(origin.program, folder=moved(origin.program.folder)))
     return replace(
         spec,
-        origin=spec.origin and replace(spec.origin, address=moved(spec.origin.address)),
+        origin=origin,
         settings={key: moved(it) if isinstance(it, str) else it for key, it in spec.settings.items()},
         prompt_file=spec.prompt_file and moved(spec.prompt_file),
         player=player(spec.player),

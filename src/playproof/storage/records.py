@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Collection
+from hashlib import blake2b
 
 import msgspec
 from msgspec import Struct
@@ -161,3 +162,9 @@ def with_cache_hits(row: EpisodeRow, own: Collection[tuple[int, bytes]]) -> Epis
     ]
     tally = replace(row.tally, cache_hits=row.tally.requests - len(own))
     return replace(row, tally=tally, packed=zlib.compress(_pack(decisions), 1))
+
+
+def unscored_row(number: int, end: str) -> EpisodeRow:
+    """The row of a program's episode that gets no score. `end` says why."""
+    nothing = Playthrough(None, [], blake2b(digest_size=12).digest())
+    return replace(episode_row(number, nothing, None), end=end)

@@ -111,10 +111,14 @@ def clustered(values: Sequence[float], clusters: Sequence[int], floor: float = 0
 
 
 def difference(a: Table, b: Table, z: float = Z95, scale: Scale = UNIT) -> Difference | None:
-    """a minus b on these levels, paired by seed, with episodes as the unit."""
+    """a minus b on these levels, with episodes as the unit. They are paired by seed if the `scale` is."""
     if np.isnan(a - b).all():
         return None
-    fits = [_fit(gaps, -1) for gaps in _extremes(a, b, scale)]
+    if scale.paired:
+        fits = [_fit(gaps, -1) for gaps in _extremes(a, b, scale)]
+    else:
+        ours, theirs = _both_ways(scale.unit(a)), _both_ways(scale.unit(b))
+        fits = [_unpaired(ours[0], theirs[-1]), _unpaired(ours[-1], theirs[0])]
     return _difference(_mean(a - b), fits[0], fits[-1], z, scale)
 
 
@@ -161,10 +165,20 @@ def _extremes(a: Table, b: Table, scale: Scale) -> list[Table]:
 
 
 def _fit(table: Table, floor: float) -> _Fit:
+    return _padded(_sums(table), floor)
+
+
+def _unpaired(a: Table, b: Table) -> _Fit:
+    """The variances of two independent samples add up. The degrees of freedom are one's, to be safe."""
+    ours, theirs = _sums(a), _sums(b)
+    return _padded(Sums(ours.size, ours.mean - theirs.mean, ours.squares + theirs.squares, ours.strata), -1)
+
+
+def _sums(table: Table) -> Sums:
     # One seed says nothing of the spread within a level, so then the levels are pooled.
     strata = table if len(table) > 1 else table.reshape(-1, 1)
     squares = float(((strata - strata.mean(axis=0)) ** 2).sum())
-    return _padded(Sums(table.size, float(table.mean()), squares, strata.shape[1]), floor)
+    return Sums(table.size, float(table.mean()), squares, strata.shape[1])
 
 
 def _padded(seen: Sums, floor: float) -> _Fit:

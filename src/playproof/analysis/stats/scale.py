@@ -18,6 +18,7 @@ class Scale(Struct, frozen=True):
     low: float = 0.0
     high: float = 1.0
     stated: bool = True  # if not, these are only the lowest and highest scores that were seen
+    paired: bool = True  # whether a seed fixes the game, so that two players' scores on it belong together
 
     @property
     def width(self) -> float:
@@ -60,7 +61,12 @@ def scale_of(stated: Range | None, scores: NDArray[np.float64]) -> Scale:
 def joint(scales: Iterable[Scale]) -> Scale:
     """The scale that covers all of these."""
     each = [scale for scale in scales if scale is not UNKNOWN] or [UNKNOWN]
-    return Scale(min(s.low for s in each), max(s.high for s in each), all(s.stated for s in each))
+    return Scale(
+        min(s.low for s in each),
+        max(s.high for s in each),
+        all(s.stated for s in each),
+        all(s.paired for s in each),
+    )
 
 
 def usual_margin(stated: Range | None, seen: Sequence[NDArray[np.float64]] = ()) -> float:

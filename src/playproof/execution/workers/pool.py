@@ -1,11 +1,11 @@
 """Who plays a command's CPU-bound episodes: this process, more of them, or a Dask cluster."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from time import monotonic
 from typing import Any, TypeVar
 
+from playproof.core.machine import cores
 from playproof.execution.workers.backends import Backend, Cluster, Processes
 from playproof.execution.workers.batches import call, job_for, work
 from playproof.spec.options import Limits
@@ -27,11 +27,12 @@ class WorkerPool:
         self._warming: list[Future[bytes]] = []
         self._seconds = 0.0  # that this process has played alone
         self.plays_too = not limits.scheduler
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._processes = limits.workers or min(cores, _MOST_BY_DEFAULT)
+        self._processes = limits.workers or min(cores(), _MOST_BY_DEFAULT)
 
     def takes(self, spec: RunSpec) -> bool:
         """Whether `spec` plays in batches. Code does, and the embedded model if workers were asked for."""
+        if spec.program:  # each episode is a process already
+            return False
         configs, limits = [player.config for player in spec.models() if player.config], self._limits
         asked = limits.scheduler or (limits.workers or 1) > 1
         if not configs or not asked or limits.max_calls is not None or limits.rate:

@@ -47,6 +47,8 @@ def plan_baseline(
         What the baseline's rung plays.
     """
     playable = as_it_was_played(store, earlier)
+    if earlier.spec.program and _command_of(earlier.spec) != _command_of(spec):
+        playable = None  # only the command that the user has just typed is started
     baseline = replace(playable or earlier.spec, levels=spec.levels, seed=spec.seed)
     stored, wanted = max(0, stored_scores(store, earlier).seeds.stop - spec.seed), asked or audit.most_rounds
     audit.against, audit.baseline_versions = earlier.ref, dict(earlier.progress.versions)
@@ -74,6 +76,10 @@ def plan_baseline(
         log.warning("The audit ends at the %d episodes a level that %s holds, since %s.", stored, name, why)
     audit.most_rounds = min(wanted, stored)
     return baseline
+
+
+def _command_of(spec: RunSpec) -> object:
+    return spec.game, spec.settings.get("env"), spec.program and (spec.program.folder, spec.program.rule)
 
 
 def can_play_on(store: Store, models: ModelPool, run: Run) -> bool:

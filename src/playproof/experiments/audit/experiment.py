@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import msgspec
 
 from playproof.analysis.versus import Versus
-from playproof.core.errors import Stop
+from playproof.core.errors import GameFault, Stop
+from playproof.core.program import NO_MODEL
 from playproof.execution.experiment import Arm, Experiment, StoppingRule
 from playproof.experiments.audit.judging import default_margin
 from playproof.experiments.audit.record import Audit
@@ -38,7 +39,7 @@ class AuditExperiment(Experiment[AuditResult]):
                 spec, audit.most_rounds, audit.baseline_versions, audit.against, audit.baseline_plays_on
             )
         # Many games have no end for a player that never varies.
-        may_fail = name in audit.fixed_choices or (name == BLANK and name != audit.baseline)
+        may_fail = name in (*audit.fixed_choices, NO_MODEL) or (name == BLANK and name != audit.baseline)
         return Arm(spec, audit.most_rounds, optional=may_fail and name != audit.player)
 
     def _comparisons(self) -> list[Versus]:
@@ -58,15 +59,17 @@ class AuditExperiment(Experiment[AuditResult]):
             margin = default_margin(store, self.audit, {name: self.runs[name] for name in self.rungs})
             self.audit.margin = self.stopping.margin = margin
 
-    def leave_out(self, name: str) -> None:
-        super().leave_out(name)
+    def leave_out(self, name: str, fault: GameFault) -> None:
+        super().leave_out(name, fault)
         for names in (self.rungs, self.audit.fixed_choices, self.audit.simple):
             if name in names:
                 names.remove(name)
         self.comparisons = self._comparisons()
-        self.first_run.progress.warnings.append(
-            f"The game fails or never ends for {name}, so that is left out."
-        )
+        warning = f"The game fails or never ends for {name}, so that is left out."
+        if name == NO_MODEL:
+            why = str(fault).splitlines()[0]
+            warning = f"The program has no fallback of its own, so {name} is left out: {why}."
+        self.first_run.progress.warnings.append(warning)
 
     def explained(self, stop: Stop) -> Stop:
         baseline = self.runs[self.audit.baseline].progress.versions

@@ -13,6 +13,7 @@ from playproof.analysis.stats.scale import usual_margin
 from playproof.analysis.stats.verdicts import shared_by
 from playproof.analysis.versus import Versus
 from playproof.core.game import TEXTS
+from playproof.core.program import NO_MODEL
 from playproof.experiments.audit.record import Audit
 from playproof.players.code import BLANK
 from playproof.spec.run import RunSpec
@@ -107,6 +108,8 @@ def _about(decided: Decided, above_chance: list[str], rival: RunSpec) -> str:
     """The words that follow the rival's name in the verdict."""
     if decided.verdict == "better" and not above_chance:
         return "but only chance was beaten, since no simple player is shown to beat chance"
+    if decided.rival == NO_MODEL:
+        return "the program's own fallback"
     if decided.rival == BLANK:
         return "which gives even probabilities, and so leaves the play to the game's own code"
     if decided.rival in above_chance:

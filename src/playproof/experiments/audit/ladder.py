@@ -10,6 +10,7 @@ from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game import Control, Game
+from playproof.core.program import NO_MODEL
 from playproof.execution.game_cache import GameCache
 from playproof.execution.runner import Runner
 from playproof.experiments.audit.against import can_play_on, on_the_same_episodes, plan_baseline
@@ -81,7 +82,9 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
     elif "text" in spec.demands:
         _pick_writers(audit, spec, configured, options)
     else:
-        _pick_baselines(audit, spec, configured, None if options.dry_run else runner.game_cache)
+        _pick_baselines(
+            audit, spec, configured, None if options.dry_run else runner.game_cache, options.workers
+        )
         rungs += audit.fixed_choices
     specs = {name: _played_by(name, spec, configured) for name in rungs}
     # The player shares the rung of its name, if that plays just as it does.
@@ -125,6 +128,8 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
 
 def _by_chance(spec: RunSpec) -> list[str]:
     """The rungs that know nothing. A loop that reads text or probabilities may have a fallback of its own."""
+    if spec.program:
+        return ["random", NO_MODEL]
     if "text" not in spec.demands:
         return ["random", BLANK] if "probabilities" in spec.demands else ["random"]
     return [] if "usable text" in spec.demands and not spec.scores else [BLANK]
@@ -150,7 +155,7 @@ def _rules(configured: ConfiguredGame) -> list[str]:
 
 
 def _pick_baselines(
-    audit: Audit, spec: RunSpec, configured: ConfiguredGame, game_cache: GameCache | None
+    audit: Audit, spec: RunSpec, configured: ConfiguredGame, game_cache: GameCache | None, workers: int | None
 ) -> None:
     """Set the rungs that the verdict is against. With no `game_cache`, as in a dry run, none is tried out."""
     simple = [*_rules(configured), *_by_chance(spec)]
@@ -161,7 +166,9 @@ def _pick_baselines(
         )
         what = ("tryout", plain, audit.most_rounds)
         picks = game_cache.recall(spec, what, Picks) or game_cache.remember(
-            spec, what, Tryout(spec, configured, audit.most_rounds).picks(_rules(configured) or simple)
+            spec,
+            what,
+            Tryout(spec, configured, audit.most_rounds, workers).picks(_rules(configured) or simple),
         )
     audit.baseline = picks.best_rule
     audit.fixed_choices = [name for name in picks.fixed_choices if name not in simple]
@@ -172,9 +179,8 @@ def _played_by(name: str, spec: RunSpec, configured: ConfiguredGame) -> RunSpec:
     """`spec` with the code player `name` in the player's place. Code has no use for a model's advice."""
     roles = configured.game.roles
     advisers = {role: PlayerSpec(roles[role].default or "") for role in spec.others if roles[role].advises}
-    return replace(
-        spec, player=PlayerSpec(name), gate=None, fallback=None, sample=False, others=spec.others | advisers
-    )
+    others = {} if name == NO_MODEL else spec.others | advisers
+    return replace(spec, player=PlayerSpec(name), gate=None, fallback=None, sample=False, others=others)
 
 
 def _under(spec: RunSpec, control: Control) -> RunSpec:

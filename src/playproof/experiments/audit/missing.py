@@ -14,6 +14,7 @@ _ADDS = {
     "draw": "replays and reports then show the play.",
 }
 _WITH_TEXT = {"rule": "no search finds one that writes, so the player is compared with no code that does."}
+_SETTINGS = {"scores": "--set worst=N --set best=N", "rule": "--set rule=FILE.py:FUNCTION"}  # of a program
 
 
 def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
@@ -29,5 +30,7 @@ def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
         "levels": len(configured.conditions.levels) > 1,
         "draw": game.draw or "pictures" in spec.demands,
     }
+    if spec.program:
+        return [f"{given}: {_ADDS[part]}" for part, given in _SETTINGS.items() if not has[part]]
     adds = _ADDS | _WITH_TEXT if "text" in spec.demands else _ADDS
     return [f"{part}: {adds[part]}" for part in adds if not has[part]]

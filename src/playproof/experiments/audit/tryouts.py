@@ -1,11 +1,11 @@
 """Trying simple players out before an audit, on seeds that it does not play. No model is called."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from math import ceil, inf
 from statistics import fmean
-from time import process_time
+from time import monotonic, process_time
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +14,9 @@ from playproof.analysis.stats.rivals import plainly_ahead
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import GameFault
 from playproof.core.game import Turn
+from playproof.core.program import Unscored
 from playproof.core.question import Answer
+from playproof.execution.programs import side_by_side
 from playproof.execution.roles import StopEpisode, play_by_code
 from playproof.players.code import BY_POSITION
 from playproof.spec.run import RunSpec
@@ -25,6 +27,8 @@ _RECURRING = 0.25  # the share of episodes that must offer an option, for it to 
 _MOST_CONSTANTS = 1000
 _FEWEST_EPISODES, _MOST_EPISODES, _MOST_SECONDS = 8, 1024, 5  # of trying fixed choices out
 _MOST_KEPT, _MOST_KEPT_TURNS = 8, 2_000_000  # of fixed choices that play the whole audit
+# Each episode of a program is a process, so less is tried and kept.
+_PROGRAM_SAMPLED, _PROGRAM_CONSTANTS, _PROGRAM_KEPT, _PROGRAM_SECONDS = 3, 24, 3, 8
 _OUT = 4.0  # standard errors behind the leader
 
 
@@ -38,8 +42,9 @@ class Picks(Struct, frozen=True):
 class Tryout:
     """Episodes of a run's game, numbered from a seed that its run never reaches."""
 
-    def __init__(self, spec: RunSpec, configured: ConfiguredGame, rounds: int) -> None:
-        """`rounds` is the most that the audit may play."""
+    def __init__(self, spec: RunSpec, configured: ConfiguredGame, rounds: int, workers: int | None) -> None:
+        """`rounds` is the most that the audit may play. `workers` is the option of that name."""
+        self._workers = workers
         self._spec, self._configured, self._rounds = spec, configured, rounds
         self._scores: dict[str, list[float]] = {}
         self._turns: Counter[str] = Counter()
@@ -66,9 +71,10 @@ class Tryout:
         `best_rule`, none can decide the verdict, and one stands for them.
         """
         alive, episodes = self._candidates(), 1
-        deadline = process_time() + _MOST_SECONDS
+        clock: Callable[[], float] = monotonic if self._spec.program else process_time
+        deadline = clock() + (_PROGRAM_SECONDS if self._spec.program else _MOST_SECONDS)
         while alive:
-            alive = [name for name in alive if self._finishes(name, episodes)]
+            alive = self._that_finish(alive, episodes)
             alive.sort(key=lambda name: -fmean(self._scores[name]))
             if episodes >= max(_FEWEST_EPISODES, len(self._spec.levels)):
                 alive = [name for name in alive if not self._is_behind(name, alive[0])]
@@ -80,8 +86,10 @@ class Tryout:
                     return alive[:1]
                 if len(alive) <= self._room(alive):
                     break
-            if episodes >= _MOST_EPISODES or process_time() > deadline:
+            if episodes >= _MOST_EPISODES or clock() > deadline:
                 break
+            if self._spec.program and len(alive) > _PROGRAM_KEPT and episodes >= _FEWEST_EPISODES // 2:
+                alive = alive[: max(_PROGRAM_KEPT, len(alive) // 2)]
             episodes *= 2
         return alive[: self._room(alive)]
 
@@ -100,13 +108,15 @@ class Tryout:
                 raise StopEpisode
 
         levels = len(self._spec.levels)
-        for number in range(max(_SAMPLED_EPISODES, levels)):
-            with suppress(StopEpisode):
+        sampled = _PROGRAM_SAMPLED if self._spec.program else _SAMPLED_EPISODES
+        for number in range(max(sampled, levels)):
+            with suppress(StopEpisode, Unscored):
                 play_by_code(self._configured, "random", *self._place(number), watch, self._spec.others)
             offered.update(list(in_episode))
             in_episode.clear()
-        least = max(1, _RECURRING * _SAMPLED_EPISODES // levels)  # an option may belong to one level
-        constants = [name for name, count in offered.most_common(_MOST_CONSTANTS) if count >= least]
+        least = max(1, _RECURRING * sampled // levels)  # an option may belong to one level
+        most = _PROGRAM_CONSTANTS if self._spec.program else _MOST_CONSTANTS
+        constants = [name for name, count in offered.most_common(most) if count >= least]
         # A position that always holds one option is that constant.
         positions = [name for name, held in ends.items() if len(held) != 1 or held.isdisjoint(constants)]
         return [*positions, *(f"always:{name}" for name in constants)]
@@ -119,7 +129,14 @@ class Tryout:
         """How many may play the whole audit: fewer where their episodes are very long."""
         longest = max((self._turns[name] / len(self._scores[name]) for name in names), default=0)
         turns = longest * self._rounds * len(self._spec.levels)
-        return max(1, min(_MOST_KEPT, int(_MOST_KEPT_TURNS / max(1, turns))))
+        most = _PROGRAM_KEPT if self._spec.program else _MOST_KEPT
+        return max(1, min(most, int(_MOST_KEPT_TURNS / max(1, turns))))
+
+    def _that_finish(self, names: list[str], episodes: int) -> list[str]:
+        if program := self._spec.program:
+            finish = side_by_side(program, self._workers, lambda name: self._finishes(name, episodes), names)
+            return [name for name, finishes in zip(names, finish, strict=True) if finishes]
+        return [name for name in names if self._finishes(name, episodes)]
 
     def _finishes(self, name: str, episodes: int) -> bool:
         try:
@@ -131,7 +148,11 @@ class Tryout:
     def _play(self, name: str, episodes: int) -> list[float]:
         scores = self._scores.setdefault(name, [])
         for number in range(len(scores), episodes):
-            played = play_by_code(self._configured, name, *self._place(number), others=self._spec.others)
+            try:
+                played = play_by_code(self._configured, name, *self._place(number), None, self._spec.others)
+            except Unscored:  # as a rule, the seed gives no player a decision
+                scores.append(0.0)
+                continue
             assert played.outcome
             scores.append(played.outcome.score)
             self._turns[name] += len(played.decisions)

@@ -42,7 +42,7 @@ def checked(spec: RunSpec, game_cache: GameCache | None = None) -> RunSpec:
 
     Returns `spec` with any remark that they give. A pass is kept in `game_cache`, and not repeated.
     """
-    if not spec.origin:
+    if not spec.origin or spec.program:  # a program had its checks when it was surveyed
         return spec
     chance = replace(spec, player=PlayerSpec("random"))
     try:

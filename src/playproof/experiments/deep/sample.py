@@ -15,6 +15,7 @@ from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 
 _MOST_MOMENTS, _MOST_TURNS = 4000, 300_000
+_PROGRAM_SECONDS = 10  # for each kind of playing on
 
 
 class Moment(Struct, frozen=True):
@@ -56,6 +57,8 @@ class DecisionSample:
 
     def affordable(self, plays: int) -> int:
         """The number of episodes that may be played out: `plays`, or fewer if they are long."""
+        if program := self.run.spec.program:  # each play is a process, and must come to the same place
+            plays = min(plays, int(_PROGRAM_SECONDS / (program.seconds + 0.01))) if program.replayable else 0
         by_length = _MOST_TURNS * len(self.rows) // max(1, self.turns)
         return min(plays, by_length, plays * self.configured.conditions.audit.episodes // 200)
 

@@ -107,6 +107,8 @@ class Simulator:
     def seconds(self) -> float:
         """CPU time, or for a game that sleeps or waits on another process, time by the clock."""
         cpu, wall = process_time() - self._began[0], monotonic() - self._began[1]
+        if self.configured.game.program:  # its processes do the work, while other jobs share this one
+            return wall
         return max(cpu, wall - _BUSY * cpu) if self.profile.waits else cpu
 
     @property

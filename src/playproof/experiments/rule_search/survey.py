@@ -33,6 +33,8 @@ _MOST_LINES = 150_000  # that are counted in one episode
 _FIRST = Rule(dice=False)
 _MOST_BYTES = 6e6  # of the questions that are kept before their usual size is known
 
+_WORK_A_SECOND, _REQUEST_WORK = 70_000, 40  # in a program
+
 
 class Recorder:
     """A player's memory through one episode, with which each decision is made an example."""
@@ -94,6 +96,10 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
     ends: list[tuple[Example, float, int]] = []  # each episode's last decision, score and length
     paces: list[float] = []
     rewards, independent, latest = False, False, None
+    if program := sim.configured.game.program:
+        sim.profile = replace(
+            sim.profile, start_work=program.seconds * _WORK_A_SECOND, step_work=_REQUEST_WORK
+        )
 
     def hook(step: int, question: Question, turn: Turn, choice: str) -> str:
         nonlocal rewards, latest, options
@@ -118,11 +124,13 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
             paces.append((sim.seconds - seconds) / (sim.spent - spent))
             if latest and score != FAILED and len(ends) < kept.most:
                 ends.append((latest, score, sim.steps))
-            if count == 0:  # the episode is played again, so that what it loads or compiles is not counted
+            if (
+                count == 0 and not program
+            ):  # the episode is played again, so that what it loads or compiles is not counted
                 start, step = _lines_run(sim, number)
                 step_work = step * _LINE_WORK + fmean(sizes or [0]) * _BYTE_WORK
                 sim.profile = replace(sim.profile, start_work=2 + start * _LINE_WORK, step_work=step_work)
-        independent = all(_asks_the_same(sim, number) for number in sim.fresh(3))
+        independent = not program and all(_asks_the_same(sim, number) for number in sim.fresh(3))
     scores, lengths = [end[1] for end in ends], [end[2] for end in ends]
     present = {example.question.role for example in kept.examples}
     profile = replace(

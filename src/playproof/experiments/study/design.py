@@ -105,12 +105,17 @@ class _Planner:
         self._known_levels: dict[str, None] = {}
         self._known_settings: dict[str, None] = {}
         self._taken: set[str] = set()
+        self._programs: dict[bytes, Game[Any]] = {}
         self._planner_used = self._unassisted = False
 
     def spec(self, written: Written) -> Arm:
         game, own, given = games.find(written.arm.game), written.options, self._given
         self._known_settings |= dict.fromkeys(game.settings.__struct_fields__)
         values = self._settings(game, written)
+        if game.program:  # it is run once for all the arms that it is the same for
+            named = own.levels or given.get("levels")
+            key = msgspec.json.encode([game.name, values, named])
+            game = self._programs[key] = self._programs.get(key) or games.surveyed(game, values, named)
         conditions = game.conditions(settings.parse(game.settings, values, "setting"))
         self._known_levels |= dict.fromkeys(conditions.levels)
         levels = own.levels
@@ -199,7 +204,7 @@ def _check(design: Design, specs: Mapping[str, RunSpec]) -> None:
         """A game names its measures only in an outcome, so this plays an episode to learn them."""
         spec = specs[arm]
         key = msgspec.json.encode([spec.game, spec.settings])
-        if names and key not in known:
+        if names and key not in known and not spec.program:
             outcome = play_by_code(spec.load_game(), "random", spec.levels[0], spec.seed).outcome
             known[key] = list(outcome.measures if outcome else ())
         with within(f"arm {arm!r}"):

@@ -17,6 +17,7 @@ class Forecast(Struct, frozen=True):
     cost_usd: float | None  # None when a price is unknown
     least_cost_usd: float = 0.0  # of the players that have a price
     cautious_cost_usd: float = 0.0  # what --max-cost counts for the hosted ones that have none
+    remark: str = ""  # what it leaves out
 
     def times(self, episodes: int) -> "Forecast":
         """This forecast for one episode, scaled to so many `episodes`."""
@@ -38,7 +39,7 @@ class Forecast(Struct, frozen=True):
             cost += f" ({dollars(self.cautious_cost_usd)} at a cautious one)"
         episodes = f" {counted(self.episodes, 'episode')}, with" if self.episodes else ""
         use = f"{self.calls:,} calls and about {self.input_tokens:,} input tokens"
-        return f"Estimate: up to{episodes} {use}, {cost}."
+        return f"Estimate: up to{episodes} {use}, {cost}. {self.remark}".strip()
 
 
 def added(forecasts: Iterable[Forecast], episodes: int) -> Forecast:

@@ -7,20 +7,23 @@ import msgspec
 
 from playproof.core.keys import excerpt
 from playproof.core.question import Answer, Question
+from playproof.core.wire import as_text
 from playproof.models import picture_tokens
 from playproof.models.answers import BadAnswer, checked, part, table, written
 from playproof.models.base import Fault, Reply, Usage
 from playproof.models.config import ModelConfig
 from playproof.models.protocols.http import HttpModel, Rejected
 from playproof.models.protocols.labels import labelled, probabilities_in
-from playproof.models.protocols.parameters import Parameters
+from playproof.models.protocols.parameters import Parameters, Request
 from playproof.models.protocols.prose import Named, named_in, named_outright
 from playproof.models.protocols.usage import billed, count
 from playproof.models.tokens import most_tokens
 from playproof.models.wording import material, option_lines, written_out
+from playproof.serving.chat import ChatRequest
 
 _SYSTEM = 'Choose one of the options. Reply with its label alone, as JSON: {"choice": "LABEL"}'
 _FRAMING_TOKENS = 45  # of the JSON around two messages
+_PROGRAMS_LIMIT = 4096  # output tokens
 _AT_THE_LIMIT = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _STOPPED = {"content_filter", "safety", "recitation", "refusal"}
 _BROKE_OFF = {"error", "abort", "insufficient_system_resource"}  # the server's failure, not the model's
@@ -31,12 +34,19 @@ class Client(HttpModel):
         super().__init__(config)
         self._parameters = Parameters(config, self.warnings)
         self._thinks_unseen = False
+        self._limit_name = "max_tokens"  # in a program's own request
         self._most_over_limit = 0  # some servers ignore the limit, or leave thinking out of it
 
+    def takes_together(self, question: Question) -> bool:
+        return bool(_chat_of(question))
+
     def most_output_tokens(self, question: Question) -> int:
-        return max(self._parameters.limit(question), 2 * self._most_over_limit)
+        chat = _chat_of(question)
+        return max(_limit_of(chat) if chat else self._parameters.limit(question), 2 * self._most_over_limit)
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
+        if chat := _chat_of(questions[0]):
+            return await self._ask_as_written(questions, chat)
         (question,) = questions
         names = labelled(question.options)
         if names:
@@ -77,6 +87,29 @@ class Client(HttpModel):
         reply = self.make_reply(questions, read, msgspec.json.encode(body), usage, quoted=content)
         return await self.with_version(body, reply)
 
+    async def _ask_as_written(self, questions: Sequence[Question], chat: Request) -> Reply:
+        """Pass a program's own chat request on. It gets a limit if it has none, so that the budget holds."""
+        request, allowed = {"model": self.config.model, **chat}, _limit_of(chat)
+        if not (chat.get("max_tokens") or chat.get("max_completion_tokens")):
+            request[self._limit_name] = allowed
+        try:
+            body, _ = await self.post(request)
+        except Rejected as rejection:
+            if "max_tokens" in request and "max_tokens" not in chat and "max_tokens" in rejection.said:
+                self._limit_name = "max_completion_tokens"
+                raise Fault("adjusted", str(rejection)) from None
+            raise
+        message = table(body, "choices", 0, "message")
+        choices, confidence = ChatRequest(chat).read(message)
+        reply = self.make_reply(
+            questions,
+            lambda question: checked(question, choices.get(question.role), None, confidence),
+            msgspec.json.encode(body),
+            self._usage(body, questions[0], as_text(chat), allowed, cut_off=False),
+            quoted=message,
+        )
+        return await self.with_version(body, reply)
+
     def _usage(self, body: Any, question: Question, text: str, allowed: int, cut_off: bool) -> Usage:
         def shown() -> int:
             message = table(body, "choices", 0, "message")
@@ -99,6 +132,15 @@ class Client(HttpModel):
         if usage.output_tokens > (2 * allowed if usage.estimated else allowed):
             self._most_over_limit = max(self._most_over_limit, usage.output_tokens)
         return usage
+
+
+def _chat_of(question: Question) -> Request:
+    """The chat request in which a program asked the `question`, or an empty one."""
+    return table(question.written, "chat")
+
+
+def _limit_of(chat: Request) -> int:
+    return count(chat.get("max_tokens") or chat.get("max_completion_tokens")) or _PROGRAMS_LIMIT
 
 
 def _content(message: dict[str, Any], names: dict[str, str], has_schema: bool) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from playproof.core.pictures import FactPicture, with_pictures
 from playproof.core.question import Answer, BareState, Question
 from playproof.core.wire import as_text
 from playproof.models import picture_tokens
-from playproof.models.answers import BadAnswer, checked, table
+from playproof.models.answers import BadAnswer, checked, free_form, share, table
 from playproof.models.base import Reply
 from playproof.models.protocols.http import HttpModel
 from playproof.models.protocols.usage import billed
@@ -20,7 +21,7 @@ class Client(HttpModel):
     bundles = True
 
     async def ask(self, questions: Sequence[Question]) -> Reply:
-        asked = {question.role: _choice(question) for question in questions}
+        asked = {question.role: _as_sent(question) for question in questions}
         facts = questions[0].facts
         state = facts["state"] if isinstance(facts, BareState) else facts
         request = {"state": state, "model": self.config.model, "questions": asked}
@@ -30,8 +31,14 @@ class Client(HttpModel):
 
         def read(question: Question) -> Answer:
             answer = table(body, "answers", question.role)
-            if answer.get("type", "choice") != "choice":
-                raise BadAnswer(f"its answer for {question.role} is not a choice")
+            kind = asked[question.role]["type"]
+            if answer.get("type", kind) != kind:
+                raise BadAnswer(f"its answer for {question.role} is not a {kind}")
+            if kind == "noul":
+                true = share(f"its answer for {question.role}", answer.get("noul"))
+                return free_form(question, {"true": true, "false": 1 - true})
+            if kind == "score":
+                return _level(question, answer)
             return checked(question, *map(answer.get, ("choice", "probabilities", "confidence")))
 
         usage = billed(
@@ -50,7 +57,24 @@ class Client(HttpModel):
         return request | {"assets": assets}
 
 
-def _choice(question: Question) -> dict[str, Any]:
+def _level(question: Question, answer: dict[str, Any]) -> Answer:
+    level = answer.get("score")
+    if (
+        isinstance(level, bool)
+        or not isinstance(level, int | float)
+        or not 0 <= level <= len(question.options) - 1
+    ):
+        raise BadAnswer(f"its score for {question.role} is {level!r}, which is not among the levels")
+    # With no probabilities, the two nearest levels share them.
+    nearest = {name: max(0, 1 - abs(int(name) - level)) for name in question.options}
+    given = {"probabilities": answer.get("probabilities") or nearest, "confidence": answer.get("confidence")}
+    return replace(free_form(question, given), level=float(level))
+
+
+def _as_sent(question: Question) -> dict[str, Any]:
+    if question.written and "type" in question.written:
+        is_choice = question.written["type"] == "choice"
+        return question.written | {"criteria": question.options} if is_choice else question.written
     instructions = {"instructions": question.instructions} if question.instructions else {}
     criteria = {  # the schema takes no bare number or boolean as a description
         name: as_text(about) if isinstance(about, (int, float)) else about

@@ -47,6 +47,8 @@ class Catalog:
     def __init__(self, names: Sequence[str], players: Sequence[str], fixed: Mapping[str, str]) -> None:
         """Find the games `names` and the `players`. `fixed` settings go to whichever games have them."""
         found = [games.find(name) for name in dict.fromkeys(names or games.names())]
+        if any(game.program for game in found):
+            raise BadInput("the web app starts no program: audit it first, and then browse its results here")
         self.games = {game.name: game for game in found}
         if len(self.games) < len(found):
             raise BadInput("two of these games have the same name: start a server for each")

@@ -17,6 +17,8 @@ class Departures:
         # In real time a rule has no opinion worth showing on each frame.
         roles = game.roles if "rule" in game.rules and not configured.conditions.frames_per_second else ()
         self._game = game
+        if game.program and game.program.rule:
+            roles = ()  # browsing runs none of a program's files, its rule included
         # With the player's own dice, the rule's own play never departs.
         self._rules = {role: code_player("rule", game, setup.rng(f"player/{role}")) for role in roles}
         forgetful = not isinstance(game.rules.get("rule"), Remembering)

@@ -85,6 +85,8 @@ def replay(request: web.Request, site: Site) -> web.Response:
     by_turns = configured is not None and not configured.conditions.frames_per_second
     players = site.catalog.players(configured.game) if configured and by_turns else []
     code = [name for name in players if configured and not site.catalog.player(name, configured.game).config]
+    if run.spec.program:  # which the app never starts
+        code = []
     playable = by_turns and site.catalog.has(run.spec)
     return site.page("replay.html", 200, run=run, row=row, code=code, playable=playable, **values)
 

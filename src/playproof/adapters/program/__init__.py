@@ -1,0 +1,1 @@
+"""Any program that calls a decision model, in any language, as a game."""

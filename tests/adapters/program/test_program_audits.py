@@ -1,0 +1,107 @@
+"""Audits of programs: the ladder, seeds, resuming, and looking at the results."""
+
+from pathlib import Path
+
+import pytest
+from support.programs import DOORS, knows, program, starts
+
+import playproof
+from playproof.core.errors import BadInput
+from playproof.storage.store import Store
+from playproof.web.ui.episodes.stored import stored_episode
+
+WITH_A_FALLBACK = """
+score = 0
+for turn in range(8):
+    prize = rng.choice("ab")
+    try:
+        score += ask({"prize": prize, "turn": turn})["choice"] == prize
+    except OSError as error:
+        assert error.args[0] in STATUSES
+        score += 1
+finish(score)
+"""
+WEAK_RULE = {"rule": "rule.py:rule"}
+
+
+@pytest.fixture(autouse=True)
+def rule_file():
+    Path("rule.py").write_text("open('starts', 'a').write('rule ')\ndef rule(question): return None")
+
+
+@pytest.mark.parametrize("statuses", [(400, 503), (503,)])
+def test_better_must_hold_against_the_programs_own_fallback(statuses):
+    result = playproof.audit(
+        program(f"STATUSES = {statuses}{WITH_A_FALLBACK}"), knows, episodes=3, set=WEAK_RULE
+    )
+    assert result.ladder["no-model"].score.mean == result.ladder[result.player].score.mean == 8
+    assert (result.baseline, result.status) == ("no-model", "finished") and result.verdict != "better"
+
+
+def test_a_program_with_no_fallback_has_no_such_rung_and_looking_never_starts_it(cli):
+    result = playproof.audit(program(), knows, episodes=16, set=WEAK_RULE | {"worst": 0, "best": 4})
+    assert result.verdict == "better" and "no-model" not in result.ladder and result.scale.paired
+    assert "no fallback" in " ".join(result.ladder[result.player].notes)
+
+    before = starts()
+    decisions = list(playproof.decisions(result.ladder["random"].run))
+    assert len(decisions) == 4 * result.episodes and all(each.facts["prize"] in "ab" for each in decisions)
+    assert len(stored_episode(result.run, 0).turns) == 4
+    cli("export", result.run, "--to", "report.html")
+    assert "prize" in cli("show", result.run, "--episode", 0, "--turn", 1).stdout
+    with Store() as store:
+        configured = store.find(result.run).spec.load_game()
+    with pytest.raises(BadInput, match="started only by"):
+        next(configured.game.play(configured.setup("default", 0)))
+    assert starts() == before
+
+
+def test_a_seed_that_does_not_fix_the_game_is_found_and_resume_restarts_the_episode():
+    game = program(f"rng = random.Random()\n{DOORS}")
+    stopped = playproof.run(game, knows, episodes=2, max_calls=6, workers=1)
+    assert (stopped.status, stopped.finished) == ("stopped", 1)
+    result = playproof.resume(stopped, knows)
+    assert (result.status, result.score.mean) == ("finished", 4)
+    compared = playproof.compare(result, playproof.run(game, "random", episodes=2))
+    assert "unpaired" in compared.summary and not compared.scale.paired
+    with pytest.raises(BadInput, match="does not fix"):
+        playproof.replay(result)
+
+
+def test_resume_buys_nothing_twice_and_refuses_an_edited_program(server, priced):
+    game = program()
+    assert "program's own" in str(playproof.run(game, priced, dry_run=True))
+    stopped = playproof.run(game, priced, episodes=3, max_calls=6)
+    program(f"{DOORS}# edited")
+    with pytest.raises(BadInput, match="has changed"):
+        playproof.resume(stopped)
+    program()
+    assert playproof.resume(stopped).status == "finished"
+    assert len(server.seen) == 12
+
+
+def test_no_episode_is_reused_since_a_change_may_go_unseen():
+    game = program("ask({}); finish(int(open('data').read()))")
+    for score in (1, 2):
+        Path("data").write_text(str(score))
+        assert playproof.audit(game, "random", episodes=1, set=WEAK_RULE).ladder["rule"].score.mean == score
+    assert playproof.replay(playproof.stored()[-1].run).mismatches
+
+
+def test_episodes_run_side_by_side():
+    code = """
+        ask({})
+        open(f"here{seed}", "w")
+        while seed >= 20 and not (os.path.exists("here20") and os.path.exists("here21")):
+            time.sleep(0.01)
+        finish(1)
+    """
+    assert playproof.run(program(code), "random", seed=20, episodes=2, workers=2).status == "finished"
+
+
+def test_a_study_surveys_its_program_once():
+    arms = '[arms.all]\n[arms.less]\ndrop = ["turn"]\n'
+    Path("study.toml").write_text(f'title = "Turns"\n[defaults]\ngame = "{program()}"\nepisodes = 2\n{arms}')
+    result = playproof.study("study.toml", knows)
+    assert [arm.result.score.mean for arm in result.arms.values()] == [4, 4]
+    assert Path("starts").read_text().split().count("2") <= 3  # two in the survey, one for the estimate
