@@ -31,13 +31,13 @@ def peak(work):
 
 def test_the_search_holds_little_and_still_finds_the_small_fact():
     playproof.run("dino", "rule:auto", dry_run=True)  # so that imports are not counted
-    result, most = peak(lambda: playproof.run(game("text", 5), "rule:auto", episodes=1))
+    result, most = peak(lambda: playproof.run(game("text", 5), "rule:auto", episodes=1, search_effort=1))
     assert result.score.mean == 5
     assert most < 30e6  # its 200 examples are 80 MB
 
 
 def test_a_fact_among_many_keys_is_found():
-    assert playproof.run(game("keys", 3), "rule:auto", episodes=3).score.mean == 3
+    assert playproof.run(game("keys", 3), "rule:auto", episodes=3, search_effort=1).score.mean == 3
 
 
 @pytest.mark.parametrize("turns", [3, 100])

@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 import playproof
 from playproof.analysis.stats.scale import usual_margin
 
+# The search would find these games' rules, and so hide what the other simple rungs do.
+pytestmark = pytest.mark.usefixtures("no_search")
+
 
 def by_the_light(question):
     return "stop" if question.facts["light"] == "red" else "go"
@@ -56,7 +59,7 @@ def test_each_constant_is_a_simple_rung_and_the_best_has_the_one_row(count):
     best = f"shop {count - 2}"
     result = playproof.audit(market, lambda _: best)
     assert (result.verdict, result.baseline) == ("same", f"always:{best}")
-    assert set(result.ladder) == {"random", "rule", f"always:{best}", result.player}
+    assert set(result.ladder) == {"random", "rule", "rule:auto", f"always:{best}", result.player}
     assert playproof.show(result) == result
     assert playproof.replay(result).mismatches == []
 
