@@ -65,8 +65,8 @@ def test_a_weak_rule_of_the_games_own_earns_a_one_liner_nothing(cli):
 def test_the_rule_can_be_kept_and_plays_the_same(cli):
     audit = playproof.audit(write(PRICES), "random", episodes=10, search_effort=1)
     assert cli.json("export", "last", "--to", "kept.py")["player"] == "rule:auto"
-    kept = playproof.run("mine.py", "python:kept.py:rule", episodes=10)
     found = audit.ladder["rule:auto"]
+    kept = playproof.run("mine.py", "python:kept.py:rule", episodes=found.episodes)
     assert [row.choice for row in playproof.decisions(kept)] == [
         row.choice for row in playproof.decisions(found)
     ]

@@ -27,6 +27,7 @@ _NEW_IN_2 = [
 _NEW_IN_3 = [
     "ALTER TABLE runs ADD COLUMN reuse_key BLOB",
     "CREATE INDEX runs_by_reuse_key ON runs (reuse_key) WHERE reuse_key NOTNULL",
+    "CREATE INDEX versions_by_version ON versions (version)",
     "ALTER TABLE calls ADD COLUMN reply TEXT",
     """CREATE TABLE artifacts (
     key TEXT PRIMARY KEY, run INTEGER REFERENCES runs, value BLOB NOT NULL
