@@ -1,7 +1,7 @@
 """How much of the few lines' lead over random play the automatic players reach, on fresh seeds.
 
     python benchmarks/baselines.py                   every set of games
-    python benchmarks/baselines.py practice pig      a set, or one of its games
+    python benchmarks/baselines.py control pig       a set, or one of its games
     python benchmarks/baselines.py FILE.py:GAME=FILE.py:FUNCTION gym:Taxi-v4=FILE.py:FUNCTION room=rule
 
 Each search has a process of its own, on one core.
@@ -84,7 +84,7 @@ def measure(pair, effort, show):
         f"{share:.0%}",
         f"{seconds:.1f}",
         f"{megabytes:.0f}",
-        found.ending + ("" if found.repeatable or found.ending == "time" else ", hurried"),
+        found.ending + ("" if found.repeatable or found.ending == "time" else ", cut by time"),
     ]
     if show:
         print(

@@ -121,7 +121,7 @@ def test_what_no_few_lines_can_say_is_fitted_and_labelled_with_its_size():
 
 def test_rewards_lead_to_the_goal_where_random_play_takes_thousands_of_steps():
     configured = match_of("gym:CliffWalking-v1")
-    found = searched(configured, effort=0.1)
+    found = searched(configured, effort=0.2)
     assert score(configured, (found.fitted or found.auto).rule, 1) == -13
 
 
@@ -233,7 +233,7 @@ def test_each_role_gets_lines_of_its_own():
     game = dataclasses.replace(
         playproof.game(earliest),
         roles={"buyer": Role("buys"), "seller": Role("sells")},
-        prompt="Trade.\n",
+        prompt="[buyer]\nBuy.\n[seller]\nSell.\n",
         play=play,
         conditions=lambda settings: Conditions(("market",)),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from playproof.experiments.rule_search.shapes import Shapes
 from playproof.experiments.rule_search.simulator import Example
-from playproof.players.found.expressions import BEFORE, FACTS, Expr, make, rounded, swapped, table
+from playproof.players.found.expressions import BEFORE, FACTS, Arg, Expr, make, rounded, swapped, table
 
 _MOST_MOVED, _MOST_NAMES = 3, 8
 
@@ -22,9 +22,8 @@ def effect_scores(at_random: Sequence[Example], facts: Shapes, numbers: list[Exp
     found = []
     for number, after in list(moved.items())[:_MOST_MOVED]:
         values = facts.given(number)
-        others = [other for other in numbers if other != number]
-        targets: list[Expr | float] = [*others, 0.0, rounded(float(np.median(values)))]
-        found += [make("gap", after, target) for target in targets]
+        others: list[Arg] = [other for other in numbers if other != number]
+        found += [make("gap", after, target) for target in [*others, 0.0, rounded(float(np.median(values)))]]
         for whole in (360, 6.2832):
             if 0.9 * whole < max(values) - min(values) <= whole:
                 found += [make("turn_between", after, other, whole) for other in others[:4]]

@@ -1,7 +1,7 @@
 """Improving one role's lines on labelled decisions, one edit at a time, without playing."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,10 +32,13 @@ class Fitter:
             for mix in list(grown(a, b, sample))[4:]  # the weighted sums
         ]
         self._splits = Splits(sample, [*terms.conditions, *mixes])
+        own = terms.option_numbers
+        figures = [*own[:6], *(score for score in terms.scores if score.op == "nearest")]
+        figures += [make(op, a, b) for a, b in product(own[:2], terms.numbers[:3]) for op in ("add", "sub")]
         cuts = [
-            make("ge", own, edge)
-            for own in [*terms.option_numbers[:6], *(s for s in terms.scores if s.op == "nearest")]
-            for edge in dict.fromkeys([*thresholds(sample.column(own), 8)[1:], 1.0])
+            make("ge", figure, edge)
+            for figure in figures
+            for edge in dict.fromkeys([*thresholds(sample.column(figure), 8)[1:], 1.0])
         ]
         self._scores = signed([*terms.scores, *terms.compound_scores, *cuts])
         self._scores += [*self._tally.scores(large=False), *targets(sample, terms)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from playproof.experiments.rule_search.shapes import Shapes
 from playproof.experiments.rule_search.simulator import Example
-from playproof.players.found.expressions import BEFORE, FACTS, OPTION, Expr, make, swapped, table
+from playproof.players.found.expressions import BEFORE, FACTS, OPTION, Arg, Expr, make, swapped, table
 from playproof.players.found.helpers import numbers
 
 _AXES = (("x", "y"), ("row", "col"), ("row", "column"), ("r", "c"), ("X", "Y"), ("0", "1"))
@@ -50,22 +50,37 @@ def grid_scores(
         start = mover.args[0]
         assert isinstance(start, Expr)
         seen = [each for e in [*examples, *at_random] for each in e.value(start) or () if _is_number(each)]
+        if not seen:
+            continue
         found.append(make("within", mover, min(seen), max(seen)))
         if mover == movers[0] and all(type(each) is int and 0 <= each < 30 for each in seen):
             goals = [*(make("list", point) for point in points if point != start), *groups]
-            ways = [make("path", mover, goal, walls) for walls in groups for goal in goals if goal != walls]
+            ways = [
+                make("path", mover, goal, walls, max(seen))
+                for walls in groups
+                for goal in goals
+                if goal != walls
+            ]
             found += [way for way in ways if sum(_has_a_value(way, e) for e in examples[:10]) > 6][:6]
     for grid, marks in grids.items():
-        cells = [
-            *own,
-            *(make("flipped", place) for place in own[-1:]),
-            *_cells(grid, marks, index, max(examples, key=lambda e: len(e.question.options))),
-        ]
-        for place, mark in product(cells, marks[:3]):
+        fullest = max(examples, key=lambda example: len(example.question.options))
+        cells = [*own, *(make("flipped", place) for place in own[-1:]), *_cells(grid, marks, index, fullest)]
+        # Where one reading of the names always gives a free cell, that is the right one.
+        free = [place for place in cells if _always_finds(grid, place, marks, examples)]
+        for place, mark in product(free or cells, marks[:3]):
             found.append(make("beside", grid, place, mark))
-            length = make("in_a_row", grid, place, mark)
-            found += [*(make("ge", length, least) for least in (3, 4, 5)), length] if mark is not None else []
+            there = fullest.value(make("cell", grid, place), fullest.question.actions[0])
+            if mark is not None and not (free and mark == there):
+                length = make("in_a_row", grid, place, mark)
+                found += [length, *(make("ge", length, least) for least in (3, 4, 5))]
     return found
+
+
+def _always_finds(grid: Expr, place: Expr, marks: list[Any], examples: Sequence[Example]) -> bool:
+    """Whether every option's place holds the same mark."""
+    held = make("cell", grid, place)
+    found = [e.value(held, name) for e in examples[:30] for name in e.question.actions[:9]]
+    return found[0] in marks and found.count(found[0]) == len(found)
 
 
 def _has_a_value(score: Expr, example: Example) -> bool:
@@ -109,7 +124,11 @@ def _groups(shapes: Shapes) -> Iterator[Expr]:
 
 def grids_in(shapes: Shapes) -> Iterator[tuple[Expr, list[Any]]]:
     """Each grid with its marks, the commonest first."""
+    found = set[Arg]()  # so that a row is not taken for a grid
     for part in [*shapes.lists, *shapes.texts]:
+        source = part.args[0] if part.args else None
+        if make("ruled", part) in shapes.values or source in found or part.op in ("commonest", "each"):
+            continue
         given = shapes.given(part)[:60]
         if len({len(value) for value in given}) > 1 or not 3 <= len(given[0]) <= 64:
             continue
@@ -121,6 +140,7 @@ def grids_in(shapes: Shapes) -> Iterator[tuple[Expr, list[Any]]]:
         else:
             continue
         if all(isinstance(each, str | int | None) for each in cells) and len(set(cells)) <= _MOST_MARKS:
+            found.add(part)
             yield grid, [mark for mark, _ in Counter(cells).most_common()]
 
 

@@ -151,13 +151,16 @@ def by_solver(sim: Simulator, rule: Rule | None, until: float, most: int, rng: R
             raise StopEpisode
         best = solve(turn.state, question)
         sim.spent += 3
+        if rule and sim.seconds > 2 + sim.spent / 10_000:  # some solvers are very slow off their own way
+            sim.timed_out = True
+            raise StopEpisode
         right, choice = match.right(turn, question) or [best], choice if rule else best
         example = recorder.example(question, turn, choice)
         example.worth = {name: float(name in right) for name in _some_options(question, best, rng)}
         kept.offer(example)
         return choice
 
-    while sim.before(until) and kept.offered < 2 * most:
+    while sim.before(until) and kept.offered < most:
         solve, recorder = match.game.solver(), Recorder(rng)
         sim.play(rule or Rule(dice=False), sim.fresh()[0], hook)
     return kept.examples

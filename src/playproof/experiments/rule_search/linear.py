@@ -34,7 +34,7 @@ def inputs(sample: Sample, terms: Terms) -> tuple[list[Expr], list[Expr]]:
     flags = [flag for flag in terms.facts.flags if flag.op == "get"]
     given = sorted([*terms.numbers, *flags], key=size)
     plain = [term for term in given if size(term) == 1]
-    scores = sorted((score for score in terms.scores if score.op not in ("position", "says_after")), key=size)
+    scores = [score for score in terms.plainest_scores if score.op not in ("position", "says_after")]
     return independent(plain if len(plain) > 2 else given, _MOST_FACTS), independent(scores, _MOST_SCORES)
 
 
@@ -73,6 +73,13 @@ def widened(line: Line, facts: Sequence[Expr], scores: Sequence[Expr]) -> Line:
     inner = score.args[0] if score.op == "neg" else score
     if isinstance(inner, Expr) and inner.op in ("gap", "ge", "lt"):
         own, target = inner.args
+        if (
+            isinstance(own, Expr)
+            and own.op == "add"
+            and isinstance(step := own.args[1], Expr)
+            and step.op == "step"
+        ):
+            own = make("add", own.args[0], make("mul", 1.0, step))
         scaled = make("mul", 1.0, target) if isinstance(target, Expr) and size(target) == 1 else target
         score = swapped(score, inner, make(inner.op, own, plus(scaled, facts, offset=True)))
     elif is_figure(score) and isinstance(wider := plus(score, scores), Expr):

@@ -53,7 +53,7 @@ class Mutator:
     def __init__(self, sample: Sample, terms: Terms, role: str, rng: Random) -> None:
         self._sample, self._terms, self._role, self._rng = sample, terms, role, rng
         self._named = [choosing(name) for name in terms.names]
-        self._scores = signed([*sorted(terms.scores, key=size), *terms.compound_scores])
+        self._scores = signed([*terms.plainest_scores, *terms.compound_scores])
         self._conditions = [each for each in sorted(terms.conditions, key=size) if not by_option(each)]
 
     def mutants(self, rule: Rule, count: int) -> list[Rule]:

@@ -14,6 +14,7 @@ Scores = dict[Rule, list[float]]
 _MOST_EPISODES = 8192
 _LEAST_EPISODES = 8  # for a rival that has won every one so far, whatever they cost
 _BEHIND, _AHEAD = -1.8, 3.5  # standard errors at which a rule is dropped, and at which a race is decided
+_LEAST_LEAD = 0.9  # standard errors. With less, a lucky rival too often replaces a better rule
 _ALIKE = 200  # episodes without a difference, after which two rules are taken to be the same
 
 
@@ -28,7 +29,7 @@ def race(sim: Simulator, incumbent: Rule, rivals: Sequence[Rule], share: float, 
     for rule in running[:3]:
         count = min(len(scores[rule]), len(scores[incumbent]))
         ours, theirs, growth = scores[rule][:count], scores[incumbent][:count], rule.size - incumbent.size
-        needed = caution * (min(2.3, 1.3 + growth / 6) if growth > 0 else 0.7)
+        needed = max(_LEAST_LEAD, caution * min(2.3, 1.3 + growth / 6))
         if growth < 0 and (
             count >= _ALIKE or (ours == theirs and count >= min(_ALIKE // 8, _most_episodes(sim)))
         ):

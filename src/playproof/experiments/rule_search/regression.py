@@ -40,7 +40,7 @@ def regressed(sample: Sample, terms: Terms) -> list[Expr]:
     found = list(dict.fromkeys(found))
     if not sample.sim.profile.independent:  # chance gets a player out of loops
         noise = make("mul", 0.5, Expr("noise"))
-        found[1:1] = [make("total", *score.args, noise) for score in reversed(found[:2])]
+        found[:0] = [make("total", *score.args, noise) for score in reversed(found[:2])]
     return found
 
 
@@ -70,7 +70,7 @@ def _features(sample: Sample, terms: Terms) -> tuple[list[Feature], Any, Floats]
         scales.append(scale)
         entries.append((np.flatnonzero(flat), flat[flat != 0]))
 
-    for score in sorted((each for each in terms.scores if each.op != "says_after"), key=size)[:_MOST_SCORES]:
+    for score in [each for each in terms.plainest_scores if each.op != "says_after"][:_MOST_SCORES]:
         add((score, None), sample.column(score), sample.spread(score))
     for name in terms.names if len(terms.names) <= 10 else ():
         chosen = sample.column(make("eq", OPTION, name))

@@ -7,8 +7,11 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from msgspec.structs import replace
+
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
+from playproof.experiments.rule_search.budget import Budget
 from playproof.experiments.rule_search.leaks import leak_in
 from playproof.experiments.rule_search.mutations import shorter
 from playproof.experiments.rule_search.racing import lead, race
@@ -20,9 +23,6 @@ from playproof.players.found.rules import Rule
 
 Executor = Callable[[Callable[[Job], JobResult], Sequence[Job]], Iterable[JobResult]]
 
-_WORK, _SECONDS = 4_500_000, 55.0  # at an effort of 1
-_ROUNDS = (70_000, 280_000, 480_000, 600_000)  # the work of the first rounds, and of all later ones
-_LEAST_EPISODES = 150  # in a round, where a fifth of the work can pay for them
 _JOBS = 4  # in a round
 _FIRST_STRATEGIES = {"templates": 1.0, "replay": 0.8, "table": 0.25, "imitate": 0.8}  # with their shares
 # How often each strategy takes a turn, until results show which of them work on the game.
@@ -36,7 +36,7 @@ _RATES = {
     "explore": 0.5,
 }
 _JUDGING = 0.16  # of a round, for the race between the strategies
-_CLOSING = 0.08  # of the whole, for pruning and for the held-out scores
+_FEW_EPISODES = 3000  # in a whole search
 _PATIENCE = 3  # rounds
 _EPISODES_APART = 2**21  # between the first episodes of two jobs
 
@@ -72,51 +72,9 @@ def search(
     return state.result(ending)
 
 
-class _Budget:
-    """The work and the time of a whole search. Where the time would run out first, the work is cut to fit."""
-
-    def __init__(self, effort: float) -> None:
-        self.work, self._most_seconds = _WORK * effort, max(_SECONDS * effort, 3)
-        self.spent = self.seconds = 0.0
-        self.episodes, self.timed_out = 0, False
-        self.pace = _SECONDS / _WORK  # the seconds that a unit of work has lately taken
-        self.episode_work = 0.0
-
-    @property
-    def used(self) -> float:
-        return max(self.spent / self.work, self.seconds / self._most_seconds if self.timed_out else 0)
-
-    @property
-    def seconds_left(self) -> float:
-        return max(0.0, self._most_seconds - self.seconds)
-
-    def count(self, pieces: Sequence[Simulator | JobResult]) -> None:
-        spent, seconds = sum(piece.spent for piece in pieces), sum(piece.seconds for piece in pieces)
-        episodes = sum(piece.episodes for piece in pieces)
-        self.spent, self.seconds, self.episodes = (
-            self.spent + spent,
-            self.seconds + seconds,
-            self.episodes + episodes,
-        )
-        self.timed_out |= any(piece.timed_out for piece in pieces)
-        self.pace, self.episode_work = seconds / (spent + 1), spent / (episodes + 1)
-
-    def for_round(self, number: int, quiet: int) -> float:
-        """The next round's work, or 0 for no more rounds. It grows after `quiet` rounds without a gain."""
-        left = self.work * (1 - _CLOSING) - self.spent
-        work = _ROUNDS[min(number, len(_ROUNDS) - 1)] * 1.4**quiet
-        work *= (self.work / _WORK) ** 0.5 if number else min(1, 4 * (self.work / _WORK) ** 0.5)
-        work = max(work, min(_LEAST_EPISODES * self.episode_work, self.work / 5))
-        work = left if left < 1.4 * work and number else min(work, left)
-        affordable = (self.seconds_left - _CLOSING * self._most_seconds) / self.pace
-        if affordable < (work if number < 3 else 1.1 * work) or affordable < left / 4:
-            self.timed_out = True
-            work = affordable / max(1.2, 4 - number) if affordable < left / 4 else affordable / 1.1
-            return work if work * self.pace > 0.03 * self._most_seconds or not number else 0
-        return work if left > 0.04 * self.work or not number else 0
-
-
 class _Search:
+    """The state of a search between its rounds."""
+
     def __init__(
         self,
         load_game: Callable[[], ConfiguredGame],
@@ -128,7 +86,7 @@ class _Search:
         game = self._configured.game
         defaults = {name: role.default for name, role in game.roles.items() if role.default}
         self._profile = GameProfile(tuple(levels), {**defaults, **others})
-        self.auto, self._leader, self.budget = Rule(), Rule(), _Budget(effort)
+        self.auto, self._leader, self.budget = Rule(), Rule(), Budget(effort)
         self._jobs = self._rounds = self._quiet = self._flawless = 0
         self._perfect = False
         self._history: list[tuple[float, Rule]] = []  # the leader, by the share of the effort used
@@ -140,6 +98,8 @@ class _Search:
         self.budget.count([sim])
         self.budget.pace = pace
         self._rates = dict(_RATES)
+        if self.budget.work / (self._profile.steps * self._profile.step_work + 1) < _FEW_EPISODES:
+            self._rates |= {"linear": 0.25, "explore": 0.25}  # they need the most episodes
         if not game.solver:
             del self._rates["imitate"]
         if self._profile.steps < 12:
@@ -147,6 +107,7 @@ class _Search:
         self._due, self._turns = dict.fromkeys(self._rates, 0.0), Counter[str]()
 
     def ending(self) -> Ending | None:
+        """Why the search is over, or None if it goes on."""
         if not self._profile.roles:
             return "time" if self.budget.timed_out else "no choices"
         if self._perfect:
@@ -156,16 +117,17 @@ class _Search:
             return "no better move"
         if self._quiet >= _PATIENCE and self.budget.used > 0.6:
             return "settled"
-        if self.budget.for_round(self._rounds, self._quiet) <= 0:
+        if not self.budget.for_round(self._rounds, self._quiet):
             return "time" if self.budget.timed_out else "effort"
         return None
 
     def play_round(self, executor: Executor) -> None:
+        """Run one round's jobs, race their rules, and favour the strategies that won."""
         if self._flawless and self._profile.independent:  # one more look is all that is needed
             shares, work = {"replay": 1.0}, self.budget.for_round(0, 0)
         else:
             shares, work = self._next_strategies(), self.budget.for_round(self._rounds, self._quiet)
-        seconds = min(self.budget.seconds_left * (1 - _CLOSING), 20 + 4 * work * _SECONDS / _WORK)
+        seconds = self.budget.seconds_for(work)
         parts = {name: (1 - _JUDGING) * share / sum(shares.values()) for name, share in shares.items()}
         jobs = [self._job(name, work * part, seconds * part) for name, part in parts.items()]
         results = dict(zip(shares, executor(partial(perform, self._load_game), jobs), strict=True))
@@ -202,13 +164,13 @@ class _Search:
     def _judge(self, rules: list[Rule], sim: Simulator) -> None:
         """Race the jobs' rules against the best so far."""
         readable, fitted = [r for r in rules if not r.fitted_size], [r for r in rules if r.fitted_size]
-        auto = race(sim, self.auto, readable, 0.65 if fitted else 1, caution=0.4)
+        auto = race(sim, self.auto, readable, 0.55 if fitted else 1, caution=0.4)
         if self._leader.fitted_size:
-            self._leader = race(sim, self._leader, fitted, 0.35, caution=0.4)
+            self._leader = race(sim, self._leader, fitted, 0.35)
             if auto != self.auto:
-                self._leader = race(sim, auto, [self._leader], 0.25, caution=0.3)
+                self._leader = race(sim, self._leader, [auto], 0.25)
         else:
-            self._leader = race(sim, auto, fitted, 0.35, caution=0.6)
+            self._leader = race(sim, auto, fitted, max(0.45, 1.8 - sim.used), caution=0.4)
         self.auto, self._perfect = auto, self._always_wins(auto, sim)
 
     def _always_wins(self, rule: Rule, sim: Simulator) -> bool:
@@ -224,11 +186,10 @@ class _Search:
         return False
 
     def result(self, ending: Ending) -> SearchResult:
-        work = self.budget.work * _CLOSING
+        """Prune the readable rule, and score the players on fresh seeds."""
+        work = self.budget.for_closing()
         if ending in ("best score", "no better move", "no choices"):
             work = min(work, 40_000)
-        if self.budget.timed_out:
-            work = min(work, max(1, 0.8 * self.budget.seconds_left / self.budget.pace))
         sim = self._simulator(work, self.budget.seconds_left)
         fitted = self._leader if self._leader.fitted_size else None
         while sim.before(0.6) and (less := race(sim, self.auto, shorter(self.auto), 0.15)) != self.auto:
@@ -238,8 +199,9 @@ class _Search:
         scores, at_random = self._held_out(sim, [self.auto, self._leader, earlier])
         leak = leak_in(self.auto, self._notes.get("imitate") or (), sim)
         self.budget.count([sim])
-        if fitted and lead(scores[fitted], scores[self.auto]) < 0:
+        if fitted and (self._perfect or lead(scores[fitted], scores[self.auto]) < 0):
             fitted = None
+        gain = lead(scores[fitted or self.auto], scores[earlier])
         return SearchResult(
             auto=ScoredRule(self.auto, _mean(scores[self.auto])),
             fitted=ScoredRule(fitted, _mean(scores[fitted])) if fitted else None,
@@ -248,8 +210,7 @@ class _Search:
             leak=leak,
             effort=self._effort,
             ending=ending,
-            still_improving=ending in ("effort", "time")
-            and lead(scores[fitted or self.auto], scores[earlier]) > 2,
+            still_improving=ending in ("effort", "time") and gain > 2,
             repeatable=not self.budget.timed_out,
             rounds=self._rounds,
             episodes=self.budget.episodes,
@@ -260,6 +221,7 @@ class _Search:
         """The scores of the rules and of random play, on the same fresh seeds."""
         scores: dict[Rule, list[float]] = {rule: [] for rule in rules}
         at_random: list[float] = []
+        sim.profile = replace(sim.profile, most_steps=max(sim.profile.most_steps, 12_000))
         with suppress(OutOfTime):
             for count, number in enumerate(sim.fresh(1000)):
                 if not sim.before(1 if count > 1 else float("inf")):

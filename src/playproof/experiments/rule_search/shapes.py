@@ -1,5 +1,6 @@
 """Sorting the parts of a question by what they hold: numbers, labels, texts, lists and dicts."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -8,7 +9,7 @@ from typing import Any
 from playproof.players.found.expressions import Expr, make
 from playproof.players.found.helpers import MISSING, card, labelled_numbers, numbers, ruled_rows, words
 
-_MOST_PARTS, _MOST_KEYS, _MOST_ITEMS = 500, 130, 10
+_MOST_PARTS, _MOST_KEYS, _MOST_ITEMS, _MOST_FIGURES = 500, 130, 10, 40
 _LONGEST_TEXT, _LONGEST_LIST, _LONGEST_LABEL = 6000, 1000, 120
 _MOST_VALUES, _MOST_PHRASES = 16, 120
 
@@ -23,7 +24,7 @@ class Shapes:
         self.labels: list[Expr] = []
         self.flags: list[Expr] = []  # true or false
         self.texts: list[Expr] = []
-        self.sentences: list[Expr] = []  # the texts of several words
+        self.sentences: list[Expr] = []  # the texts of several words, the most varied first
         self.lists: list[Expr] = []
         self.dicts: list[Expr] = []
         self._columns: set[tuple[Any, ...]] = set()  # so that no figure is worked out in two ways
@@ -32,6 +33,7 @@ class Shapes:
             part, values = self._waiting.popleft()
             if part not in self.values:
                 self._sort(part, values)
+        self.sentences.sort(key=lambda part: -len(set(self.values[part])))
 
     def given(self, part: Expr) -> list[Any]:
         return [value for value in self.values[part] if value is not None]
@@ -66,7 +68,7 @@ class Shapes:
                 self._add(make("get", part, key), values, lambda value, key=key: value.get(key))
                 self.flags += [make("in", key, part)] if count < len(given) else []
         kinds = {_kind(each) for value in given for each in islice(value.values(), 50)}
-        if part.op != "facts" and len(kinds) == 1 and 2 < len(keys) < _LONGEST_LIST:
+        if part.op != "facts" and len(kinds) == 1 and 2 < len(keys) < _LONGEST_LIST and _are_alike(given):
             self._add(make("values", part), values, lambda value: list(value.values()))
 
     def _list(self, part: Expr, values: list[Any], given: list[Any]) -> None:
@@ -77,7 +79,8 @@ class Shapes:
         if len(lengths) > 1:
             self._add(make("len", part), values, len)
         if part.op not in ("values", "each", "cards"):
-            fixed = len(lengths) == 1 and max(lengths) <= _MOST_ITEMS
+            most = _MOST_FIGURES if isinstance(next(iter(given[0]), 0), float) else _MOST_ITEMS
+            fixed = len(lengths) == 1 and max(lengths) <= most
             for at in range(max(lengths)) if fixed else (0, -1, 1, -2):
                 self._add(make("get", part, at), values, lambda value, at=at: value[at])
         if _depth(part) > 2 and len(lengths) == 1:  # a cell of a picture
@@ -111,15 +114,17 @@ class Shapes:
         if len(seen) == 1 and len(given) == len(values):
             return
         self.texts.append(part)
-        if sum("\n" in text for text in given) > len(given) / 2:
-            self._add(make("lines", part), values, str.splitlines)
         widths = {len(row) for text in islice(seen, 20) for row in ruled_rows(text)}
         if len(widths) == 1 and min(widths) >= 3 and all(len(ruled_rows(text)) >= 3 for text in given[:20]):
             self._add(make("ruled", part), values, ruled_rows)
+        elif sum("\n" in text for text in given) > len(given) / 2:
+            self._add(make("lines", part), values, str.splitlines)
         if max(map(len, seen)) <= _LONGEST_LABEL:
             self.labels.append(part)
             common = [text for text, count in seen.most_common(_MOST_VALUES) if count > 1]
             self.flags += [make("eq", part, text) for text in common]
+        if part.op == "commonest":
+            return
         if _are_cards(given):
             self._add(make("card", part), values, card)
             self._add(make("get", part, -1), values, lambda text: text[-1])
@@ -127,16 +132,16 @@ class Shapes:
         counts = [len(numbers(text)) for text in given]
         for at in [*range(min(max(counts), 12)), *([-1] if len(set(counts) - {0}) > 1 else [])]:
             self._add(make("number", part, at), values, lambda text, at=at: numbers(text)[at])
-        beside = Counter(label for text in given for label in labelled_numbers(text))
-        if len(set(counts) - {0}) > 1 or len({tuple(labelled_numbers(text)) for text in given}) in range(
-            2, 13
-        ):
-            for label, _ in beside.most_common(8):  # the texts differ in form, so a number's place may too
-                self._add(
-                    make("labelled", part, label),
-                    values,
-                    lambda text, label=label: labelled_numbers(text)[label],
-                )
+        if len(set("".join(seen))) <= 12 and not any(re.search("[a-z]{3}", text) for text in seen):
+            widest = max(map(len, seen))  # a drawing or a code, which has characters but no words
+            for at in range(widest) if 1 < widest <= _MOST_ITEMS and not any(counts) else ():
+                self._add(make("get", part, at), values, lambda text, at=at: text[at])
+            return
+        forms = {tuple(labelled_numbers(text)) for text in given}
+        if len(set(counts) - {0}) > 1 or 1 < len(forms) <= 12:  # then a number's place may differ too
+            beside = Counter(label for text in given for label in labelled_numbers(text))
+            for key, _ in beside.most_common(8):
+                self._add(make("labelled", part, key), values, lambda t, key=key: labelled_numbers(t)[key])
         if any(len(words(text)) > 1 for text in seen):
             self.sentences += [part] if len(seen) > 2 else []
             self.flags += [make("says", part, phrase) for phrase in _phrases(seen)]
@@ -167,6 +172,15 @@ def _kind(value: Any) -> type | None:
     if isinstance(value, list | tuple | dict):
         return dict if isinstance(value, dict) else list
     return None
+
+
+def _are_alike(dicts: list[dict[str, Any]]) -> bool:
+    """Whether the numbers under all the keys are of a like size, so that their sum may mean something."""
+    if len({tuple(each) for each in dicts}) > 1:
+        return True
+    columns = zip(*(each.values() for each in dicts), strict=True)
+    sizes = [sum(abs(value) for value in column if _kind(value) is float) for column in columns]
+    return max(sizes) <= 2.5 * min(sizes)
 
 
 def _depth(part: Expr) -> int:

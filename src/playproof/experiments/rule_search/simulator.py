@@ -101,7 +101,7 @@ class Simulator:
         self.fault: GameFault | None = None
         self._next, self._most_seconds, self._began = first, seconds, (process_time(), monotonic())
         self._levels = [*profile.levels[::3], *profile.levels[1::3], *profile.levels[2::3]]
-        self._latest: Rule | None = None
+        self._compiled: set[int] = set()  # the rules' hashes
 
     @property
     def seconds(self) -> float:
@@ -152,8 +152,11 @@ class Simulator:
         finally:
             to_compile, for_an_option = work_of(rule)
             step = profile.step_work + profile.options * for_an_option + (0.25 if hook else 0)
-            self.spent += profile.start_work + self.steps * step + (0 if rule is self._latest else to_compile)
-            self.episodes, self._latest = self.episodes + 1, rule
+            self.spent += (
+                profile.start_work + self.steps * step + (0 if hash(rule) in self._compiled else to_compile)
+            )
+            self.episodes += 1
+            self._compiled.add(hash(rule))
 
     def so_far(self, turn: Turn, question: Question) -> float:
         """For a hook: the score up to this decision, or 0 where the game does not show it."""

@@ -24,12 +24,12 @@ from playproof.experiments.rule_search.tabular import TabularModel, table_key
 from playproof.experiments.rule_search.templates import Templates
 from playproof.experiments.rule_search.terms import Terms
 from playproof.experiments.rule_search.tuning import numbers_in, renumbered, tuned
-from playproof.players.found.rules import Line, Rule
+from playproof.players.found.rules import MOST_LINES, Line, Rule
 
 _MOST_CELLS = 12_000  # options of all the decisions in a sample
 _FITTING = 0.25  # of a job, for working out every term at every decision
 _SMALL_JOB = 30_000  # work that is too little for a fitted player
-_TEMPLATE_ROUNDS, _IMITATION_ROUNDS = 3, 4
+_TEMPLATE_ROUNDS, _IMITATION_ROUNDS = 3, 3
 
 
 class Job(Struct, frozen=True):
@@ -79,12 +79,12 @@ class _Strategies:
         self._job, self._rng = job, Random(job.first_episode)
 
     def imitate(self) -> None:
-        """Fit rules to the solver's choices: on its own way first, and later where the best rule goes."""
+        """Fit rules to the solver's choices: on its own way, and once where the best rule goes."""
         job = self._job
         self.result.finished = True  # unless the solver proves quick enough
-        played = job.leader if job.round and job.leader.lines else None
-        self._remember(labels.by_solver(self.sim, played, 0.25, self._most_examples // 2, self._rng))
-        self._put_forward(self._drafts(job.incumbent, self.result.notes), 0.6)
+        played = job.leader if job.round == 2 and job.leader.lines else None
+        self._remember(labels.by_solver(self.sim, played, 0.35, self._most_examples, self._rng))
+        self._fit_in_turns(0.7)
         self.result.finished = self.sim.timed_out or job.round >= _IMITATION_ROUNDS
 
     def replay(self) -> None:
@@ -96,13 +96,15 @@ class _Strategies:
         self.result.flawless = flawless and played == job.incumbent
         self._remember(new)
         if not self.result.flawless:
-            self._put_forward(self._drafts(job.incumbent, self.result.notes), max(0.3, 0.9 - sim.used))
+            drafts = self._drafts(job.incumbent, self.result.notes, tables=sim.allowance > _SMALL_JOB)
+            drafts += self._regressions(self.result.notes) if sim.allowance > _SMALL_JOB else []
+            self._put_forward(drafts, max(0.3, 0.9 - sim.used))
 
     def explore(self) -> None:
         """Policy iteration with labels from random choices amid the best rule's play."""
         sim, job = self.sim, self._job
         self._remember(labels.by_exploring(sim, job.leader, 0.35, self._most_examples, self._rng))
-        self._put_forward(self._drafts(job.incumbent, self.result.notes), max(0.3, 0.9 - sim.used))
+        self._fit_in_turns(0.45)
 
     def templates(self) -> None:
         """Race the plainest rules. In later rounds, improve the runners-up, which may have more in them."""
@@ -118,14 +120,16 @@ class _Strategies:
         base = job.incumbent.having(role, ())
         plain = (base.having(role, lines) for lines in Templates(sample, terms, role))
         plain_rules = distinct(sample, role, base, plain, 250 * 3**job.round, lambda: sim.before(0.3))
-        order = ranked(sim, [*shortlist[:6], *plain_rules, replace(base, dice=not base.dice)], 0.5)
-        singles = [rule.of(role) for rule in order if len(rule.of(role)) == 1][:6]
-        pairs = distinct(
-            sample, role, base, (base.having(role, a + b) for a, b in permutations(singles, 2)), 30
-        )
-        order = ranked(sim, [*order[:12], *pairs], 0.15)
+        order = ranked(sim, [*shortlist[:6], *plain_rules, replace(base, dice=not base.dice)], 0.45)
+        singles = [rule.of(role) for rule in order if len(rule.of(role)) == 1 and rule != job.incumbent][:6]
+        pairs = [a + b for a, b in permutations(singles, 2)]
+        known = job.incumbent.of(role)
+        if 0 < len(known) < MOST_LINES:
+            pairs[:0] = [lines for single in singles for lines in (single + known, known + single)]
+        combined = distinct(sample, role, job.incumbent, (base.having(role, each) for each in pairs), 30)
+        order = ranked(sim, [*order[:4], *_readable(combined), *order[4:12]], 0.3)
         forms = {renumbered(rule, role, lambda _: 0.0): rule for rule in reversed(order)}
-        self.result.notes = shortlist = [rule for rule in order if rule in forms.values()][:8]
+        self.result.notes = shortlist = [r for r in order if r in forms.values() and r != job.incumbent][:8]
         self.result.rules = shortlist[:2]
         for rule in [rule for rule in shortlist[:4] if numbers_in(rule, role)][: min(2, job.round)]:
             self.result.rules += tuned(sim, rule, role, sample, 0.5, 0.12, self._rng)[:1]
@@ -176,12 +180,12 @@ class _Strategies:
                 job.incumbent.having(role, [line, *job.incumbent.of(role)]),
             ]
             if job.round % 2:
-                self._put_forward(self._drafts(others, model.lessons(), large=False), 0.3)
+                self._put_forward(self._drafts(others, model.lessons()), 0.3)
 
     def _improve(self, best: Rule) -> None:
         sim, rng, roles = self.sim, self._rng, self._job.profile.roles
         role = roles[self._job.round % len(roles)]
-        sample, terms = self._look(role, best, 400, 0.06)
+        sample, terms = self._look(role, best, 400 if sim.profile.question_bytes < 1000 else 150, 0.06)
         mutator, (facts, scores) = Mutator(sample, terms, role, rng), inputs(sample, terms)
         tune = True
         for _ in range(20):
@@ -192,18 +196,11 @@ class _Strategies:
                 lines[at] = widened(lines[at], *more)
                 start = best.having(role, lines)
             if tune and numbers_in(start, role) and not start.fitted_size:
-                best = race(
-                    sim, best, tuned(sim, start, role, sample, rng.choice([0.15, 0.4]), 0.25, rng), 0.08, 0.6
-                )
+                rivals = tuned(sim, start, role, sample, rng.choice([0.15, 0.4]), 0.25, rng)
+                best = race(sim, best, rivals, 0.08, caution=0.6)
             else:
-                rivals = [*shorter(best)[:6], *self._hedged(best), *mutator.mutants(best, 50)]
-                best = race(
-                    sim,
-                    best,
-                    [rule for rule in rivals if not rule.fitted_size],
-                    min(0.5, 1.05 - sim.used),
-                    0.7,
-                )
+                rivals = _readable([*shorter(best)[:6], *self._hedged(best), *mutator.mutants(best, 50)])
+                best = race(sim, best, rivals, min(0.5, 1.05 - sim.used), caution=0.7)
             self.result.rules, tune = [best], not tune
             if not sim.before(0.85):
                 break
@@ -212,7 +209,7 @@ class _Strategies:
     def _most_examples(self) -> int:
         """As many as the job can afford to fit rules to."""
         profile = self._job.profile
-        cells = max(1500, min(_MOST_CELLS, self.sim.allowance / 20))
+        cells = max(1500, min(_MOST_CELLS, self.sim.allowance / 15))
         return min(profile.most_examples, int(cells / max(2, min(profile.options, MOST_OPTIONS))))
 
     def _remember(self, new: list[Example]) -> None:
@@ -240,8 +237,8 @@ class _Strategies:
         self.sim.spent += terms.cost
         return terms
 
-    def _drafts(self, incumbent: Rule, labelled: Sequence[Example], large: bool = True) -> list[Rule]:
-        """Rules that fit the labels: edits of the incumbent, fresh starts, and with `large`, fitted ones."""
+    def _drafts(self, incumbent: Rule, labelled: Sequence[Example], tables: bool = False) -> list[Rule]:
+        """Rules that fit the labels: edits of the incumbent, fresh starts, and if asked, long tables."""
         sim, ranks, joint = self.sim, [], incumbent
         for role in sim.profile.roles:
             examples = [example for example in labelled if example.question.role == role]
@@ -258,19 +255,36 @@ class _Strategies:
             ranks.append(
                 [rule for each in fresh[:2] for rule in self._hedged(incumbent.having(role, each))[:1]]
             )
-            if large and sim.allowance > _SMALL_JOB and not sim.timed_out:
-                scores = regressed(sample if len(examples) <= affordable else Sample(examples, sim), terms)
-                ranks.append([incumbent.having(role, [Line(role, score)]) for score in scores])
+            if tables and not sim.timed_out:
                 ranks.append([incumbent.having(role, each) for each in fitter.tables(lines)])
             joint = joint.having(role, next(iter(edited or fresh), lines))
         return [joint, *(rule for rank in zip_longest(*ranks) for rule in rank if rule)]
 
+    def _regressions(self, labelled: Sequence[Example]) -> list[Rule]:
+        """The best player with a linear score for one role, fitted to the labels."""
+        job, found = self._job, []
+        for role in job.profile.roles:
+            examples = [example for example in labelled if example.question.role == role]
+            if len(examples) > 2 and not self.sim.timed_out:
+                scores = regressed(Sample(examples, self.sim), self._terms(examples))
+                found += [job.leader.having(role, [Line(role, score)]) for score in scores]
+        return found
+
+    def _fit_in_turns(self, share: float) -> None:
+        """Race readable rules in one round and linear scores in the next, so that each race is larger."""
+        job, labelled = self._job, self.result.notes
+        if job.round % 2:
+            self.result.rules = ranked(self.sim, self._regressions(labelled), share)[:1]
+        else:
+            self._put_forward(self._drafts(job.incumbent, labelled), share)
+
     def _put_forward(self, rules: Sequence[Rule], share: float) -> None:
         """Add the best readable rule to the result, and any fitted one that beats it."""
-        best = race(
-            self.sim, self._job.incumbent, [rule for rule in rules if not rule.fitted_size], share, 0.4
-        )
+        best = race(self.sim, self._job.incumbent, _readable(rules), share, caution=0.4)
         self.result.rules.append(best)
-        self.result.rules.append(
-            race(self.sim, best, [rule for rule in rules if rule.fitted_size], share / 2, 0.3)
-        )
+        fitted = [rule for rule in rules if rule.fitted_size]
+        self.result.rules.append(race(self.sim, best, fitted, share / 2, caution=0.3))
+
+
+def _readable(rules: Sequence[Rule]) -> list[Rule]:
+    return [rule for rule in rules if not rule.fitted_size]

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from playproof.core import watchdog
 from playproof.core.game import Turn
 from playproof.core.question import Question
 from playproof.experiments.rule_search.shapes import Shapes
@@ -25,7 +26,7 @@ from playproof.experiments.rule_search.simulator import (
     Simulator,
     StopEpisode,
 )
-from playproof.players.found.expressions import FACTS, Expr, make
+from playproof.players.found.expressions import FACTS, Expr, make, parts
 from playproof.players.found.rules import Rule
 
 _LINE_WORK, _BYTE_WORK = 0.011, 0.001  # of a line of Python, and of a byte of a question
@@ -95,7 +96,7 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
     kept, sizes, roles, options = Reservoir(1500, rng), list[int](), Counter[str](), 0
     ends: list[tuple[Example, float, int]] = []  # each episode's last decision, score and length
     paces: list[float] = []
-    rewards, independent, latest = False, False, None
+    rewards, latest = False, None
     if program := sim.configured.game.program:
         sim.profile = replace(
             sim.profile, start_work=program.seconds * _WORK_A_SECOND, step_work=_REQUEST_WORK
@@ -124,14 +125,24 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
             paces.append((sim.seconds - seconds) / (sim.spent - spent))
             if latest and score != FAILED and len(ends) < kept.most:
                 ends.append((latest, score, sim.steps))
-            if (
-                count == 0 and not program
-            ):  # the episode is played again, so that what it loads or compiles is not counted
+            # The episode is played again, so that what it loads or compiles is not counted.
+            if count == 0 and not program:
                 start, step = _lines_run(sim, number)
                 step_work = step * _LINE_WORK + fmean(sizes or [0]) * _BYTE_WORK
                 sim.profile = replace(sim.profile, start_work=2 + start * _LINE_WORK, step_work=step_work)
-        independent = not program and all(_asks_the_same(sim, number) for number in sim.fresh(3))
     scores, lengths = [end[1] for end in ends], [end[2] for end in ends]
+    running_score = None if rewards else _running_score([end[0] for end in ends], scores)
+    longest, independent = max(lengths, default=0), False
+    sim.profile = replace(sim.profile, most_steps=max(12_000, 2 * longest))
+    with suppress(OutOfTime):
+        if (
+            ends and not program and _may_not_end(sim)
+        ):  # then many rules will not, and each must be given up sooner
+            usual = 2 * fmean(lengths) if _correlation(lengths, scores) < -0.15 else 20 * longest
+            sim.profile = replace(sim.profile, most_steps=min(sim.profile.most_steps, max(200, int(usual))))
+        independent = not program and all(
+            _asks_the_same(sim, number, running_score) for number in sim.fresh(3)
+        )
     present = {example.question.role for example in kept.examples}
     profile = replace(
         sim.profile,
@@ -139,18 +150,28 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
         question_bytes=fmean(sizes or [0]),
         options=options / max(1, roles.total()),
         steps=fmean(lengths or [kept.offered]),
-        most_steps=max(12_000, 2 * max(lengths, default=0)),
         length_costs=not ends or _correlation(lengths, scores) < -0.5,
         waits=sim.seconds > 2 * (process_time() - began) + 0.1,
         independent=independent,
         rewards=rewards,
-        running_score=None if rewards else _running_score([end[0] for end in ends], scores),
+        running_score=running_score,
     )
     return profile, kept.examples, float(np.median(paces[1:] or paces or [1])) + 1e-9
 
 
-def _asks_the_same(sim: Simulator, number: int) -> bool:
+def _may_not_end(sim: Simulator) -> bool:
+    """Whether an episode goes on without end under the first options, or under the last."""
+
+    def endless(end: int) -> bool:
+        sim.play(_FIRST, sim.fresh()[0], lambda step, question, turn, choice: question.actions[end])
+        return sim.steps >= sim.profile.most_steps
+
+    return endless(0) or endless(-1)
+
+
+def _asks_the_same(sim: Simulator, number: int, running_score: Expr | None) -> bool:
     """Whether an episode's first questions are the same under the first options as under the last."""
+    ignored = {part.args[1] for part in parts(running_score) if part.args[:1] == (FACTS,)}
 
     def asked(end: int) -> list[Question]:
         questions: list[Question] = []
@@ -158,7 +179,9 @@ def _asks_the_same(sim: Simulator, number: int) -> bool:
         def hook(step: int, question: Question, turn: Turn, choice: str) -> str:
             if step == 12:
                 raise StopEpisode
-            questions.append(question)
+            questions.append(
+                replace(question, facts={k: v for k, v in question.facts.items() if k not in ignored})
+            )
             return question.actions[end]
 
         sim.play(_FIRST, number, hook)
@@ -172,6 +195,8 @@ def _lines_run(sim: Simulator, number: int) -> tuple[float, float]:
 
     Unlike a time, this measure of its cost is the same whenever it is taken.
     """
+    if watchdog.has_stalled:  # a thread that could not be stopped makes Python 3.11 spin under a tracer
+        return 0, 0
     lines, at_start, choose = 0, 0, random_choices(number)
 
     def count(frame: FrameType, event: str, argument: Any) -> Any:

@@ -34,10 +34,11 @@ class Templates:
         """The families take turns, each with its plainest rules first."""
         terms = self._terms
         families: list[tuple[Iterator[Lines], int]] = [
-            (self._single([*self._named[:8], *signed(sorted(terms.scores, key=size)), *self._named[8:]]), 24),
+            (self._single([*self._named[:8], *signed(terms.plainest_scores), *self._named[8:]]), 24),
             (self._single(signed(terms.lookahead_scores)), 24),
             (self._orders(), 12),
             (self._single(self._targets()), 8),
+            (self._single(self._worth_it()), 8),
             (self._forks(), 24),
             (self._filtered(), 8),
             (self._single(signed(terms.compound_scores)), 12),
@@ -73,6 +74,14 @@ class Templates:
                 for slope, share in product((-1.0, 1.0, rounded(-ratio, 2), rounded(ratio, 2)), (0.5, 0.2)):
                     offset = rounded(self._quantile(own, share) - slope * centre)
                     yield nearest_to(own, make("total", make("mul", slope, fact), offset))
+
+    def _worth_it(self) -> Iterator[Expr]:
+        """The best option by a figure if that is good enough, and otherwise one without the figure."""
+        for own, share in product(self._terms.option_numbers[:4], (0.5, 0.85, 0.15)):
+            if np.isnan(self._sample.column(own)[self._sample.offered]).any():
+                yield from (
+                    make("or_zero", s) for s in signed([make("sub", own, self._quantile(own, share))])
+                )
 
     def _forks(self) -> Iterator[Lines]:
         """One test that decides between two options."""

@@ -1,13 +1,14 @@
 """The expressions that are worth trying on a game, read off a sample of one role's questions."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, islice, permutations, product
 from typing import Any
 
 from playproof.experiments.rule_search.effects import effect_scores
 from playproof.experiments.rule_search.grids import grid_scores, grids_in
+from playproof.experiments.rule_search.option_facts import option_facts
 from playproof.experiments.rule_search.shapes import Shapes
 from playproof.experiments.rule_search.simulator import Example
 from playproof.players.found.expressions import (
@@ -15,17 +16,19 @@ from playproof.players.found.expressions import (
     BEFORE,
     FACTS,
     LAST,
+    OFFERED,
     OPTION,
     POSITION,
     TURN,
     Expr,
     choosing,
     make,
+    parts,
     size,
     swapped,
     work,
 )
-from playproof.players.found.helpers import MISSING, numbers
+from playproof.players.found.helpers import numbers
 
 _MOST_EXAMPLES, _MOST_NAMES, _OPTIONS_LOOKED_AT = 250, 26, 6
 _PAIRED = 10  # the numbers that are combined with each other
@@ -39,20 +42,20 @@ class Terms:
         self._at_random = at_random[:400]
         self.examples = examples = examples[:: len(examples) // _MOST_EXAMPLES + 1]
         offered = Counter(name for example in examples for name in example.question.actions)
-        common = offered.most_common(_MOST_NAMES)
-        self.names = [name for name, count in common if count >= max(2, len(examples) / 25)]
+        least = max(2, len(examples) * (0.04 if len(offered) <= _MOST_NAMES else 0.3))
+        self.names = [name for name, count in offered.most_common(_MOST_NAMES) if count >= least]
         self.cases = [
             (example, name)
             for at, example in enumerate(examples)
             for name in _some(example.question.actions, at)
         ]
         self.facts = Shapes([(FACTS, [example.question.facts for example in examples])])
+        self._work = 1000 + len(examples) * len(self.facts.values) / 3
 
     @property
     def cost(self) -> float:
         """About the work that it takes to find the terms."""
-        scores = len(self.options.values) + len(self.scores) / 2
-        return 300 + len(self.examples) * len(self.facts.values) / 3 + len(self.cases) * (scores + 20) / 10
+        return len(self.scores) + len(self.cases) * len(self.options.values) / 6 + self._work
 
     @property
     def example_cost(self) -> float:
@@ -81,65 +84,17 @@ class Terms:
     @cached_property
     def options(self) -> Shapes:
         """The parts of an option: its name, its description, and the facts that it looks up."""
-        roots = dict.fromkeys([ABOUT, OPTION, *islice(self._looked_up(), 120)])
+        looked_up = option_facts(self.examples, self.facts, self.names, self.index)
+        if max(len(example.question.options) for example in self.examples) > 7:  # no option is a row
+            looked_up = iter(self._off_grid(list(looked_up)))
+        roots = dict.fromkeys([ABOUT, OPTION, *islice(looked_up, 120)])
+        self._work += len(roots) * (8 + len(self.cases) / 10)
         found = ((root, [example.value(root, name) for example, name in self.cases]) for root in roots)
         return Shapes(
             (root, values)
             for root, values in found
             if root == ABOUT or sum(value is not None for value in values) > len(values) / 4
         )
-
-    def _looked_up(self) -> Iterator[Expr]:
-        names = list(dict.fromkeys(name for _, name in self.cases))
-        known = {name for example in self.examples[:40] for name in example.question.options}
-        facts, index = self.facts, self.index
-        for part in facts.dicts:
-            keys = dict.fromkeys(key for value in facts.given(part)[:20] for key in value)
-            if any(name in keys for name in names):
-                yield make("get", part, OPTION)
-            around = Counter(
-                tuple(key.split(name, 1))
-                for key in islice(keys, 100)
-                for name in names[:12]
-                if isinstance(key, str) and name and name in key and name != key
-            )
-            for (start, end), count in around.most_common(4):
-                if count > 1:
-                    yield make("get", part, make("add", make("add", start, OPTION), end))
-            if index:  # the option "lane 2", and the key "2"
-                yield from (
-                    [make("get", part, make("text", index))] if "1" in keys and "1" not in names else []
-                )
-        for part in facts.lists[:20]:
-            values = facts.values[part]
-            if part.op in ("values", "each") and part.args[0] in facts.dicts:
-                continue
-            if all(
-                not v or len(v) == len(m.question.options) for v, m in zip(values, self.examples, strict=True)
-            ):
-                yield make("get", part, POSITION)
-            elif index:
-                yield make("get", part, index)
-            records = [
-                each
-                for value in facts.given(part)[:40]
-                for each in value[:20]
-                if isinstance(each, dict | list)
-            ]
-            first = records[0] if records and part.op == "get" else ()
-            for key in list(first)[:8] if isinstance(first, dict) else range(min(len(first), 3)):
-                if sum(_field(each, key) in known for each in records) > len(records) / 10:
-                    repeats = any(
-                        len({_field(each, key) for each in v}) < len(v) for v in facts.given(part)[:40]
-                    )
-                    yield make("entries" if repeats else "record", part, key)
-        for part, label in product(
-            [*facts.dicts[1:6], *facts.lists[:4]], facts.labels[:6]
-        ):  # from here to it
-            inner, key = (OPTION, make("text", label)) if part in facts.dicts else (index, label)
-            if inner:
-                yield make("get", make("get", part, key), inner)
-                yield make("get", make("get", part, inner), key)
 
     @cached_property
     def index(self) -> Expr | None:
@@ -170,14 +125,10 @@ class Terms:
     def conditions(self) -> list[Expr]:
         """The numbers and flags that a line's tests may be about."""
         paired = self.numbers[:_PAIRED]
-        found = [
-            *dict.fromkeys([*self.numbers, *self.facts.plain_numbers[:200]]),
-            *self.facts.flags[:400],
-            TURN,
-        ]
-        found += (
-            [] if self.has_fixed_options else [make("in", name, Expr("offered")) for name in self.names[:8]]
-        )
+        found = list(dict.fromkeys([*self.numbers, *self.facts.plain_numbers[:200]]))
+        found += [*self.facts.flags[:400], TURN]
+        if not self.has_fixed_options:
+            found += [make("in", name, OFFERED) for name in self.names[:8]]
         found += [make("eq", LAST, name) for name in self.names[:8]]
         found += [make("sub", a, b) for a, b in combinations(self.numbers[: _PAIRED + 4], 2)]
         found += [make("eq", a, b) for a, b in combinations(self.facts.texts[:6], 2)]
@@ -193,38 +144,51 @@ class Terms:
         for part, label in product(self.facts.dicts[1:5], self.facts.labels[:4]):
             found.append(make("get", part, make("text", label)))
         for name, number in product(self.names[:3], self.option_numbers[:4]):  # one named option's figures
-            if any(value is not None for value in self.options.values.get(ABOUT, ())):
-                found.append(
-                    swapped(swapped(number, ABOUT, make("get", Expr("offered"), name)), OPTION, name)
-                )
+            if ABOUT in self.options.values:
+                described = swapped(number, ABOUT, make("get", OFFERED, name))
+                found.append(swapped(described, OPTION, make("constant", name)))
         return found
 
     @cached_property
     def scores(self) -> list[Expr]:
         """What an option may be preferred or avoided for, the plainest first."""
         facts, options = self.facts, self.options
+        labels, texts = self._off_grid(facts.labels), self._off_grid(facts.texts)
         found = [*self.option_numbers, choosing(LAST)]
         found += [] if self.has_fixed_options else [POSITION]
-        found += [
-            choosing(label if label in facts.texts else make("text", label)) for label in facts.labels[:30]
-        ]
+        found += [choosing(label if label in facts.texts else make("text", label)) for label in labels[:30]]
         found += [flag for flag in options.flags if flag.args[:1] != (OPTION,) or flag.op != "eq"][:150]
         keys = [OPTION, *[label for label in options.labels if label != OPTION][:4]]
-        lists = [part for part in facts.lists if max(map(len, facts.given(part))) <= 300]
+        lists = [part for part in self._off_grid(facts.lists) if max(map(len, facts.given(part))) <= 300]
         for part, key in product(lists[:10], keys):
             found += [make("in", key, part), make("count", part, key), make("recency", part, key)]
             found += [make("index", part, key)]
         found += [make("common", a, b) for a, b in product(lists[:4], options.lists[:3])]
-        found += [make("eq", a, b) for a, b in product(keys[1:], facts.labels[:6])]
+        found += [make("eq", a, b) for a, b in product(keys[1:], labels[:6])]
         found += [make("in", OPTION, part) for part in facts.dicts[1:8]]
-        found += [make("in", a, b) for a, b in product(facts.labels[:6], options.lists[:3])]
-        for text, own in product(facts.texts[:10], options.texts[:4]):
+        found += [make("in", a, b) for a, b in product(labels[:6], options.lists[:3])]
+        for text, own in product(texts[:10], options.texts[:4]):
             found += [make("eq", own, text), make("says", text, own), make("shared", own, text)]
             found += [make("says", own, text)]
+        telling, found = self._telling(found), []
+        naming = [
+            text for text in texts[:10] if len(self.names) <= 8 and make("says", text, OPTION) in telling
+        ]
         for flag in facts.flags[:200]:
-            if flag.op == "says" and " " not in str(flag.args[1]) and len(self.names) <= 8:
+            if flag.op == "says" and " " not in str(flag.args[1]) and flag.args[0] in naming:
                 found.append(make("says_after", *flag.args, OPTION))
-        return [*self._telling(found), *self.lookahead_scores]
+        return [*telling, *self._telling(found[:40]), *self.lookahead_scores]
+
+    @cached_property
+    def plainest_scores(self) -> list[Expr]:
+        """The scores by size, where a word in a field of the option's description counts as one figure."""
+
+        def length(score: Expr) -> float:
+            is_field = score.op in ("eq", "in") and score in self.options.flags and ABOUT in parts(score)
+            is_number_in_text = score.op in ("number", "labelled") and score.args[0] not in (OPTION, ABOUT)
+            return size(score) - is_field + is_number_in_text / 2
+
+        return sorted(self.scores, key=length)
 
     @cached_property
     def lookahead_scores(self) -> list[Expr]:
@@ -236,6 +200,7 @@ class Terms:
 
     @cached_property
     def compound_scores(self) -> list[Expr]:
+        """Scores that combine an option's figures with each other, and with the facts."""
         own, given = self.option_numbers[:6], self.numbers[:8]
         found = [make(op, a, b) for a, b in combinations(own, 2) for op in ("sub", "add", "mul")]
         found += [make("div", a, b) for a, b in permutations(own, 2)]
@@ -259,13 +224,20 @@ class Terms:
             found += [make("ge", make("sub", a, b), c)]
         return found
 
+    def _off_grid(self, terms: list[Expr]) -> list[Expr]:
+        """Those that are no part of a board with rows, whose cells have scores of their own."""
+        return [term for term in terms if self.grids.keys().isdisjoint(parts(term))]
+
     def _telling(self, scores: list[Expr]) -> list[Expr]:
         """Those that tell the options of some question apart."""
 
         def tells(score: Expr) -> bool:
             previous: tuple[Any, Any] = (None, None)
-            for example, name in self.cases[: None if work(score) < 0.1 else 400]:
+            each = 0.1 + work(score)
+            self._work += 8
+            for example, name in self.cases[: 700 if each < 0.2 else 250]:
                 value = example.value(score, name)
+                self._work += each
                 if previous[0] is example and previous[1] != value:
                     return True
                 previous = (example, value)
@@ -278,10 +250,3 @@ def _some(names: list[str], start: int) -> list[str]:
     if len(names) <= _OPTIONS_LOOKED_AT:
         return names
     return [names[(start + at) % len(names)] for at in range(_OPTIONS_LOOKED_AT)]
-
-
-def _field(record: Any, key: str | int) -> str | None:
-    try:
-        return str(record[key])
-    except MISSING:
-        return None

@@ -11,7 +11,7 @@ from playproof.experiments.rule_search.simulator import FAILED, Simulator
 from playproof.players.found.expressions import Expr, make
 from playproof.players.found.rules import Line, Rule
 
-_TUNED = {"ge", "lt", "add", "sub", "mul", "div", "gap", "total", "neg", "if_option", "step", "table"}
+_TUNED = {"ge", "lt", "add", "sub", "mul", "div", "gap", "total", "neg", "if_option", "or_zero"}
 _MOST_NUMBERS, _GENERATIONS = 100, 10
 
 

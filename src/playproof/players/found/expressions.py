@@ -33,6 +33,7 @@ _FORMS = {
     "constant": ("{0}", "{0}"),
     "or_zero": ("or_zero(lambda: {0})", "{0}"),
     "step": ("{0}[o]", "its step in {0}"),
+    "entry": ("{0}[o]", "its entry in {0}"),
     "card": ("card({0})", "the rank of {0}"),
     "cards": ("[card(each) for each in {0}]", "the ranks of {0}"),
     "letter": ("(ord({0}[0].lower()) - ord('a'))", "the letter of {0}"),
@@ -50,7 +51,7 @@ _FORMS = {
     "least_gap": ("min(abs({0} - each) for each in {1})", "gap from {0} to the nearest of {1}"),
     "turn_between": ("turn_between({0}, {1}, {2})", "gap between {0} and {1} on a circle of {2}"),
     "straight": ("sum((a - b) ** 2 for a, b in zip({0}, {1})) ** 0.5", "straight distance from {0} to {1}"),
-    "path": ("path_length({0}, {1}, {2})", "length of the way from {0} to {1} round {2}"),
+    "path": ("path_length({0}, {1}, {2}, {3})", "length of the way from {0} to {1} round {2}"),
     "beside": ("beside({0}, {1}, {2})", "count of {2} beside {1} in {0}"),
     "get": ("{0}[{1}]", "{0}[{1}]"),
     "lookup": ("{0}.get({1})", "{0} at {1}"),
@@ -102,22 +103,11 @@ _FORMS = {
     "landing": ("[p for p in places({0}, {1}) if p[1] == {2}][{3}]", "the free cell of column {2}"),
     "in_a_row": ("in_a_row({0}, {1}, {2})", "line of {2} that {1} makes in {0}"),
 }
-_BY_OPTION = {
-    "option",
-    "about",
-    "position",
-    "record",
-    "entries",
-    "votes",
-    "rank",
-    "if_option",
-    "moved",
-    "step",
-    "noise",
-}
+_BY_OPTION = {"option", "about", "position", "record", "entries", "entry", "votes", "rank", "if_option"}
+_BY_OPTION |= {"moved", "step", "noise"}
 # These only name a part of the question, so they add nothing to an expression's size.
 _NAMING = {"get", "int", "text", "lines", "number", "card", "values", "square", "divmod", "list", "points"}
-_NAMING |= {"flipped", "neg", "not", "or_zero", "step", "letter", "labelled", "ruled"}
+_NAMING |= {"flipped", "neg", "not", "or_zero", "step", "entry", "letter", "labelled", "ruled"}
 # The work of one evaluation, for the operations that take much more than a lookup.
 _SLOW = dict.fromkeys(["votes", "shared", "says_after", "record", "entries", "nearest", "beside"], 0.2)
 _SLOW |= dict.fromkeys(["places", "in_a_row", "landing", "weigh", "cells", "commonest"], 0.3)
@@ -128,6 +118,7 @@ _SLOW |= {"path": 1.2, "says": 0.03, "number": 0.015, "cell": 0.04, "moved": 0.0
 _ORDINALS = {-1: "last", 0: "first", 1: "second", 2: "third"}
 
 FACTS, OPTION, ABOUT, POSITION = Expr("facts"), Expr("option"), Expr("about"), Expr("position")
+OFFERED = Expr("offered")
 LAST, TURN, BEFORE, ROLL = Expr("last"), Expr("turn"), Expr("before"), Expr("roll")
 
 
@@ -231,7 +222,7 @@ def work(arg: Arg) -> float:
     return _SLOW.get(arg.op, 0.005) + sum(map(work, arg.args)) / (2 if arg.op == "if_option" else 1)
 
 
-def swapped(expr: Expr, old: Expr, new: Any) -> Any:
+def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
     """The expression with `new` wherever it had `old`."""
     if expr == old:
         return new

@@ -119,16 +119,15 @@ def turn_between(a: float, b: float, whole: float) -> float:
     return abs((a - b + whole / 2) % whole - whole / 2)
 
 
-def path_length(start: Any, goals: Any, blocked: Any) -> int:
-    """Steps along rows and columns to the nearest goal, round the blocked places."""
-    return steps_to(tuple(map(tuple, goals)), tuple(map(tuple, blocked)))[tuple(start)]
+def path_length(start: Any, goals: Any, blocked: Any, far: int) -> int:
+    """Steps along rows and columns to the nearest goal, round the blocked places, within 0 to `far`."""
+    return steps_to(tuple(map(tuple, goals)), tuple(map(tuple, blocked)), far)[tuple(start)]
 
 
 @lru_cache(maxsize=64)
-def steps_to(goals: Any, blocked: Any) -> dict[Any, int]:
+def steps_to(goals: Any, blocked: Any, far: int) -> dict[Any, int]:
     """The steps to a goal from each place that has a way there."""
     steps, waiting, walls = dict.fromkeys(goals, 0), list(goals), set(blocked)
-    far = min(60, max(map(max, goals + blocked)) + 1)
     for a, b in waiting:
         for to in ((a + 1, b), (a - 1, b), (a, b + 1), (a, b - 1)):
             if to not in steps and to not in walls and 0 <= to[0] <= far and 0 <= to[1] <= far:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
-from typing import Any, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -111,6 +110,10 @@ def _sentence(line: Line) -> str:
     inner = score.args[0] if lowest else score
     if score.op == "eq" and score.args[0] == OPTION:
         what = f"choose {as_words(score.args[1])}"
+    elif score.op == "if_option" and score.args[2] == 0:
+        what = (
+            f"choose {as_words(score.args[0])} if {as_words(score.args[1])} is above 0, and avoid it if below"
+        )
     elif isinstance(inner, Expr) and inner.op in TRUE_OR_FALSE:
         what = f"{'avoid' if lowest else 'prefer'} an option where {as_words(inner)}"
     else:
@@ -195,8 +198,10 @@ def compiled(rule: Rule) -> Callable[[], Callable[[Question], str]]:
     """What makes the rule's function for one episode."""
     defined = {**vars(helpers), "Random": Random, "json": json}
     exec(_definition(rule), defined)
-    made: Any = defined["rule"]
-    return cast(Callable[[], Callable[[Question], str]], made if isinstance(made, type) else lambda: made)
+    made: Callable[[], Callable[[Question], str]] = defined["rule"]
+    if isinstance(defined["rule"], type):
+        return made
+    return lambda: defined["rule"]
 
 
 def as_player(rule: Rule) -> Remembering:
