@@ -1,15 +1,19 @@
 """An experiment: arms to play, comparisons between them, and a rule for when to stop.
 
 A plain run, an audit, a deep audit and a study are each an `Experiment`. One says which arms to play next,
-given the results so far, and the `Runner` does the rest:
+given the results so far, and the `Runner` does the rest. A new kind gives its arms and comparisons, and
+says what its result is:
 
-    experiment = Experiment(
-        {"new": Arm(new_spec, 100), "old": Arm(old_spec, 100)},
-        [Versus("new", ["old"])],
-        StoppingRule(looks=[20, 50, 100], margin=0.05),
-    )
+    class Duel(Experiment[Comparison]):
+        def __init__(self, new: RunSpec, old: RunSpec) -> None:
+            arms = {"new": Arm(new, 100), "old": Arm(old, 100)}
+            super().__init__(arms, [Versus("new", ["old"])], StoppingRule([20, 50, 100], margin=0.05))
+
+        def result(self, store): ...
+        def headlines(self, result): ...
+
     with Runner(limits) as runner:
-        runner.start(experiment)
+        result = runner.start(Duel(new, old))
 """
 
 from collections.abc import Generator, Mapping, Sequence

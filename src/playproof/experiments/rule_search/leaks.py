@@ -21,7 +21,7 @@ def leak_in(rule: Rule, taught: Sequence[Example], sim: Simulator) -> Leak | Non
             continue
         sample = Sample(examples, sim)
         if (sample.worth[sample.picks(lines, rule.dice)] > 0).all():
-            return Leak(role, as_words(facts.pop()), len(examples))
+            return Leak(role, as_words(facts.pop()).removeprefix("its "), len(examples))
     return None
 
 
