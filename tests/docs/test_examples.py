@@ -26,6 +26,17 @@ def test_each_game_is_sound_and_gets_a_verdict(name, verdict):
     assert playproof.audit(game, set={"size": 5, "moves": 30} if name == "snake" else {}).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("runner", "arguments", "score"),
+    [(sys.executable, "mine_cart.py --seed {seed}", r"score=(\d+)"), ("node", "dice.mjs {seed}", None)],
+    ids=["python", "node"],
+)
+def test_each_program_is_sound(runner, arguments, score):
+    if not shutil.which(runner):
+        pytest.skip("Node is not installed")
+    assert playproof.check(f"program:{runner} {EXAMPLES}/{arguments}", set={"score": score}) == []
+
+
 def test_snake_was_adapted_in_ten_lines():
     original = EXAMPLES / "snake_original.py"
     done = subprocess.run([sys.executable, original], input="up\n" * 9, capture_output=True, text=True)

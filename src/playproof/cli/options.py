@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 GameName = Annotated[
-    str, Argument(metavar="GAME", help="A name from `playproof games`, FILE.py or gym:ENV_ID.")
+    str,
+    Argument(metavar="GAME", help="A name from `playproof games`, FILE.py, program:COMMAND or gym:ENV_ID."),
 ]
 RunName = Annotated[
     str, Argument(metavar="RUN", help="An id, a --name, or last. A study's arm is STUDY/ARM.")

@@ -99,6 +99,12 @@ def test_episodes_run_side_by_side():
     assert playproof.run(program(code), "random", seed=20, episodes=2, workers=2).status == "finished"
 
 
+def test_the_search_finds_a_rule_in_few_episodes_and_says_what_it_could_afford():
+    result = playproof.run(program(), "rule:auto", episodes=3, search_effort=0.15)
+    assert result.score.mean == 4
+    assert f"could afford {result.search.episodes:,} episodes" in result.search.summary
+
+
 def test_a_study_surveys_its_program_once():
     arms = '[arms.all]\n[arms.less]\ndrop = ["turn"]\n'
     Path("study.toml").write_text(f'title = "Turns"\n[defaults]\ngame = "{program()}"\nepisodes = 2\n{arms}')

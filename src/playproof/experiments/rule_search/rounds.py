@@ -91,7 +91,9 @@ class _Search:
         self._perfect = False
         self._history: list[tuple[float, Rule]] = []  # the leader, by the share of the effort used
         self._notes: dict[str, Any] = {}
-        sim = self._simulator(min(15_000, self.budget.work / 8), self.budget.seconds_left / 3)
+        # A program's random play is used again to judge rules by, so it gets more.
+        work = self.budget.work / 5 if game.program else min(15_000, self.budget.work / 8)
+        sim = self._simulator(work, self.budget.seconds_left / 3)
         self._profile, self._seen, pace = survey(sim)
         if sim.fault and not self._seen:
             raise sim.fault
@@ -104,6 +106,13 @@ class _Search:
             del self._rates["imitate"]
         if self._profile.steps < 12:
             del self._rates["explore"]
+        if game.program:  # these need thousands of episodes
+            self._rates = {
+                name: rate for name, rate in self._rates.items() if name not in ("table", "linear")
+            }
+            self._rates["hindsight"] = 1.0
+            if not game.program.replayable:
+                del self._rates["replay"]
         self._due, self._turns = dict.fromkeys(self._rates, 0.0), Counter[str]()
 
     def ending(self) -> Ending | None:
@@ -152,6 +161,8 @@ class _Search:
 
     def _next_strategies(self) -> dict[str, float]:
         """The strategies whose turn it is, with their shares of the round."""
+        if not self._rounds and self._configured.game.program:
+            return {"templates": 1.0, "hindsight": 0.5}
         if not self._rounds:
             return {name: share for name, share in _FIRST_STRATEGIES.items() if name in self._rates}
         for name, rate in self._rates.items():
@@ -177,7 +188,7 @@ class _Search:
         scores = self._configured.conditions.scores
         with suppress(OutOfTime):
             if scores and rule != Rule():
-                for count, number in enumerate(sim.fresh(300)):
+                for count, number in enumerate(sim.fresh(20 if self._configured.game.program else 300)):
                     if sim.play(rule, number) < scores[1]:
                         return False
                     if count >= max(40, len(self._profile.levels)) and not sim.before(8):

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from playproof.core.episode import ConfiguredGame
 from playproof.experiments.rule_search import labels
 from playproof.experiments.rule_search.fitting import Fitter
+from playproof.experiments.rule_search.hindsight import by_promise
 from playproof.experiments.rule_search.linear import inputs, linear_scores, widened
 from playproof.experiments.rule_search.mutations import Mutator, distinct, hedged, shorter
 from playproof.experiments.rule_search.racing import race, ranked
@@ -106,6 +107,12 @@ class _Strategies:
         self._remember(labels.by_exploring(sim, job.leader, 0.35, self._most_examples, self._rng))
         self._fit_in_turns(0.45)
 
+    def hindsight(self) -> None:
+        """Fit rules to the labels that a program's random play has left. It takes no episode to make them."""
+        self.result.finished = True
+        labelled = [example for example in self._job.seen if example.worth]
+        self._put_forward(self._drafts(self._job.incumbent, labelled, large=False), 0.9)
+
     def templates(self) -> None:
         """Race the plainest rules. In later rounds, improve the runners-up, which may have more in them."""
         sim, job = self.sim, self._job
@@ -120,6 +127,8 @@ class _Strategies:
         base = job.incumbent.having(role, ())
         plain = (base.having(role, lines) for lines in Templates(sample, terms, role))
         plain_rules = distinct(sample, role, base, plain, 250 * 3**job.round, lambda: sim.before(0.3))
+        if sim.configured.game.program:  # few can be played, so they had better be the right ones
+            plain_rules = by_promise(plain_rules, role, job.seen, sim)
         order = ranked(sim, [*shortlist[:6], *plain_rules, replace(base, dice=not base.dice)], 0.45)
         singles = [rule.of(role) for rule in order if len(rule.of(role)) == 1 and rule != job.incumbent][:6]
         pairs = [a + b for a, b in permutations(singles, 2)]

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from playproof.core import watchdog
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.experiments.rule_search import hindsight
 from playproof.experiments.rule_search.shapes import Shapes
 from playproof.experiments.rule_search.simulator import (
     FAILED,
@@ -35,6 +36,7 @@ _FIRST = Rule(dice=False)
 _MOST_BYTES = 6e6  # of the questions that are kept before their usual size is known
 
 _WORK_A_SECOND, _REQUEST_WORK = 70_000, 40  # in a program
+_MOST_LABELLED = 20_000
 
 
 class Recorder:
@@ -96,6 +98,7 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
     kept, sizes, roles, options = Reservoir(1500, rng), list[int](), Counter[str](), 0
     ends: list[tuple[Example, float, int]] = []  # each episode's last decision, score and length
     paces: list[float] = []
+    played: list[hindsight.Played] = []  # of a program
     rewards, latest = False, None
     if program := sim.configured.game.program:
         sim.profile = replace(
@@ -113,6 +116,8 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
         options += len(question.options)
         choice = rng.choice(question.actions)
         kept.offer(latest := recorder.example(question, turn, choice))
+        if program and kept.offered < _MOST_LABELLED:
+            made.append((latest, choice))
         return choice
 
     with suppress(OutOfTime):
@@ -120,18 +125,21 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
             if count > 2 and not (sim.before() and (kept.offered < 3000 or count < 20)):
                 break
             recorder, latest, number = Recorder(rng), None, sim.fresh()[0]
-            spent, seconds = sim.spent, sim.seconds
+            spent, seconds, made = sim.spent, sim.seconds, list[tuple[Example, str]]()
             score = sim.play(_FIRST, number, hook)
             paces.append((sim.seconds - seconds) / (sim.spent - spent))
             if latest and score != FAILED and len(ends) < kept.most:
                 ends.append((latest, score, sim.steps))
+            if made and score != FAILED and kept.offered < _MOST_LABELLED:
+                played.append((made, score))
             # The episode is played again, so that what it loads or compiles is not counted.
             if count == 0 and not program:
                 start, step = _lines_run(sim, number)
                 step_work = step * _LINE_WORK + fmean(sizes or [0]) * _BYTE_WORK
                 sim.profile = replace(sim.profile, start_work=2 + start * _LINE_WORK, step_work=step_work)
     scores, lengths = [end[1] for end in ends], [end[2] for end in ends]
-    running_score = None if rewards else _running_score([end[0] for end in ends], scores)
+    has_enough = len(ends) >= (5 if program else 10)
+    running_score = _running_score([end[0] for end in ends], scores) if has_enough and not rewards else None
     longest, independent = max(lengths, default=0), False
     sim.profile = replace(sim.profile, most_steps=max(12_000, 2 * longest))
     with suppress(OutOfTime):
@@ -156,6 +164,8 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
         rewards=rewards,
         running_score=running_score,
     )
+    if played:
+        hindsight.label(played, profile.running_score, rng)
     return profile, kept.examples, float(np.median(paces[1:] or paces or [1])) + 1e-9
 
 
@@ -223,7 +233,7 @@ def _lines_run(sim: Simulator, number: int) -> tuple[float, float]:
 
 def _running_score(lasts: list[Example], scores: list[float]) -> Expr | None:
     """A fact, or minus a fact, that at each episode's last decision is about the score plus a constant."""
-    if len(lasts) < 10 or np.std(scores) == 0:
+    if np.std(scores) == 0:
         return None
     found, least = None, 0.5 * float(np.std(scores))
     for fact in Shapes([(FACTS, [example.question.facts for example in lasts])]).plain_numbers:
