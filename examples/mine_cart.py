@@ -10,11 +10,12 @@ import random
 from urllib.request import Request, urlopen
 
 TRACKS = ["left", "middle", "right"]
-WORTH = {"gold ahead": 3, "coal ahead": 1, "nothing ahead": 0, "a rockfall ahead": -2}
+WORTH = {"gold": 3, "coal": 1, "nothing": 0, "rockfall": -2}
 
 
 def ask(state, ahead):
-    question = {"type": "choice", "instructions": "Take the track that has gold.", "criteria": ahead}
+    tracks = {track: {"ahead": what} for track, what in ahead.items()}
+    question = {"type": "choice", "instructions": "Take gold. Avoid a rockfall.", "criteria": tracks}
     body = {"model": "jev-latest", "state": state, "questions": {"track": question}}
     headers = {
         "Authorization": f"Bearer {os.environ['TYPESAFE_API_KEY']}",
@@ -32,7 +33,7 @@ def play(seed):
         try:
             track = ask({"load": load, "junctions_left": junctions_left}, ahead)
         except OSError:  # with no answer, it keeps clear of rockfalls
-            track = next(track for track in TRACKS if "rockfall" not in ahead[track])
+            track = next(track for track in TRACKS if ahead[track] != "rockfall")
         load = max(0, load + WORTH[ahead[track]])
     return load
 

@@ -111,7 +111,7 @@ class _Strategies:
         """Fit rules to the labels that a program's random play has left. It takes no episode to make them."""
         self.result.finished = True
         labelled = [example for example in self._job.seen if example.worth]
-        self._put_forward(self._drafts(self._job.incumbent, labelled, large=False), 0.9)
+        self._put_forward(self._drafts(self._job.incumbent, labelled), 0.9)
 
     def templates(self) -> None:
         """Race the plainest rules. In later rounds, improve the runners-up, which may have more in them."""
