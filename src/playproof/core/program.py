@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 
 from msgspec import Struct
 
@@ -20,7 +21,7 @@ NO_REQUEST, BAD_REQUEST, TIMED_OUT, NO_FALLBACK = UNSCORED_ENDS = (
     "failed with no model",
 )
 
-_may_run: ContextVar[bool] = ContextVar("programs may run", default=False)
+_ended: ContextVar[Event | None] = ContextVar("the end of running_programs", default=None)
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -73,19 +74,15 @@ class Unscored(GameFault):
 @contextmanager
 def running_programs() -> Iterator[None]:
     """The only context in which a program, or its user's rule, is run. Code that reads results is outside."""
-    token = _may_run.set(True)
+    token = _ended.set(ended := Event())
     try:
         yield
     finally:
-        _may_run.reset(token)
-
-
-def may_run() -> bool:
-    """Whether this code was called inside `running_programs`."""
-    return _may_run.get()
+        ended.set()  # for threads that were started inside, and are still at work
+        _ended.reset(token)
 
 
 def require_may_run() -> None:
     """Raise BadInput unless this code was called inside `running_programs`."""
-    if not may_run():
+    if (ended := _ended.get()) is None or ended.is_set():
         raise BadInput("a program is started only by a command that plays it, such as run, audit or resume")

@@ -8,6 +8,8 @@ from support.programs import DOORS, knows, program, starts
 import playproof
 from playproof.core.errors import BadInput
 from playproof.storage.store import Store
+from playproof.web.ui.catalog import Catalog
+from playproof.web.ui.episodes import what_if
 from playproof.web.ui.episodes.stored import stored_episode
 
 WITH_A_FALLBACK = """
@@ -46,13 +48,26 @@ def test_a_program_with_no_fallback_has_no_such_rung_and_looking_never_starts_it
     before = starts()
     decisions = list(playproof.decisions(result.ladder["random"].run))
     assert len(decisions) == 4 * result.episodes and all(each.facts["prize"] in "ab" for each in decisions)
-    assert len(stored_episode(result.run, 0).turns) == 4
+    view = stored_episode(result.run, 0)
+    assert (len(view.turns), view.state(2)) == (4, None)
     cli("export", result.run, "--to", "report.html")
     assert "prize" in cli("show", result.run, "--episode", 0, "--turn", 1).stdout
     with Store() as store:
         configured = store.find(result.run).spec.load_game()
     with pytest.raises(BadInput, match="started only by"):
         next(configured.game.play(configured.setup("default", 0)))
+    assert starts() == before
+
+
+def test_the_web_app_searches_for_no_rule_and_plays_no_branch():
+    view = stored_episode(playproof.run(program(), "random", episodes=1).run, 0)
+    before, catalog, change = starts(), Catalog(["dino"], [], {}), what_if.Change(role="door", player="rule")
+    with pytest.raises(BadInput, match="never does"):
+        what_if.ask_again(view, change, catalog, None)
+    with pytest.raises(BadInput, match="never does"):
+        what_if.branch(view, change, catalog)
+    with pytest.raises(BadInput, match="starts no program"):
+        Catalog([program()], [], {})
     assert starts() == before
 
 

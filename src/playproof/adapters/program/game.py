@@ -6,7 +6,17 @@ from functools import lru_cache
 from playproof.adapters.guard import guarded
 from playproof.adapters.program.rule import users_rule
 from playproof.adapters.program.settings import AS_WRITTEN, Settings
-from playproof.core.game import AuditDefaults, Conditions, Episode, Game, Group, Origin, Role, Setup
+from playproof.core.game import (
+    AuditDefaults,
+    Conditions,
+    Episode,
+    Game,
+    Group,
+    Origin,
+    PlayLimits,
+    Role,
+    Setup,
+)
 from playproof.core.program import ANY_ROLE
 
 _AUDIT_EPISODES = 100  # half the usual, since each is a process for each rung
@@ -34,7 +44,10 @@ def program_game(origin: Origin) -> Game[Settings]:
 
     def conditions(settings: Settings) -> Conditions:
         return Conditions(
-            program.levels, scores=settings.scores, audit=AuditDefaults(episodes=_AUDIT_EPISODES)
+            program.levels,
+            scores=settings.scores,
+            limits=PlayLimits(timed=not settings.waits),
+            audit=AuditDefaults(episodes=_AUDIT_EPISODES),
         )
 
     remarks = [_ONE_GAME] if program.same_on_every_seed else [] if program.seeded else [_UNSEEDED]

@@ -6,6 +6,7 @@ from playproof.analysis.sentence import listed, percent
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import Scale
 from playproof.analysis.stats.verdicts import Effect
+from playproof.core.program import NO_MODEL
 from playproof.core.text import counted, dollars
 from playproof.experiments.deep.parts import Deep, Failures
 
@@ -21,13 +22,14 @@ def _of_scores(deep: Deep, baseline: str) -> Iterator[tuple[str, str]]:
     if shares := deep.shares:
         text = deep.scale.text
         adds = f"adds {text(shares.player)}" if shares.player >= 0 else f"gives back {text(-shares.player)}"
+        means = "its own fallback" if baseline == NO_MODEL else f"facts that {baseline} can use"
         left = "" if shares.left is None else f", and {text(shares.left)} is left to win"
         yield (
             "help",
             f"Chance alone scores {text(shares.floor)}. "
             f"The harness brings {text(shares.filters + shares.facts)} more: "
             f"{text(shares.filters)} by its filters, "
-            f"and {text(shares.facts)} by facts that {baseline} can use. "
+            f"and {text(shares.facts)} by {means}. "
             f"The player {adds}{left}.",
         )
     if deep.levels:

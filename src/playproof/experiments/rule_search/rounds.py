@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.experiments.rule_search.budget import Budget
+from playproof.experiments.rule_search.hindsight import first_guess
 from playproof.experiments.rule_search.leaks import leak_in
 from playproof.experiments.rule_search.mutations import shorter
 from playproof.experiments.rule_search.racing import lead, race
@@ -97,6 +98,8 @@ class _Search:
         self._profile, self._seen, pace = survey(sim)
         if sim.fault and not self._seen:
             raise sim.fault
+        if game.program:
+            self.auto = self._leader = first_guess(self._seen, self._profile.roles, sim)
         self.budget.count([sim])
         self.budget.pace = pace
         self._rates = dict(_RATES)

@@ -138,8 +138,7 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
                 step_work = step * _LINE_WORK + fmean(sizes or [0]) * _BYTE_WORK
                 sim.profile = replace(sim.profile, start_work=2 + start * _LINE_WORK, step_work=step_work)
     scores, lengths = [end[1] for end in ends], [end[2] for end in ends]
-    has_enough = len(ends) >= (5 if program else 10)
-    running_score = _running_score([end[0] for end in ends], scores) if has_enough and not rewards else None
+    running_score = None if rewards else _running_score([end[0] for end in ends], scores)
     longest, independent = max(lengths, default=0), False
     sim.profile = replace(sim.profile, most_steps=max(12_000, 2 * longest))
     with suppress(OutOfTime):
@@ -165,7 +164,7 @@ def survey(sim: Simulator) -> tuple[GameProfile, list[Example], float]:
         running_score=running_score,
     )
     if played:
-        hindsight.label(played, profile.running_score, rng)
+        hindsight.label(played, rng)
     return profile, kept.examples, float(np.median(paces[1:] or paces or [1])) + 1e-9
 
 
@@ -233,7 +232,7 @@ def _lines_run(sim: Simulator, number: int) -> tuple[float, float]:
 
 def _running_score(lasts: list[Example], scores: list[float]) -> Expr | None:
     """A fact, or minus a fact, that at each episode's last decision is about the score plus a constant."""
-    if np.std(scores) == 0:
+    if len(lasts) < 10 or np.std(scores) == 0:
         return None
     found, least = None, 0.5 * float(np.std(scores))
     for fact in Shapes([(FACTS, [example.question.facts for example in lasts])]).plain_numbers:

@@ -36,6 +36,8 @@ def exclusively(configured: ConfiguredGame) -> Iterator[None]:
 
 def prepared(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
     """The `spec` once a user's game has been checked, and a rule found for it if one is needed."""
+    if spec.program:
+        raise BadInput("this would start the program, which the web app never does: use `playproof run`")
     with exclusively(spec.load_game()), Runner(Limits(workers=1)) as runner:
         if spec.search or spec.found_rule is not None:
             return spec

@@ -67,7 +67,7 @@ class EpisodeView:
         # An exclusive game cannot be played again beside this episode, so it is drawn as it goes.
         self._snapshots: list[Snapshot] | None = [] if configured and is_exclusive(configured) else None
         self._rewind: Rewind | None = None
-        if configured and self._snapshots is None:
+        if configured and self._snapshots is None and not spec.program:  # which shows no true state
             self._rewind = Rewind(configured, self.level, self.seed)
         self._rewound: dict[int, Snapshot] = {}
 
