@@ -8,11 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import Struct
+from msgspec.structs import replace
 from support.loopback import RIGHT, answer
 
 import playproof
 from playproof import BadInput, Question, games
 from playproof.core.game import AuditDefaults, Conditions, Game, Group, Outcome, Role, Turn
+from playproof.experiments.deep import sentences
 from playproof.players import decision_list
 
 DOORS, ROOMS = ["oak", "elm", "ash", "fir"], 8
@@ -284,3 +286,12 @@ LINES = st.one_of(
 def test_any_rule_picks_an_offered_option_whatever_the_facts(lines, fact, options):
     assert decision_list.as_rule(lines)(Question("r", "", {"x": fact}, options), Random(0)) in options
     assert all(words.endswith(".") and "None" not in words for words in decision_list.in_words(lines))
+
+
+def test_the_blame_explains_costly_decisions_in_episodes_that_the_harness_lost():
+    deep = playproof.audit("platformer", "always:run", episodes=2, deep=True).deep
+    assert deep.regret.costliest and not deep.failures.excused
+    assert "0 that the solver does not win either, and 4 that it does." in deep.sentences["failures"]
+    blamed = replace(deep.failures, harness=4, player=0, by_the_game=True, excused=[0, 2])
+    said = sentences.by_part(replace(deep, failures=blamed), "rule")["failures"]
+    assert "4 where the harness did not show it a better move" in said and "episodes 0 and 2" in said

@@ -65,4 +65,4 @@ def _audits_verdict(store: Store, side: Side, other: Side, found: Comparison) ->
     if audit.margin != found.margin:
         reasons.append(f"its margin is {audit.margin:.3g}, where this one is {found.margin:.3g}")
     why = ", and ".join(reasons) or f"this comparison also allows for the way in which {other.label} ended"
-    yield f"The audit {side.label} says `{audit.verdict}` against {other.label}, since {why}."
+    yield f'The audit {side.label} has the verdict "{audit.verdict}" against {other.label}, since {why}.'

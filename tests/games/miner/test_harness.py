@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import playproof
+from playproof.execution.roles import play_by_code
 from playproof.games.miner.files.cavern_file import built_in
+from playproof.storage.store import Store
 
 EMPTY = "#" + "." * 30 + "#"
 FIXED = {"start": "fixed"}
@@ -285,6 +287,12 @@ def test_questions_carry_the_solvers_choice(cli):
 def test_failures_are_blamed_on_what_the_player_was_shown():
     strayed = playproof.run("miner", "random", episodes=2, set=cavern(*KEYS, air=240) | {"progress": "timed"})
     assert strayed.counts == {"the harness's failures": 0, "the player's failures": 2}
+    with Store() as store:
+        played = play_by_code(store.find(strayed.run).spec.load_game(), "random", "1", 0)
+    blamed = range(played.decisions[-1].turn + 1)[played.outcome.lost_at]
+    (move,) = [each for each in playproof.decisions(strayed, 0) if each.turn == blamed]
+    shown = {name: option["progress"] for name, option in move.options.items()}
+    assert shown[move.choice] != "nearer" and "nearer" in shown.values()
     blind = playproof.run("miner", "rule", levels="1,2,3,4", episodes=1, drop="progress")
     assert blind.counts["the player's failures"] == 0 < blind.counts["the harness's failures"]
 

@@ -261,7 +261,8 @@ def test_a_picture_among_the_facts_is_on_the_screen_and_in_the_panel(app):
 def test_a_lost_episode_says_why_and_leads_to_the_move(page):
     run = playproof.run("dino", "always:jump", episodes=1, seed=840).run
     wrong = next(each for each in playproof.decisions(run) if each.right and each.choice not in each.right)
-    page.goto(f"/replay/{run}/0?turn=999")
+    page.goto(f"/replay/{run}/0")
+    page.get_by_role("link", name="See how it ended").click()
     expect(page.locator(".losing")).to_contain_text(f"was jump, where {' or '.join(wrong.right)} was right")
     page.get_by_role("button", name="Go to turn").click()
     at_turn(page, wrong.turn)

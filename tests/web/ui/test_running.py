@@ -5,11 +5,12 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 from support.loopback import answer
-from support.web_app import App
+from support.web_app import OWN_GAME, App
 
 import playproof
 
@@ -63,3 +64,12 @@ def test_back_after_the_example_shows_it(page, tmp_path):
         page.go_back()
         expect(page.locator(".listing tbody tr")).to_contain_text("overlap")
         page.goto("about:blank")
+
+
+def test_resume_is_offered_only_in_a_form_that_works(app):
+    Path("changing.py").write_text(OWN_GAME)
+    edited = playproof.run("changing.py", "paid", max_calls=1).run
+    Path("changing.py").write_text(OWN_GAME.replace("-50", "-60"))
+    assert "It cannot be resumed" in app.send(f"/runs/{edited}")[1]
+    by_function = playproof.run("dino", lambda question: question.actions[0], max_calls=1).run
+    assert "playproof.resume(" in app.send(f"/runs/{by_function}")[1]

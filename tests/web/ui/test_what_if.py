@@ -85,6 +85,7 @@ def test_a_second_force_keeps_the_first_and_a_link_past_the_first_end_opens_its_
     page.emulate_media(reduced_motion="reduce")  # so that a branch does not play by itself
     page.goto(f"/replay/{run}/0?turn={fatal}")
     branch_of(page, "jump")
+    expect(page.locator(".second .who")).to_contain_text("then always:run")
     page.keyboard.press("ArrowRight")
     at_turn(page, fatal + 1)
     branch_of(page, "run")

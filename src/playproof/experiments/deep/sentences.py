@@ -136,13 +136,13 @@ def _blame(found: Failures) -> str:
             f": {found.harness:,} where the harness did not show it a better move, "
             f"and {found.player:,} where it passed over one that was shown"
         )
-        excuse = "count against the harness, since the facts did not point to the solver's move"
+        excuse = "are costly only beside the solver, which knows more than the harness showed"
     else:
         said = f": {found.harness:,} that the solver does not win either, and {found.player:,} that it does"
         excuse = "gave up score, but no win"
     if found.excused:
         episodes = "episode" if len(found.excused) == 1 else "episodes"
-        said += f". The costly decisions in {episodes} {listed([str(n) for n in found.excused])} {excuse}"
+        said += f". The decisions listed from {episodes} {listed([str(n) for n in found.excused])} {excuse}"
     return said
 
 

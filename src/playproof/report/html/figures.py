@@ -116,7 +116,9 @@ def differences(title: str, gaps: Mapping[str, tuple[Estimate | None, str]]) -> 
 
 
 def difference(title: str, result: AuditResult | Comparison) -> Rows:
-    gaps: dict[str, tuple[Estimate | None, str]] = {"On these levels": (result.difference, result.verdict)}
+    so_far = result.so_far if isinstance(result, Comparison) else result.status != "finished"
+    verdict = f"{result.verdict} (so far)" if so_far else result.verdict
+    gaps: dict[str, tuple[Estimate | None, str]] = {"On these levels": (result.difference, verdict)}
     if across := result.across_levels:
         gaps["On levels like these"] = (across.difference, f"p = {across.p:.2g}")
     return differences(title, gaps)

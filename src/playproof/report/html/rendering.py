@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from playproof.analysis.stats.scale import figure
 from playproof.core.keys import without_keys
-from playproof.core.text import plain
+from playproof.core.text import counted, plain
 from playproof.report.commands import repeating
 from playproof.report.details import details_of, file_details, money, score_range, sources
 from playproof.report.html import charts, figures, findings, studies
@@ -38,6 +38,7 @@ def environment() -> Environment:
         study_sources=sources,
         file_details=file_details,
         setting=setting,
+        counted=counted,
         score_range=score_range,
         HUMAN=HUMAN,
     )

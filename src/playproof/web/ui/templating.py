@@ -10,7 +10,6 @@ from urllib.parse import quote, urlencode
 import msgspec
 from jinja2 import ChoiceLoader, DictLoader, Environment, PackageLoader
 
-from playproof.core.text import counted
 from playproof.report.html import rendering
 from playproof.web.ui.pictures import encoded
 
@@ -46,7 +45,7 @@ def _environment() -> Environment:
     sections = _source(report, "sections.html") + _source(made, "sections.html")
     assert made.loader
     made.loader = ChoiceLoader([DictLoader({"sections.html": sections}), made.loader, report.loader])
-    made.globals = {**report.globals, "url": url, "link_for": _link_for, "counted": counted}
+    made.globals = {**report.globals, "url": url, "link_for": _link_for}
     made.filters = {**report.filters, "as_json": _as_json, "as_block": _as_block, "base64_png": encoded}
     made.filters["shell_word"] = shlex.quote
     made.auto_reload = False

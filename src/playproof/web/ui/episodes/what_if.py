@@ -16,7 +16,7 @@ from playproof.core.pictures import shown_in
 from playproof.core.question import Answer, Question
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
-from playproof.spec.player import PlayerSpec
+from playproof.spec.player import HUMAN, PlayerSpec
 from playproof.spec.run import RunSpec
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.branch import Branch, Fork
@@ -44,6 +44,17 @@ def question_at(view: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame
     return view.configured, view.decided_in(turn, role).turns[turn].questions[role]
 
 
+def offered_players(view: EpisodeView, game: Game[Any], catalog: Catalog) -> list[str]:
+    """Who can be asked, or play on: the app's players, and the episode's own if that is plain code."""
+    own = view.spec.player
+    return list(dict.fromkeys([*catalog.players(game), *([] if own.config or own == HUMAN else [own.name])]))
+
+
+def _player(view: EpisodeView, game: Game[Any], name: str, catalog: Catalog) -> PlayerSpec:
+    require_known("player", [name], offered_players(view, game, catalog))
+    return catalog.player(name, game) if name in catalog.players(game) else view.spec.player
+
+
 def ask_again(
     view: EpisodeView, change: Change, catalog: Catalog, pool: SharedModelPool
 ) -> tuple[Question, Answer, Receipt]:
@@ -57,10 +68,11 @@ def ask_again(
     question = replace(question, pictures=shown_in([question.facts, question.options], asked.pictures))
     if asked.options and len(question.options) < 2:
         raise BadInput("a choice needs at least two options")
-    player_spec, receipts = (
-        catalog.player(change.player, configured.game, writes=not asked.options),
-        Receipts(),
-    )
+    if asked.options:
+        player_spec = _player(view, configured.game, change.player, catalog)
+    else:
+        player_spec = catalog.player(change.player, configured.game, writes=True)
+    receipts = Receipts()
     player: Player
     if player_spec.config:
         model = pool.answers(player_spec, UsageRecorder(receipts, view.call_limit), "off")
@@ -85,7 +97,7 @@ def branch(view: EpisodeView, change: Change, catalog: Catalog) -> Branch:
     if not view.configured:
         raise BadInput("the game can no longer play this episode")
     game = view.configured.game
-    player = catalog.player(change.player, game)
+    player = _player(view, game, change.player, catalog)
     if not change.role:
         if player.config:  # since a mere link asks for it
             raise BadInput("only plain code plays a whole episode on the spot")

@@ -16,7 +16,7 @@ class Peer(Struct, frozen=True):
 
     ref: str
     player: str
-    name: str
+    name: str  # without the player's, where it begins with that
     differences: list[str]  # in what it faced, each with its own value first
 
 
@@ -34,7 +34,8 @@ def peers_of(store: Store, run: Run, episode: int) -> Peers:
         differences = differences_in_task(other.spec, run.spec)
         if differences and len(found.unlike) == _MOST_UNLIKE:
             continue
-        peer = Peer(other.ref, other.spec.player.name, name_of(store, other), differences)
+        player = other.spec.player.name
+        peer = Peer(other.ref, player, name_of(store, other).removeprefix(f"{player} "), differences)
         (found.unlike if differences else found.alike).append(peer)
         if len(found.alike) == _MOST_ALIKE:
             break

@@ -12,7 +12,8 @@ from playproof.execution import human
 from playproof.execution.replay import chosen_episodes
 from playproof.execution.roles import play_by_code
 from playproof.spec.player import HUMAN
-from playproof.spec.run import RunSpec, differences
+from playproof.spec.run import RunSpec
+from playproof.spec.versions import differences_in_task
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
@@ -100,7 +101,8 @@ def _score(site: Site, store: Store, run: Run, row: EpisodeRow, rivals: bool) ->
     configured = run.spec.load_game()
     game, others = configured.game, run.spec.others
     named = [name for name in game.staging.rivals if name != "rule" or name in game.rules]
-    named = [] if configured.conditions.frames_per_second else named
+    if configured.conditions.frames_per_second or run.spec.picks:  # code would not play the same game
+        named = []
     table: dict[str, Outcome | None] = dict.fromkeys(named)
     for name in named if rivals else ():
         with exclusively(configured):
@@ -120,7 +122,11 @@ def _next_level(catalog: Catalog, spec: RunSpec, levels: Sequence[str]) -> str |
     if not later or not catalog.has(spec):
         return None
     choice = replace(catalog.choice(spec), level=later[0], facts_only=human.sees_facts_only(spec))
-    if differences(replace(catalog.spec(choice), player=HUMAN), replace(spec, levels=[later[0]])):
+    try:
+        onward = catalog.spec(choice)
+    except BadInput:
+        onward = None
+    if not onward or differences_in_task(onward, spec) or onward.prompt != spec.prompt:
         return None  # it came from a run with something that no form can set
     ways = catalog.ways(catalog.game(spec.game), to_play=True)
     fitting = [n for n, way in enumerate(ways) if way.settings.items() <= spec.settings.items()]

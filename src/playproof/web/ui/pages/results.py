@@ -1,6 +1,9 @@
 """The pages of results: the list, one result with the report's charts, and two compared."""
 
+import shlex
+from collections.abc import Mapping
 from itertools import islice
+from typing import Any
 
 from aiohttp import web
 from msgspec import Struct
@@ -42,6 +45,10 @@ class Episodes(Struct, frozen=True):
     def rows(self) -> int:
         return sum(map(len, self.levels.values()))
 
+    @property
+    def has_wins(self) -> bool:
+        return any(row.won for rows in self.levels.values() for row in rows)
+
 
 @routes.get("/")
 @blocking
@@ -74,6 +81,8 @@ def result(request: web.Request, site: Site) -> web.Response:
         else:
             episodes = {"": _episodes(store, values["run"], found.scale)}
             values["peers"] = peers_of(store, values["run"], 0)
+        if found.stopped:
+            values["to_go_on"] = _to_go_on(store, values)
     return site.page(template, 200, example=episodes, figures=LinkedFigures(), **values)
 
 
@@ -105,6 +114,20 @@ def example(request: web.Request, site: Site) -> web.Response:
         played = api.audit(named, "overlap", set=site.catalog.settings(game, {}), episodes=20)
     assert isinstance(played, AuditResult)
     return json({"url": url("runs", played.run)})
+
+
+def _to_go_on(store: Store, values: Mapping[str, Any]) -> tuple[str, str]:
+    """How to finish the stopped result on a page: a sentence, and the command if one would work."""
+    runs: list[Run] = list(values["runs"].values()) if "runs" in values else [values["run"]]
+    name = owner.called if (owner := values.get("owner")) else values["name"]
+    try:
+        for run in runs:
+            (store.parent(run) or run).spec.load_game()
+    except BadInput as error:
+        return f"It cannot be resumed as things stand: {error}.", ""
+    if any(model.name.startswith("function:") for run in runs for model in run.spec.models()):
+        return "To go on with it, in Python:", f"playproof.resume({name!r}, player=...)"
+    return "To go on with it:", f"playproof resume {shlex.quote(name)}"
 
 
 def _episodes(store: Store, run: Run, scale: Scale, runs_on_the_page: int = 1) -> Episodes:

@@ -178,7 +178,8 @@ async def change_decision(request: web.Request) -> web.Response:
             question, answer, receipt = what_if.ask_again(view, change, site.catalog, site.pool)
             asked = {"question": question, "answer": answer, "receipt": receipt, "player": change.player}
             return {"html": render("asked_again.html", **values, **asked)}
-        players, writers = site.catalog.players(configured.game), site.catalog.writers(configured.game)
+        players = what_if.offered_players(view, configured.game, site.catalog)
+        writers = site.catalog.writers(configured.game)
         saves = what_if.sends_prompt(configured, change.role)
         editor = {"question": question, "players": players, "writers": writers, "saves": saves}
         return {"html": render("editor.html", **values, **editor)}

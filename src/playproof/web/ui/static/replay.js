@@ -5,7 +5,8 @@ import { Viewer } from "./viewer.js";
 const viewer = new Viewer();
 const episode = { run: $("#episode").dataset.run, episode: Number($("#episode").dataset.episode) };
 const [query, picker] = [new URLSearchParams(location.search), $("#beside")];
-const linked = Number.parseInt(query.get("turn")) || 0; // which may be past the end of the first player's episode
+// It may be past the end of the first player's episode.
+const linked = query.get("turn") === "end" ? Infinity : Number.parseInt(query.get("turn")) || 0;
 
 async function setBeside(who, turn) {
   let view = null;

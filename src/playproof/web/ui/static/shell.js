@@ -37,9 +37,11 @@ addEventListener("click", (event) => {
     for (const field of $$("#setup :is([name=level], [name=seed])")) address.searchParams.set(field.name, field.value);
     tab.href = address;
   }
-  // After a mouse click, Space belongs to the game again and not to the button.
-  if (event.detail && !event.target.closest("dialog")) event.target.closest("button, summary")?.blur();
 });
+
+// After a mouse click, Space belongs to the game again. This comes first, or a dialog would hand the focus back.
+const letGo = (event) => event.detail && !event.target.closest("dialog") && event.target.closest("button, summary")?.blur();
+addEventListener("click", letGo, true);
 
 // A page that the browser kept for Back shows an old store, and its episodes have been closed.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
