@@ -135,15 +135,21 @@ def sources(study: StudyResult) -> list[Provenance]:
     return list(dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance))
 
 
-def score_range(result: RunResult | AuditResult | StudyResult) -> str:
-    """The range of a result's scores, in a sentence."""
+def small_print(result: RunResult | AuditResult | StudyResult) -> str:
+    """The range of a result's scores, and how players are compared, in a few sentences."""
     parts = [arm.result for arm in result.arms.values()] if isinstance(result, StudyResult) else [result]
     ranges = {(part.scale.low, part.scale.high) if part.scale.stated else None for part in parts}
     if len(ranges) > 1:
-        return "The arms' scores are on different scales."
-    if stated := ranges.pop():
-        return f"Scores run from {stated[0]:.9g} to {stated[1]:.9g}."
-    return "The game states no range for its scores."
+        said = ["The arms' scores are on different scales."]
+    elif stated := ranges.pop():
+        said = [f"Scores run from {stated[0]:.9g} to {stated[1]:.9g}."]
+    else:
+        said = ["The game states no range for its scores."]
+    if all(part.scale.paired for part in parts):
+        said.append("Players are compared on the same levels and seeds.")
+    if isinstance(result, AuditResult) and not result.fixed:
+        said.append("An audit's intervals allow for its stopping early.")
+    return " ".join(said)
 
 
 def money(amount: float | None, unknown: str = "an unknown sum") -> str:

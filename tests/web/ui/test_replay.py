@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.loopback import answer
+from support.programs import program, starts
 from support.web_app import NASTY, OWN_GAME, at_turn, picture
 
 import playproof
@@ -276,3 +277,18 @@ def test_grids_among_the_facts_keep_their_columns(page):
     )
     page.goto(f"/replay/{playproof.run('grids.py', 'random', episodes=1).run}/0")
     expect(page.locator("dl.facts pre")).to_have_text(["#.i\nWWW", "#..#\n#.", "x .\n. o"])
+
+
+def test_a_programs_episode_is_shown_and_asked_again_but_never_started(page):
+    run = playproof.run(program(), "random", episodes=1).run
+    started = starts()
+    page.goto(f"/replay/{run}/0?turn=2")
+    expect(page.locator(".decision .facts").first).to_contain_text("prize")
+    page.get_by_role("button", name="What if").click()
+    page.get_by_role("button", name="Ask again").click()
+    expect(page.locator(".said")).to_contain_text("random chooses")
+    expect(page.locator("[data-do=force]")).to_have_count(0)
+    page.keyboard.press("Escape")
+    page.keyboard.press("End")
+    expect(page.locator(".ending")).to_contain_text("after 4 turns")
+    assert starts() == started

@@ -41,13 +41,17 @@ def around_zero(estimates: Iterable[Estimate | None]) -> Axis:
     return Axis(-reach, reach, f"+.{max(2, 1 - floor(log10(reach)))}f")
 
 
-def along(scale: Scale) -> Axis:
-    """An axis for scores: their stated range, or else round numbers that take them all in."""
+def along(scale: Scale, rows: Iterable["Row"]) -> Axis:
+    """An axis for the scores in `rows`: their stated range, or else round numbers that take them all in."""
     form = f".{scale.places}f"
     if scale.stated:
         return Axis(scale.low, scale.high, form)
-    step = _round_up(scale.width / 4)
-    first, last = floor(scale.origin / step), ceil((scale.origin + scale.width) / step)
+    ends = [scale.origin, scale.origin + scale.width]
+    for mark in (mark for row in rows for mark in row.marks):
+        ends += mark.interval or ()
+        ends += [] if mark.start is None else [mark.start, mark.start + mark.value]
+    step = _round_up((max(ends) - min(ends)) / 4)
+    first, last = floor(min(ends) / step), ceil(max(ends) / step)
     return Axis(first * step, last * step, form, last - first)
 
 

@@ -42,7 +42,7 @@ def ladder(audit: AuditResult) -> Rows:
         )
         for name, rung in reversed(audit.ladder.items())
     ]
-    return Rows("Mean score, with its 95% interval", rows, along(audit.scale), filled=True)
+    return Rows("Mean score, with its 95% interval", rows, along(audit.scale, rows), filled=True)
 
 
 def levels(results: Mapping[str, RunResult], notes: Mapping[str, str] | None = None) -> Rows:
@@ -60,7 +60,7 @@ def levels(results: Mapping[str, RunResult], notes: Mapping[str, str] | None = N
         )
 
     rows = [row(level) for level in next(iter(results.values())).levels]
-    axis = along(joint(each.scale for each in results.values()))
+    axis = along(joint(each.scale for each in results.values()), rows)
     return Rows("Score on each level, with its 95% interval", rows, axis, _legend(looks))
 
 

@@ -44,7 +44,7 @@ def score_sources(shares: Shares, baseline: str, scale: Scale) -> Rows:
     for label, note, step, look in steps:
         rows.append(Row(label, [Mark(step, look=look, start=height)], note, strong=look == "main"))
         height += step
-    return Rows("Each step in score starts where the last one ended", rows, along(scale))
+    return Rows("Each step in score starts where the last one ended", rows, along(scale, rows))
 
 
 def ablations(deep: Deep, player: str) -> Rows:
@@ -97,7 +97,7 @@ def gates(deep: Deep, own: RunResult) -> Rows:
 
     rows = [Row("No gate", marks(own.score and own.score.mean)), *map(row, deep.gates)]
     legend: dict[Look, str] = {"main": "by confidence", "rival": "the control: as many, at random"}
-    return Rows(f"Score when decisions are handed to {deep.rule}", rows, along(deep.scale), legend)
+    return Rows(f"Score when decisions are handed to {deep.rule}", rows, along(deep.scale, rows), legend)
 
 
 def steadiness(found: Steadiness) -> Rows:

@@ -10,7 +10,7 @@ from playproof.analysis.stats.scale import figure
 from playproof.core.keys import without_keys
 from playproof.core.text import counted, plain
 from playproof.report.commands import repeating
-from playproof.report.details import details_of, file_details, money, score_range, sources
+from playproof.report.details import details_of, file_details, money, small_print, sources
 from playproof.report.html import charts, figures, findings, studies
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
@@ -39,7 +39,7 @@ def environment() -> Environment:
         file_details=file_details,
         setting=setting,
         counted=counted,
-        score_range=score_range,
+        small_print=small_print,
         HUMAN=HUMAN,
     )
     made.filters.update(

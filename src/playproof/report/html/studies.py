@@ -16,7 +16,7 @@ def arms(study: StudyResult) -> list[Rows]:
         rows = [_scored(name, arm) for name, arm in members.items()]
         legend: dict[Look, str] = {"main": "measured here", "rival": "published, and not measured here"}
         published = any(figure.score is not None for arm in members.values() for figure in arm.published)
-        axis = along(joint(arm.result.scale for arm in members.values()))
+        axis = along(joint(arm.result.scale for arm in members.values()), rows)
         charts.append(Rows(f"{heading}score, with its 95% interval", rows, axis, legend if published else {}))
         for measure in dict.fromkeys(measure for arm in members.values() for measure in arm.measures):
             rows = [

@@ -4,12 +4,13 @@ from itertools import groupby
 
 from playproof.core.errors import BadInput
 from playproof.core.game import Outcome
+from playproof.core.program import NO_MODEL
 from playproof.execution.replay import chosen_episodes, rebuild
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.deep.parts import Costly
 from playproof.experiments.stored import name_of
 from playproof.storage.calls import stored_questions
-from playproof.storage.records import EpisodeRow, Run
+from playproof.storage.records import UNUSABLE, EpisodeRow, Run
 from playproof.storage.store import Store
 from playproof.web.ui.episodes.view import EpisodeView, PlayedTurn
 from playproof.web.ui.exclusive import exclusively
@@ -22,6 +23,12 @@ def stored_episode(ref: str, episode: int) -> EpisodeView:
         rebuilt = _rebuilt(run, row)
         view = rebuilt if isinstance(rebuilt, EpisodeView) else _from_the_record(store, run, row, rebuilt)
         view.ref, view.run_name = run.ref, name_of(store, run)
+        if not view.outcome and row.end != UNUSABLE:
+            view.remark = f"It was not scored: {row.end}. {view.remark}".strip()
+        if run.spec.player.name == NO_MODEL:
+            view.remark = (
+                "Every request was refused, so the program made its own choices, which are not seen."
+            )
         view.costly = {(each.turn, each.role): each for each in _costliest(run) if each.episode == row.number}
         site = f"{view.level}/{view.seed}/"
         query = "SELECT site, request, input_tokens, cost FROM calls WHERE run = ? AND instr(site, ?) = 1"

@@ -159,7 +159,8 @@ class EpisodeView:
         for number, (ours, theirs) in enumerate(zip(self.turns, other.turns, strict=False)):
             if _choices(ours) != _choices(theirs):
                 return number
-        return None
+        shorter, longer = sorted((self, other), key=lambda view: len(view.turns))
+        return len(shorter.turns) if shorter.outcome and len(shorter.turns) < len(longer.turns) else None
 
     def stop(self, why: str) -> None:
         """Play no further. What has been played can still be seen."""

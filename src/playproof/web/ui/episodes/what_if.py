@@ -46,8 +46,10 @@ def question_at(view: EpisodeView, turn: int, role: str) -> tuple[ConfiguredGame
 
 def offered_players(view: EpisodeView, game: Game[Any], catalog: Catalog) -> list[str]:
     """Who can be asked, or play on: the app's players, and the episode's own if that is plain code."""
-    own = view.spec.player
-    return list(dict.fromkeys([*catalog.players(game), *([] if own.config or own == HUMAN else [own.name])]))
+    own, names = view.spec.player, catalog.players(game)
+    if view.spec.program:  # whose rules are its user's files, or need it to be started
+        return [name for name in names if not name.startswith("rule")]
+    return names if own.config or own == HUMAN or own.name in names else [*names, own.name]
 
 
 def _player(view: EpisodeView, game: Game[Any], name: str, catalog: Catalog) -> PlayerSpec:
@@ -96,6 +98,8 @@ def branch(view: EpisodeView, change: Change, catalog: Catalog) -> Branch:
     """A new episode that is `view` up to a decision, and another player's from there (or throughout)."""
     if not view.configured:
         raise BadInput("the game can no longer play this episode")
+    if view.spec.program:
+        raise BadInput("the web app starts no program, so it cannot play on from a change")
     game = view.configured.game
     player = _player(view, game, change.player, catalog)
     if not change.role:

@@ -103,6 +103,8 @@ async def open_stored(request: web.Request) -> web.Response:
         view = stored_episode(other.ref, _counterpart(run, wanted.episode, other))
         if unlike := differences_in_task(other.spec, run.spec):
             view.remark = f"Not like with like: it differs in {'; '.join(unlike)}. {view.remark}".strip()
+        if run.spec.program and not run.spec.program.seeded:
+            view.remark = f"The seed does not fix this program, so it met another game. {view.remark}".strip()
         return view
 
     return await _opened(request, make)

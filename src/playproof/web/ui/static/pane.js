@@ -91,9 +91,11 @@ export class Pane {
   }
 
   #label() {
-    this.#name.textContent = this.view.run ? `${this.view.label} (${this.view.run})` : this.view.label;
-    $(".who", this.screen.element).textContent = this.view.label;
-    $(".which", this.screen.element).textContent = this.view.run;
+    const { label } = this.view;
+    const run = this.view.run.startsWith(`${label} `) ? this.view.run.slice(label.length + 1) : this.view.run;
+    this.#name.textContent = run ? `${label} (${run})` : label;
+    $(".who", this.screen.element).textContent = label;
+    $(".which", this.screen.element).textContent = run;
     $(".remark", this.screen.element).textContent = this.view.remark;
   }
 }

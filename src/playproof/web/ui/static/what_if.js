@@ -11,7 +11,7 @@ export async function whatIf(viewer, pane, role) {
   const form = $("form", dialog);
   // What was not edited stays exactly as it was asked, even where showing it changed a character.
   const edited = (name) => (form[name] && form[name].value !== form[name].defaultValue ? form[name].value : null);
-  const change = () => ({ ...place, instructions: edited("instructions"), player: form.player.value });
+  const change = () => ({ ...place, instructions: edited("instructions"), player: form.player?.value });
   const fields = $$("textarea", form);
   const key = (field) => JSON.stringify([field.name, field.name === "instructions" || place, field.defaultValue]);
 
