@@ -21,6 +21,7 @@ class EpisodeRecord:
     """One stored episode."""
 
     run: str
+    name: str | None  # of the run
     arm: str | None  # its name in a study, or on an audit's ladder
     player: str
     episode: int
@@ -41,6 +42,7 @@ class ScoreRecord:
     """The score of a run, of an audit's rung or of a study's arm, with its 95% interval."""
 
     run: str
+    name: str | None  # of the run
     arm: str | None
     game: str
     player: str
@@ -106,6 +108,7 @@ def episode_rows(run: RunLike, episode: int | None, rungs: bool) -> Iterator[Epi
                 level, seed = found.spec.place(row.number)
                 yield EpisodeRecord(
                     run=found.ref,
+                    name=found.name,
                     arm=arm,
                     player=found.spec.player.name,
                     episode=row.number,
@@ -163,6 +166,7 @@ def _score_row(arm: str | None, result: RunResult) -> ScoreRecord:
     mean, low, high = _numbers(result.score)
     return ScoreRecord(
         run=result.run,
+        name=result.name,
         arm=arm,
         game=result.game,
         player=result.player,

@@ -132,7 +132,9 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def sources(study: StudyResult) -> list[Provenance]:
     """The models that played in a study, each once."""
-    return list(dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance))
+    found = dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance)
+    answered = {source.player for source in found if source.version}
+    return [source for source in found if source.version or source.player not in answered]
 
 
 def small_print(result: RunResult | AuditResult | StudyResult) -> str:

@@ -250,7 +250,7 @@ def test_self_learning_shows_its_attempts_as_they_happen(page):
     page.keyboard.press("Enter")
     expect(page.locator(".caption")).to_have_text("Attempt 1 of 30")
     opening = picture(page)
-    past_turn(page, 2)
+    past_turn(page, int(page.locator("#viewer").get_attribute("data-turn")) + 2)
     assert picture(page) != opening
 
     page.goto("/live/platformer?way=1&player=random")
