@@ -98,8 +98,6 @@ def branch(view: EpisodeView, change: Change, catalog: Catalog) -> Branch:
     """A new episode that is `view` up to a decision, and another player's from there (or throughout)."""
     if not view.configured:
         raise BadInput("the game can no longer play this episode")
-    if view.spec.program:
-        raise BadInput("the web app starts no program, so it cannot play on from a change")
     game = view.configured.game
     player = _player(view, game, change.player, catalog)
     if not change.role:
