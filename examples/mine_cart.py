@@ -15,7 +15,7 @@ WORTH = {"gold": 3, "coal": 1, "nothing": 0, "rockfall": -2}
 
 def ask(state, ahead):
     tracks = {track: {"ahead": what} for track, what in ahead.items()}
-    question = {"type": "choice", "instructions": "Take gold. Avoid a rockfall.", "criteria": tracks}
+    question = {"type": "choice", "instructions": "Take the track with gold.", "criteria": tracks}
     body = {"model": "jev-latest", "state": state, "questions": {"track": question}}
     headers = {
         "Authorization": f"Bearer {os.environ['TYPESAFE_API_KEY']}",

@@ -126,3 +126,17 @@ def test_a_study_surveys_its_program_once():
     result = playproof.study("study.toml", knows)
     assert [arm.result.score.mean for arm in result.arms.values()] == [4, 4]
     assert Path("starts").read_text().split().count("2") <= 3  # two in the survey, one for the estimate
+
+
+def test_a_fallback_that_fails_on_some_seeds_stays_on_the_ladder():
+    game = program(f"STATUSES = [400] * (seed != 21){WITH_A_FALLBACK}")
+    result = playproof.audit(game, "random", seed=20, episodes=3, set=WEAK_RULE, workers=1)
+    assert (result.status, result.ladder["no-model"].finished) == ("stopped", 2)
+
+
+def test_a_stored_baseline_with_another_command_is_compared_but_not_started():
+    old = playproof.run(program(f"open('old', 'a').write('x'){DOORS}", name="old.py"), "random", episodes=2)
+    before = Path("old").read_text()
+    result = playproof.audit(program(), knows, against=old, episodes=4, set=WEAK_RULE)
+    assert result.episodes == 2 and "The game differs" in result.summary
+    assert Path("old").read_text() == before

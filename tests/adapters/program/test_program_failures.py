@@ -125,6 +125,17 @@ def test_an_episode_that_the_fallback_played_is_never_the_players(trouble, end, 
     assert result.unusable is None and any(end in note for note in result.notes)
 
 
+def test_a_time_out_that_crowding_caused_is_played_again_alone(server, priced):
+    async def one_at_a_time(seen):
+        await asyncio.sleep(3 if server.in_flight > 1 else 0.2)
+        return answer(seen)
+
+    server.behave = one_at_a_time
+    game = program("for n in range(2): ask({'n': n, 'seed': seed}, timeout=2)\nfinish(1)")
+    result = playproof.run(game, priced, episodes=5, workers=4, concurrency=4)
+    assert server.most_in_flight > 1 and result.status == "finished"
+
+
 def test_a_crash_in_a_later_episode_keeps_the_earlier_ones():
     game = program(f"assert seed != 23, 'bad seed'\n{DOORS}")
     with pytest.raises(BadInput, match=r"(?s)seed 23.*are kept.*bad seed"):
