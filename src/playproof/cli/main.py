@@ -12,7 +12,7 @@ from playproof.cli import asking, playing, reading, serving, streams
 from playproof.cli.options import Command, with_flags
 from playproof.cli.parameters import command_for
 from playproof.core import watchdog
-from playproof.core.errors import BadInput, ChecksFailed, Stop
+from playproof.core.errors import BadInput, ChecksFailed, ProgramFault, Stop
 
 _COMMANDS: dict[str, Command] = {
     command.__name__: command for module in (playing, reading, asking, serving) for command in module.COMMANDS
@@ -72,5 +72,7 @@ def _run() -> None:
     except (BadInput, Stop) as error:
         from playproof.cli.output import message
 
-        message(f"playproof: {error}")
+        said = f"playproof: {error}"
+        for line in said.splitlines() if isinstance(error, ProgramFault) else [said]:
+            message(line)
         sys.exit(1 if isinstance(error, ChecksFailed) else 2 if isinstance(error, BadInput) else 3)

@@ -15,6 +15,10 @@ class GameFault(BadInput):
     """A user's game raised an error, or broke a rule that results rest on."""
 
 
+class ProgramFault(GameFault):
+    """A user's program failed. Unlike the others, its message goes on with the program's last lines."""
+
+
 class Stalled(GameFault):
     """A user's game blocked, or spun, for longer than it is allowed."""
 

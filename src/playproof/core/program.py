@@ -7,7 +7,7 @@ from threading import Event
 
 from msgspec import Struct
 
-from playproof.core.errors import BadInput, GameFault
+from playproof.core.errors import BadInput, ProgramFault
 
 PREFIX = "program:"
 NO_MODEL = "no-model"  # the player that refuses every request
@@ -63,7 +63,7 @@ class Program(Struct, frozen=True, kw_only=True):
         return self.seeded and not self.concurrent
 
 
-class Unscored(GameFault):
+class Unscored(ProgramFault):
     """An episode of a program whose score would not be the player's. `end` is one of UNSCORED_ENDS."""
 
     def __init__(self, end: str, message: str) -> None:

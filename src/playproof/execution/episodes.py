@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from playproof.core.episode import ConfiguredGame, Playthrough
-from playproof.core.errors import GameFault
+from playproof.core.errors import GameFault, ProgramFault
 from playproof.core.game import NO_TEXT, Setup
 from playproof.core.program import NO_MODEL, Unscored
 from playproof.execution.model_pool import ModelPool
@@ -18,6 +18,8 @@ from playproof.models.client.cache import CachedModel
 from playproof.models.client.call_log import CallLog
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow, episode_row
+
+_KEPT = "Finished episodes and paid answers are kept"
 
 
 class EpisodePlayer:
@@ -56,10 +58,10 @@ class EpisodePlayer:
             played = await self._play(setup, number)
         except Unscored:
             raise
+        except ProgramFault as fault:
+            raise ProgramFault(str(fault).replace("\n", f". {_KEPT}\n", 1)) from None
         except GameFault as fault:
-            first, line_break, rest = str(fault).partition("\n")
-            kept = "Finished episodes and paid answers are kept"
-            raise GameFault(f"{first}. {kept}{line_break}{rest}") from fault.__cause__
+            raise GameFault(f"{fault}. {_KEPT}") from fault.__cause__
         if played.outcome and played.outcome.end == NO_TEXT and not spec.scores:
             raise GameFault(
                 f"{spec.game} fails on the empty text of {spec.player.name}, which cannot write: "

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from playproof import games
 from playproof.core.episode import Player, Unusable
-from playproof.core.errors import GameFault, Stop
+from playproof.core.errors import ProgramFault, Stop
 from playproof.core.game import Turn
 from playproof.core.machine import cores
 from playproof.core.program import NO_FALLBACK, REFUSED, Unscored
@@ -79,14 +79,16 @@ class RunExecutor:
         """Store that a program's episode has no score. Raises an error if that keeps happening."""
         self._add([unscored_row(number, failure.end)])
         self._unscored += 1
+        why, *last_lines = str(failure).splitlines()
         if failure.end == NO_FALLBACK and not self._has_fallen_back():
             if self._unscored >= _TRIES_WITH_NO_MODEL or all(self.store.played(self.run)):
-                raise GameFault(f"with every request refused, {failure}")
+                raise ProgramFault(f"with every request refused, {failure}")
         elif self._unscored >= _MOST_UNSCORED:
-            raise NothingUsable(f"{_MOST_UNSCORED} episodes in a row had no score. In the last, {failure}")
+            raise NothingUsable(f"{_MOST_UNSCORED} episodes in a row had no score. In the last, {why}")
         elif failure.end not in self._reported:
             self._reported.add(failure.end)
-            log.warning("An episode of %s is not scored, since %s", self.label, failure)
+            for line in (f"An episode of {self.label} is not scored, since {why}.", *last_lines):
+                log.warning("%s", line)
 
     def _has_fallen_back(self) -> bool:
         return any(row.tally.counts.get(REFUSED) for row in self.store.episodes(self.run, decisions=False))

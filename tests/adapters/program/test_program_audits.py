@@ -11,6 +11,7 @@ from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes import what_if
 from playproof.web.ui.episodes.stored import stored_episode
+from playproof.web.ui.exclusive import prepared
 
 WITH_A_FALLBACK = """
 score = 0
@@ -20,7 +21,7 @@ for turn in range(8):
         score += ask({"prize": prize, "turn": turn})["choice"] == prize
     except OSError as error:
         assert error.args[0] in STATUSES
-        score += 1
+        score += 2
 finish(score)
 """
 WEAK_RULE = {"rule": "rule.py:rule"}
@@ -31,12 +32,9 @@ def rule_file():
     Path("rule.py").write_text("open('starts', 'a').write('rule ')\ndef rule(question): return None")
 
 
-@pytest.mark.parametrize("statuses", [(400, 503), (503,)])
-def test_better_must_hold_against_the_programs_own_fallback(statuses):
-    result = playproof.audit(
-        program(f"STATUSES = {statuses}{WITH_A_FALLBACK}"), knows, episodes=3, set=WEAK_RULE
-    )
-    assert result.ladder["no-model"].score.mean == result.ladder[result.player].score.mean == 8
+def test_better_must_hold_against_a_fallback_that_only_an_outage_brings_out():
+    result = playproof.audit(program(f"STATUSES = [503]{WITH_A_FALLBACK}"), knows, episodes=3, set=WEAK_RULE)
+    assert (result.ladder["no-model"].score.mean, result.ladder[result.player].score.mean) == (16, 8)
     assert (result.baseline, result.status) == ("no-model", "finished") and result.verdict != "better"
 
 
@@ -61,9 +59,13 @@ def test_a_program_with_no_fallback_has_no_such_rung_and_looking_never_starts_it
 
 def test_the_web_app_searches_for_no_rule_and_plays_no_branch():
     view = stored_episode(playproof.run(program(), "random", episodes=1).run, 0)
-    before, catalog, change = starts(), Catalog(["dino"], [], {}), what_if.Change(role="door", player="rule")
+    before, catalog, change = (
+        starts(),
+        Catalog(["dino"], [], {}),
+        what_if.Change(role="door", player="random"),
+    )
     with pytest.raises(BadInput, match="never does"):
-        what_if.ask_again(view, change, catalog, None)
+        prepared(view.spec, wants_rule=True)
     with pytest.raises(BadInput, match="never does"):
         what_if.branch(view, change, catalog)
     with pytest.raises(BadInput, match="starts no program"):

@@ -143,6 +143,11 @@ def test_a_crash_in_a_later_episode_keeps_the_earlier_ones():
     assert playproof.show("last").finished == 3
 
 
+def test_the_command_prints_the_last_lines_as_lines(cli):
+    said = cli("run", program("ask({}); sys.exit('one\\ntwo')"), "--player", "random", status=2).stderr
+    assert said.endswith("standard error:\n  one\n  two\n")
+
+
 def test_no_process_outlives_its_episode():
     playproof.run(program(CHILDREN + DOORS), "random", episodes=2)
     wait_until(all_gone)

@@ -10,7 +10,7 @@ from playproof.adapters.program.endpoint import ENDLESS, FAULT, Endpoint, Launch
 from playproof.adapters.program.environment import environment
 from playproof.adapters.program.settings import AS_WRITTEN, Settings
 from playproof.adapters.program.sources import code_digest, how_to_redirect, words_of
-from playproof.core.errors import BadInput, ChecksFailed, GameFault
+from playproof.core.errors import BadInput, ChecksFailed, ProgramFault
 from playproof.core.game import Episode, Origin, Outcome, Setup, Turn
 from playproof.core.program import (
     BAD_REQUEST,
@@ -79,7 +79,7 @@ def launch_for(origin: Origin, setup: Setup[Settings]) -> Launch:
 
 
 def outcome_of(endpoint: Endpoint, program: Program, setup: Setup[Settings]) -> Outcome:
-    """How the episode at a finished `endpoint` ended. Raises GameFault, or Unscored, if it has no score."""
+    """How the episode at a finished `endpoint` ended. Raises ProgramFault if it has no score."""
     kind, what = endpoint.problem or (FAULT, "")
     level = f"level {setup.level}, " if len(program.levels) > 1 else ""
     subject, status = f"the program ({level}seed {setup.seed})", endpoint.process.status
@@ -103,16 +103,16 @@ def outcome_of(endpoint: Endpoint, program: Program, setup: Setup[Settings]) -> 
             return Outcome(score, score == setup.settings.best, state=endpoint, counts=counts)
 
     message = f"{subject} {what}"
+    if setup.refused and kind == ENDLESS and len(endpoint.different) != 1:
+        raise ChecksFailed(f"with no model, {message}")  # it may be the best player, and cannot be left out
     if kind == BAD_REQUEST and "lists no choices" in what:
         message += _OWN_CALLS
     elif not (endpoint.requests or program.roles) and kind != BAD_REQUEST:
         message += how_to_redirect(program.folder, program.files)
     message += endpoint.process.output.last_lines()
-    if setup.refused and kind == ENDLESS and len(endpoint.different) != 1:
-        raise ChecksFailed(f"with no model, {message}")  # it may be the best player, and cannot be left out
     if setup.refused:
         raise Unscored(NO_FALLBACK, message)
-    raise GameFault(message) if kind in (FAULT, ENDLESS) else Unscored(kind, message)
+    raise ProgramFault(message) if kind in (FAULT, ENDLESS) else Unscored(kind, message)
 
 
 def _edited(setup: Setup[Settings], question: Question) -> Question:

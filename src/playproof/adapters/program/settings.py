@@ -19,18 +19,18 @@ class Settings(Struct, frozen=True):
         str | None,
         Meta(
             description="A regular expression whose first group, in its last match, is the score. "
-            "Without one, it is `score` in the last JSON line of the output."
+            "Without one, it is `score` in the last JSON line of the output"
         ),
     ] = None
     env: Annotated[
         str | dict[str, Any] | None,
-        Meta(description="More variables, as JSON. With null, a variable stays as you have it."),
+        Meta(description="More variables, as JSON. With null, a variable stays as you have it"),
     ] = None
-    rule: Annotated[str | None, Meta(description="Your own baseline, as FILE.py:FUNCTION.")] = None
-    worst: Annotated[float | None, Meta(description="The lowest score that there can be.")] = None
-    best: Annotated[float | None, Meta(description="The highest score that there can be.")] = None
+    rule: Annotated[str | None, Meta(description="Your own baseline, as FILE.py:FUNCTION")] = None
+    worst: Annotated[float | None, Meta(description="The lowest score that there can be")] = None
+    best: Annotated[float | None, Meta(description="The highest score that there can be")] = None
     waits: Annotated[
-        bool, Meta(description="False for a game that plays on while a request is unanswered.")
+        bool, Meta(description="False for a game that plays on while a request is unanswered")
     ] = True
 
     def __post_init__(self) -> None:

@@ -19,7 +19,7 @@ from playproof.adapters.program.rule import rule_digest
 from playproof.adapters.program.settings import Settings
 from playproof.adapters.program.sources import code_digest, source_files, words_of
 from playproof.core.episode import ConfiguredGame, at_once
-from playproof.core.errors import BadInput, GameFault
+from playproof.core.errors import BadInput, ProgramFault
 from playproof.core.game import Origin, Turn
 from playproof.core.keys import without_keys
 from playproof.core.program import ANY_ROLE, NO_REQUEST, PREFIX, Program, Unscored, running_programs
@@ -27,7 +27,7 @@ from playproof.core.question import Answer, BareState, Question
 
 log = logging.getLogger(__name__)
 
-_LEAST_SEEDS, _MOST_SEEDS, _SECONDS = 2, 4, 1.5  # each is played twice, and more are while that is quick
+_LEAST_SEEDS, _MOST_SEEDS, _SECONDS = 2, 3, 1.5  # each is played twice, and more are while that is quick
 _MOST_ROLES, _MOST_FACTS = 200, 100
 _HELD = 0.05  # seconds for which one answer is held back, to see whether another request comes meanwhile
 _REFUSALS = 6
@@ -65,7 +65,7 @@ class _Trial:
 def survey(address: str, settings: Settings, levels: Sequence[str] | None) -> Origin:
     """Run the program at `address`, in the working folder, with these `settings` and on these `levels`.
 
-    Raises GameFault if it fails, or if its first episode makes no request.
+    Raises ProgramFault if it fails, or if its first episode makes no request.
     """
     origin = _before_running(address, settings, levels)
     assert origin.program
@@ -122,12 +122,12 @@ def _pairs(configured: ConfiguredGame, program: Program) -> list[tuple[_Trial, _
             played.append(_trial(configured, level, seed, 0))
         except Unscored as failure:
             if played and failure.end == NO_REQUEST and not pairs:
-                raise GameFault(
+                raise ProgramFault(
                     f"the program made no request when given seed {seed} again. If it skips what is in "
                     "a file of results, pass {out} as that file, which is a fresh path for each episode"
                 ) from None
             if not pairs:
-                raise GameFault(str(failure)) from None
+                raise ProgramFault(str(failure)) from None
         else:
             pairs.append((played[0], played[1]))
     return pairs
