@@ -345,7 +345,9 @@ def lostprop_lines(question):
     def words(text):
         return {word.strip(string.punctuation) for word in text.lower().split()}
 
-    return max(question.options, key=lambda tag: len(words(question.facts) & words(question.options[tag])))
+    return max(
+        question.options, key=lambda tag: len(words(question.facts["state"]) & words(question.options[tag]))
+    )
 
 
 MENU = (

@@ -21,3 +21,18 @@ def test_a_slow_game_is_played_once(server, deep):
     assert len(begun) == 1
     assert estimate.calls > 40 if deep else estimate.calls == 40
     assert server.seen == [] and not Path(".playproof").exists()
+
+
+@pytest.mark.parametrize("solver", [None, lambda safe: safe])
+def test_a_game_with_no_rule_is_sampled_by_its_solver_or_the_estimate_says_what_it_rests_on(server, solver):
+    def survive(choose, rng):
+        for step in range(50):
+            safe = rng.choice("abcd")
+            if choose({"safe": safe}, list("abcd"), state=safe) != safe:
+                return step
+        return 50
+
+    estimate = playproof.audit(
+        playproof.game(survive, solver=solver), server.player, episodes=2, dry_run=True
+    )
+    assert estimate.calls == 100 if solver else "as long as random play's" in str(estimate)

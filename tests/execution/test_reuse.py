@@ -136,9 +136,14 @@ CHANGES = {
     "data": ("(HERE / 'n.txt').read_text()", "", lambda value: Path("n.txt").write_text(str(value))),
     "folder": ("len(os.listdir(HERE / 'bonuses'))", "", write_in_folder),
     "library": ("tariffs.BONUS", "import tariffs", write_library),
-    "variable": ("os.environ['BONUS']", "", lambda value: os.environ.update(BONUS=str(value))),
+    "variable": ("os.getenv('bonus'.upper())", "", lambda value: os.environ.update(BONUS=str(value))),
     "database": (
         "sqlite3.connect('bonus.db').execute('PRAGMA user_version').fetchone()[0]",
+        "",
+        set_in_sqlite,
+    ),
+    "database by URI": (
+        "sqlite3.connect('file:bonus.db?mode=ro', uri=True).execute('PRAGMA user_version').fetchone()[0]",
         "",
         set_in_sqlite,
     ),
@@ -167,3 +172,36 @@ def test_a_game_that_was_passed_in_is_always_played_again():
     )
     for bonus[0] in (0, 10):
         assert playproof.audit(game, "random", episodes=10).ladder["rule"].score.mean == 1 + bonus[0] / 10
+
+
+def test_an_edit_to_a_data_file_stops_resume_and_loses_nothing(server):
+    write_game("BONUS", "BONUS = (HERE / 'n.txt').read_text()")
+    Path("n.txt").write_text("1")
+    playproof.run("mine.py", server.player, episodes=12, max_calls=10, concurrency=1, name="half")
+    Path("n.txt").write_text("5")
+    with pytest.raises(playproof.BadInput, match=r"n\.txt has changed"):
+        playproof.resume("half")
+    edited = playproof.run("mine.py", "rule", seed=9, episodes=1)
+    assert edited.score.mean == 6
+    assert "n.txt was edited" in playproof.compare(edited, "half").summary
+    Path("n.txt").write_text("1")
+    assert playproof.resume("half").finished == 12
+
+
+def test_arms_that_differ_only_in_a_files_name_are_both_played(cli):
+    arms = [f'[arms.{name}]\ngame = "dino"\nplayer = "rule"\ninstructions = "{name}.txt"' for name in "ab"]
+    Path("study.toml").write_text("\n".join(arms))
+    for name in "ab":
+        Path(f"{name}.txt").write_text(cli("prompt", "dino").stdout)
+    assert playproof.study("study.toml", episodes=2).status == "finished"
+
+
+def test_a_study_of_a_game_with_no_rule_can_be_settled_by_the_rule():
+    Path("mine.py").write_text(
+        "import playproof\n"
+        "GAME = playproof.game(lambda choose, rng: len(choose({'n': rng.random()}, ['a', 'bb'])))"
+    )
+    Path("study.toml").write_text('[arms.a]\ngame = "mine.py"\nepisodes = 2')
+    Path("player.py").write_text("def bad(question): return 'neither'")
+    assert playproof.study("study.toml", "python:player.py:bad").status == "stopped"
+    assert playproof.resume("last", on_invalid="rule").arms["a"].result.score.mean == 2

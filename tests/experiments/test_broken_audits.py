@@ -36,7 +36,7 @@ AUDITS = [  # MODEL is the server
 # What tells how a result came about, and may differ: ids, requests, times, and advice about the cache.
 INCIDENTAL = {
     *("run", "command", "calls", "failed_calls", "cache_hits", "input_tokens", "output_tokens", "tokens"),
-    *("latency_ms", "seconds_per_point", "layers", "unusable", "notes"),
+    *("latency_ms", "seconds_per_point", "layers", "unusable", "notes", "search"),
 }
 
 # A fork of a process that has imported playproof starts in a tenth of the time.

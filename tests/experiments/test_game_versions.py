@@ -49,7 +49,7 @@ def test_an_edit_to_a_data_file_that_was_never_declared_is_another_version(cli):
     result = cli.json(
         "audit", write(shown="hint"), "--player", FROM_A_FILE, "--against", "before", "--episodes", 40
     )
-    assert result["verdict"] == "better" and "its files were edited" in result["summary"]
+    assert result["verdict"] == "better" and "shown.txt was edited" in result["summary"]
     assert list(Path(".playproof").rglob("mine.py"))
     cli("delete", "before", result["run"])
     assert not list(Path(".playproof").rglob("mine.py"))
@@ -73,3 +73,26 @@ def test_a_baseline_whose_player_was_edited_says_which_seeds_it_has():
     with pytest.raises(playproof.BadInput, match="its player may have changed: use --seed 3"):
         playproof.audit("mine.py", FROM_A_FILE, against="before", seed=100)
     assert playproof.audit("mine.py", FROM_A_FILE, against="before", seed=3).episodes == 5
+
+
+def test_a_baselines_player_is_never_played_on_since_what_it_reads_may_have_changed():
+    playproof.run(write('["hint"]'), FROM_A_FILE, episodes=5, name="before")
+    assert playproof.audit("mine.py", "random", against="before", episodes=50).episodes == 5
+
+
+def test_a_rule_whose_data_was_edited_plays_on_as_it_was():
+    Path(write('["hint"]', "hint")).write_text(
+        Path("mine.py").read_text().replace('question: "left"', 'q: q.facts.get(SHOWN[0], "left")')
+    )
+    playproof.run("mine.py", "rule", episodes=5, name="before")
+    Path("shown.txt").write_text("nothing")
+    assert (
+        playproof.audit("mine.py", "random", against="before", episodes=30).ladder["before"].score.mean == 1
+    )
+
+
+def test_another_range_of_scores_cannot_be_compared():
+    playproof.run(write(), "rule", episodes=5, name="before")
+    Path("mine.py").write_text(Path("mine.py").read_text().replace(" / 5", "").replace("(0, 1)", "(0, 5)"))
+    with pytest.raises(playproof.BadInput, match="with scores from 0 to 1"):
+        playproof.audit("mine.py", "rule", against="before")

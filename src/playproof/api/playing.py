@@ -161,7 +161,11 @@ def resume(
     run, parsed = ref_of(run), parse_options(ResumeOptions, options)
     functions: dict[str, Function] = {}
     with Runner(parsed, progress, functions) as runner:
-        experiment = _stored_experiment(runner, run, parsed)
+        experiment = _stored_experiment(runner, run)
+        for name, stored in experiment.runs.items():
+            asks_a_model = experiment.arms[name].playable and stored.spec.models()
+            if asks_a_model and needs_search(replace(stored.spec, on_invalid=parsed.on_invalid)):
+                stored.spec = with_found_rules(runner, stored.spec)
         players = (each for arm in experiment.arms.values() if arm.playable for each in arm.spec.models())
         for name in {each.name for each in players if each.name.startswith("function:")}:
             if player is None:
@@ -229,7 +233,7 @@ def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> 
     return runner.start(experiment, None if experiment.independent else options.name)
 
 
-def _stored_experiment(runner: Runner, ref: str, options: ResumeOptions) -> Experiment[Any]:
+def _stored_experiment(runner: Runner, ref: str) -> Experiment[Any]:
     """The run, audit or study that `ref` names or belongs to, claimed so that it can be resumed."""
     store = runner.store
     if whole := store.study(ref):
@@ -240,6 +244,4 @@ def _stored_experiment(runner: Runner, ref: str, options: ResumeOptions) -> Expe
     found = store.claim(found)
     if found.spec.player == HUMAN:
         raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
-    if needs_search(replace(found.spec, on_invalid=options.on_invalid)):
-        found.spec = with_found_rules(runner, found.spec)
     return stored_audit(runner, found) if found.audit else PlainRun(found.spec, found.progress.rounds, found)

@@ -43,7 +43,7 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     playable = configured if _can_be_typed_again(run) else None
 
     steps: Steps = {}
-    if playable and (not audit.against or audit.baseline_plays_on or audit.baseline_afresh):
+    if playable and (not audit.against or audit.baseline_plays_on or audit.baseline_can_restart):
         steps |= _more_episodes(run, result)
     if result.best_found and result.ladder[result.baseline].rule_code and result.verdict != "better":
         steps["Keep the code that does as well"] = [

@@ -1,7 +1,7 @@
 """Noting what a user's game reads from outside its code, so that nothing is reused once that has changed.
 
-Python reports each file, folder, process and connection to an audit hook. What cannot be compared later,
-such as a server's reply, is noted as UNKNOWABLE.
+Python reports each file, folder, process and connection to an audit hook, and variables are noted too.
+What cannot be compared later, such as a server's reply, is noted as UNKNOWABLE.
 """
 
 import os
@@ -14,6 +14,7 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from threading import get_ident
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 Reads = set[tuple[bytes, str]]  # each path, with its signature when it was read
 
@@ -24,10 +25,11 @@ UNCHANGING = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "/pr
 _PATH_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect", "ctypes.dlopen"}
 _UNKNOWABLE_EVENTS = {
     *("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"),
-    *("socket.connect", "socket.sendto", "_thread.start_new_thread"),
+    *("socket.connect", "socket.sendto", "_thread.start_new_thread", "_thread.start_joinable_thread"),
 }
 _EVENTS = _PATH_EVENTS | _UNKNOWABLE_EVENTS
 
+_VARIABLE = b"$"  # before a name, in place of a path
 _COMPILED = f".{sys.implementation.cache_tag}.pyc"
 
 recording: dict[int, Reads | None] = {}  # by thread: the reads of the game that it is running
@@ -37,10 +39,20 @@ recording: dict[int, Reads | None] = {}  # by thread: the reads of the game that
 def install_hook() -> None:
     """Begin to note reads. A hook cannot be removed, so this waits until a user's game is loaded."""
     sys.addaudithook(_note)
+    environ_type, look_up = type(os.environ), type(os.environ).__getitem__
+
+    def noting(environ: Any, name: Any) -> Any:  # Python has no audit event for this
+        if (reads := recording.get(get_ident())) is not None and environ is os.environ:
+            reads.add((path := _VARIABLE + os.fsencode(name), signature(path)))
+        return look_up(environ, name)
+
+    environ_type.__getitem__ = noting  # type: ignore[method-assign]
 
 
 def signature(path: str | bytes) -> str:
     """A short text that changes when the file at `path` does, or the names in that folder."""
+    if isinstance(path, bytes) and path.startswith(_VARIABLE):
+        return blake2b(repr(os.environb.get(path[1:])).encode(), digest_size=4).hexdigest()
     try:
         status = os.stat(path)  # noqa: PTH116
         if S_ISDIR(status.st_mode):
@@ -68,6 +80,8 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
             reads.add(UNKNOWABLE)
         elif path := _path_read(event, arguments):
             reads.add((os.fsencode(path), signature(path)))
+            if event == "sqlite3.connect":  # another connection's edits may still be in its log
+                reads.add((os.fsencode(log := f"{path}-wal"), signature(log)))
     finally:
         recording[get_ident()] = reads
 
@@ -78,6 +92,8 @@ def _path_read(event: str, arguments: tuple[Any, ...]) -> str | None:
         return None
     if event == "open" and arguments[2] & os.O_ACCMODE == os.O_WRONLY:
         return None
+    if event == "sqlite3.connect" and (uri := urlsplit(os.fsdecode(given))).scheme == "file":
+        given = unquote(uri.path)
     importing = "importlib" in sys._getframe(2).f_globals.get("__name__", "")
     if importing and event != "open":  # it lists every folder on sys.path
         return None

@@ -18,6 +18,7 @@ from playproof.execution.roles import StopEpisode, play_by_code, questions_for, 
 from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, added, priced
 from playproof.models.picture_tokens import usual_tokens
+from playproof.players.found import AUTO
 from playproof.players.model import bundle
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -40,6 +41,7 @@ class Forecaster:
         self._models = models
         self._samples: dict[bytes, _Sample] = {}
         self._seconds = 0.0
+        self.rests_on_chance = False  # whether some sample had no better player than random
 
     def one_episode(self, spec: RunSpec) -> Forecast:
         """The calls, tokens and cost of an episode of `spec`."""
@@ -48,7 +50,9 @@ class Forecaster:
         configured = spec.load_game()
         # One sample of a program does for all its runs, since sampling would hold up those that are open.
         edits = [] if spec.program else [spec.drop, spec.prompt, spec.seed]
-        key = msgspec.json.encode([spec.game, spec.settings, spec.levels, edits])
+        key = msgspec.json.encode(
+            [spec.game, spec.origin and spec.origin.code, spec.settings, spec.levels, edits]
+        )
         if key not in self._samples:
             self._samples[key] = self._sample(spec, configured)
         shares = (self._shares(spec, configured, player, self._samples[key]) for player in spec.models())
@@ -57,7 +61,8 @@ class Forecaster:
     def _sample(self, spec: RunSpec, configured: ConfiguredGame) -> _Sample:
         sample, bounds = _Sample(), configured.conditions.limits.most_decisions
         # Random play also meets the questions that follow a failure.
-        player = "random" if bounds or "rule" not in configured.game.rules else "rule"
+        player = "random" if bounds else _stand_in(spec, configured)
+        self.rests_on_chance |= player == "random" and not bounds
 
         def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
             sample.turns.append((Turn(None, turn.questions), answers))
@@ -92,6 +97,15 @@ class Forecaster:
             size = fmean(len(msgspec.json.encode(questions)) for questions in sent)
             tokens, cost = client.meter.expected(size, max(sent, key=usual_tokens))
             yield priced(1, calls, calls * tokens, calls * cost, client.meter.pricing)
+
+
+def _stand_in(spec: RunSpec, configured: ConfiguredGame) -> str:
+    """The code player whose episodes are most like a good player's. A dry run has searched for no rule."""
+    rules = configured.game.rules
+    not_searched = spec.search and not spec.search.episodes and rules["rule"] is rules[AUTO]
+    if "rule" in rules and not not_searched:
+        return "rule"
+    return "perfect" if configured.game.solver else "random"
 
 
 def _requests(

@@ -89,9 +89,9 @@ class GameCache:
     def _state_of_user_game(self, game: str, spec: RunSpec, origin: Origin) -> str | None:
         if not (played := _probe(spec)):
             return None
-        reads, modules = games.reads_of(origin), _own_modules(origin)
-        reads |= modules
-        game = digest(game, played, os.fsencode(Path.cwd()), _variables(origin, modules))
+        reads = games.reads_of(origin)
+        reads |= _own_modules(origin)
+        game = digest(game, played, os.fsencode(Path.cwd()))
         # A game that was passed in from Python may close over anything, and so may one from a notebook.
         interactive = not (origin.code or hasattr(sys.modules["__main__"], "__file__"))
         if not origin.address or interactive or not game_reads.unchanged(reads):
@@ -117,7 +117,7 @@ def _installation() -> str:
 
 
 def _probe(spec: RunSpec) -> str | None:
-    """A digest of the openings of two episodes, for changes that no file shows. None if the game fails."""
+    """A digest of the openings of a few episodes, for changes that no file shows. None if the game fails."""
     configured = replace(spec, drop=[], search=None, found_rule=None).load_game()
     seen = blake2b()
 
@@ -127,7 +127,9 @@ def _probe(spec: RunSpec) -> str | None:
         if number == _PROBED_TURNS:
             raise StopEpisode
 
-    for seed, player in enumerate(["random", configured.game.best_player]):
+    for seed, player in enumerate(
+        dict.fromkeys(["random", configured.game.best_player, *configured.game.baselines[:1]])
+    ):
         try:
             with suppress(StopEpisode):
                 outcome = play_by_code(
@@ -158,13 +160,3 @@ def _module_files() -> Iterator[tuple[str, str]]:
         is_script = name.startswith("playproof_")  # a player or a game, as `Script` ran it
         if isinstance(file, str) and not is_script and not file.startswith(_NOT_THE_USERS):
             yield name, file
-
-
-def _variables(origin: Origin, modules: Reads) -> dict[str, str]:
-    """The environment variables whose names stand in quotes in the game's code."""
-    code = list(games.files_of(origin).values())
-    for path, _ in modules:
-        with suppress(OSError):
-            code.append(Path(os.fsdecode(path)).read_bytes())
-    quoted = {name.decode() for name in re.findall(rb"(?<=[\"'])\w+(?=[\"'])", b"\n".join(code))}
-    return {name: ascii(os.environ[name]) for name in quoted.intersection(os.environ)}

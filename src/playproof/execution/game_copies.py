@@ -3,6 +3,8 @@
 import os
 import zlib
 from contextlib import suppress
+from functools import lru_cache
+from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from playproof import games
 from playproof.adapters.program.sources import code_digest
 from playproof.core import game_reads
 from playproof.core.errors import BadInput
+from playproof.core.user_files import contents
 from playproof.execution.game_cache import digest
 from playproof.execution.replay import rebuild
 from playproof.spec.run import RunSpec
@@ -29,25 +32,51 @@ def save_copy(store: Store, run: Run) -> None:
     origin = run.spec.origin
     if not (origin and (files := games.files_of(origin))):
         return
-    folder = os.fsencode(Path(next(iter(files))).parent) + b"/"
+    folder, data = _folder(run.spec), {}
     for path, signature in sorted(games.reads_of(origin)):
         file = Path(os.fsdecode(path))
-        is_as_read = path.startswith(folder) and game_reads.signature(path) == signature
-        if is_as_read and file.is_file() and file.stat().st_size < MOST_BYTES and str(file).isprintable():
-            files.setdefault(str(file), file.read_bytes())
-        if sum(map(len, files.values())) > MOST_BYTES:
-            return
+        is_data = file.is_relative_to(folder) and str(file).isprintable() and str(file) not in files
+        is_library = str(file).startswith(game_reads.LIBRARIES)
+        if is_data and not is_library and file.is_file() and game_reads.signature(path) == signature:
+            data[str(file.relative_to(folder))] = _digest_of(file, signature)
+    run.spec = replace(run.spec, data=data)
+    store.save(run)
+    if sum(map(len, files.values())) + sum((folder / name).stat().st_size for name in data) > MOST_BYTES:
+        return
+    files |= contents(folder / name for name in data)
     packed = zlib.compress(msgspec.msgpack.encode((origin.address, files), order="sorted"))
     run.progress.game_copy = f"game/{digest(packed)}"
     artifacts.save(store, run.progress.game_copy, packed)
     store.save(run)
 
 
+def edited_data(spec: RunSpec) -> list[Path]:
+    """The data files that the game of `spec` read when it was played, and that are not the same now."""
+    files = {_folder(spec) / name: then for name, then in spec.data.items()}
+    return [
+        file
+        for file, then in files.items()
+        if not file.is_file() or _digest_of(file, game_reads.signature(str(file))) != then
+    ]
+
+
+def _folder(spec: RunSpec) -> Path:
+    return Path(spec.origin.address if spec.origin else "").parent
+
+
+@lru_cache(maxsize=4096)
+def _digest_of(file: Path, signature: str) -> str:
+    """The digest of a `file`, which is read again only once its `signature` has changed."""
+    with file.open("rb") as opened:
+        return file_digest(opened, "sha256").hexdigest()[:16]
+
+
 def as_it_was_played(store: Store, run: Run) -> RunSpec | None:
     """The `run`'s specification, with a game that plays as it did: its own files, or else their copy."""
     if (origin := run.spec.origin) and origin.program:
         return run.spec if code_digest(origin.program.folder, origin.program.files) == origin.code else None
-    if _repeats(store, run):
+    edited = {os.fsencode(file) for file in edited_data(run.spec)}
+    if not edited and _repeats(store, run):
         return run.spec
     packed = run.progress.game_copy and artifacts.load(store, run.progress.game_copy)
     if not (packed and run.spec.origin and run.progress.game_copy):
@@ -55,7 +84,10 @@ def as_it_was_played(store: Store, run: Run) -> RunSpec | None:
     address, files = msgspec.msgpack.decode(zlib.decompress(packed), type=tuple[str, dict[str, bytes]])
     origin = replace(run.spec.origin, address=unpack(files, store.db.home / run.progress.game_copy, address))
     restored = replace(run, spec=replace(run.spec, origin=origin, from_copy=True))
-    return restored.spec if _repeats(store, restored) else None
+    if not _repeats(store, restored):
+        return None
+    # A game that opens its data by a path from the working folder gets today's, even from the copy.
+    return restored.spec if edited.isdisjoint(path for path, _ in games.reads_of(origin)) else None
 
 
 def unpack(files: dict[str, bytes], folder: Path, address: str) -> str:

@@ -1,6 +1,6 @@
 """Copying stored episodes into an arm, in place of playing them again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 from msgspec.structs import replace
@@ -50,12 +50,16 @@ class EpisodeReuse:
             self._store.set_reuse_key(run, key)
             save_copy(self._store, run)
 
-    def same_run(self, arm: Arm) -> Run | None:
-        """A stored plain run that is just what the `arm` asks for."""
+    def same_run(self, arm: Arm, taken: Collection[str]) -> Run | None:
+        """A stored plain run that is just what the `arm` asks for, and whose id is not `taken`."""
         for run in self._lenders(arm.spec, arm.versions):
             same = (run.spec.levels, run.spec.seed, run.progress.rounds)
             is_plain = not (run.audit or self._store.parent(run))
-            if is_plain and same == (arm.spec.levels, arm.spec.seed, arm.most_rounds):
+            if (
+                is_plain
+                and run.ref not in taken
+                and same == (arm.spec.levels, arm.spec.seed, arm.most_rounds)
+            ):
                 return run
         return None
 
@@ -152,7 +156,7 @@ class EpisodeReuse:
         if not spec.repeatable or not (state := self._game_cache.sure_state(spec)):
             return None
         spec = msgspec.json.decode(msgspec.json.encode(spec), type=RunSpec)  # as a resumed run has it
-        spec = replace(spec, levels=[], seed=0, prompt_file=None, remarks=[])
+        spec = replace(spec, levels=[], seed=0, prompt_file=None, remarks=[], data={})
         if not spec.models():
             spec = replace(spec, cache="safe", on_invalid=None)
         names = {player.name for player in spec.players()}

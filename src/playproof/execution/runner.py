@@ -13,6 +13,7 @@ from playproof.execution.event_loop import Interrupt, run_until_stopped
 from playproof.execution.experiment import Ask, Experiment, Play, Result
 from playproof.execution.forecast import Forecaster
 from playproof.execution.game_cache import GameCache
+from playproof.execution.game_copies import edited_data
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.reuse import EpisodeReuse
 from playproof.execution.run_executor import NothingUsable, RunExecutor
@@ -28,6 +29,7 @@ from playproof.storage.database import StoreFailure, StoreRefused
 from playproof.storage.records import Run, RunProgress
 from playproof.storage.store import Store
 
+_BY_CHANCE = "That is for episodes as long as random play's: a player that lasts longer needs more."
 _OWN_CALLS = (
     "Any calls to other providers are the program's own: they are made on every rung, and not counted."
 )
@@ -103,6 +105,11 @@ class Runner:
         playable = [name for name, arm in experiment.arms.items() if arm.playable]
         for name in playable:
             run = experiment.runs[name]
+            if edited := edited_data(run.spec):
+                raise BadInput(
+                    f"{edited[0].name} has changed since this was played, and old and new episodes are never "
+                    "mixed: put it back, or play afresh, which reuses the paid answers to the same questions"
+                )
             with within(f"arm {name!r}" if experiment.independent else None):
                 run.spec = with_on_invalid(
                     run.spec.refreshed(), on_invalid, strict=not experiment.independent
@@ -128,8 +135,10 @@ class Runner:
             one = self._forecaster.one_episode(later.spec)
             parts.append(one.times(later.episodes + ceil(later.questions / max(1, one.calls))))
         total = added(parts, sum(left.values()) if experiment.independent else next(iter(left.values())))
-        has_program = any(arm.spec.program for arm in experiment.arms.values())
-        return replace(total, remark=_OWN_CALLS) if has_program else total
+        remarks = [_BY_CHANCE] if self._forecaster.rests_on_chance else []
+        if any(arm.spec.program for arm in experiment.arms.values()):
+            remarks.append(_OWN_CALLS)
+        return replace(total, remark=" ".join(remarks))
 
     def _get_ready(self, experiment: Experiment[Any]) -> dict[str, int]:
         """Refuse all that can be refused, before anything is stored or spent, and give the estimate."""
@@ -155,7 +164,8 @@ class Runner:
     def _store_arm(self, experiment: Experiment[Any], arm_name: str, rounds: int, name: str | None) -> None:
         arm = experiment.arms[arm_name]
         owner = None if experiment.independent or not experiment.runs else experiment.first_run
-        if experiment.independent and (run := self._reuse.same_run(arm)):
+        taken = {run.ref for run in experiment.runs.values()}
+        if experiment.independent and (run := self._reuse.same_run(arm, taken)):
             experiment.adopted.add(arm_name)
         else:
             progress = RunProgress(min(rounds, arm.most_rounds), dict(arm.versions))

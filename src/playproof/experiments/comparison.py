@@ -11,7 +11,7 @@ from playproof.core.text import counted
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import audit_result
 from playproof.experiments.stored import headline_of
-from playproof.spec.versions import are_versions_of_one_game, differences_in_task
+from playproof.spec.versions import are_versions_of_one_game, described, differences_in_task
 from playproof.storage.store import Store
 
 
@@ -35,8 +35,7 @@ def compare_stored(store: Store, a: Side, b: Side, margin: float | None) -> Comp
 
 def _played(side: Side, other: Side) -> str:
     spec = side.run.spec
-    version = f"version {spec.game_version} of " if spec.game == other.run.spec.game else ""
-    return f"{side.label} played {version}{spec.game}"
+    return f"{side.label} played {described(spec) if spec.game == other.run.spec.game else spec.game}"
 
 
 def _unfinished(store: Store, side: Side) -> Iterator[str]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from playproof.adapters.guard import guarded
 from playproof.adapters.program.game import program_game
-from playproof.core import settings, user_files, watchdog
+from playproof.core import game_reads, settings, user_files, watchdog
 from playproof.core.errors import BadInput, GameFault, require_known, unknown
 from playproof.core.game import Game, Origin
 from playproof.core.game_reads import Reads
@@ -145,7 +145,7 @@ def _file_origin(address: str) -> tuple[Origin, Script, str | None]:
 
 def _in_file(address: str) -> Game[Any]:
     origin, script, which = _file_origin(address)
-    if not _in_hand(origin):
+    if not _in_hand(origin) or not game_reads.unchanged(_reads[origin] - {game_reads.UNKNOWABLE}):
         name, file = Path(origin.address).name, script.file.name
         watchdog.start()
         reads = _reads[origin] = set()

@@ -71,6 +71,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     scores: tuple[float, float] | None = (0.0, 1.0)
     origin: Origin | None = None
     own_name: str = ""  # of a user's game inside its file
+    data: dict[str, str] = {}  # digests of the files that such a game read from its folder, by name
     from_copy: bool = False  # `origin` is the store's copy of a game that has been edited since
     picks: list[Pick] = []  # in order
     withdrawn: str | None = None  # why its episodes are false, once a check has shown that

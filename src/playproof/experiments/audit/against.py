@@ -7,37 +7,34 @@ from msgspec.structs import replace
 from playproof.analysis.scores import stored_scores
 from playproof.core.errors import BadInput, require_known
 from playproof.execution.game_copies import as_it_was_played
-from playproof.execution.model_pool import ModelPool
 from playproof.experiments.audit.record import Audit, audit_of
 from playproof.spec.player import HUMAN
 from playproof.spec.run import RunSpec
-from playproof.spec.versions import are_versions_of_one_game, how_the_game_differs
+from playproof.spec.versions import are_versions_of_one_game, described, how_the_game_differs
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
 log = logging.getLogger(__name__)
+
+_NO_COPY = "its game has changed, and no copy plays as it did (open data files by Path(__file__).parent)"
+_AFRESH = "The stored episodes were not used: the old game was played afresh, by the player as it is today."
 
 
 def on_the_same_episodes(spec: RunSpec, earlier: Run, levels_given: bool) -> RunSpec:
     """`spec` on the levels and seeds of the `earlier` run. Levels that the user gave must be among them."""
     then, name = earlier.spec, earlier.called
     if not are_versions_of_one_game(spec, then):
-        raise BadInput(
-            f"{name} cannot be compared with this: it played version {then.game_version} of {then.game}"
-        )
+        raise BadInput(f"{name} cannot be compared with this: it played {described(then)}")
     levels = spec.levels if levels_given else [level for level in spec.levels if level in then.levels]
     require_known(f"level of {name}", levels or spec.levels, then.levels)
     return replace(spec, levels=levels, seed=max(spec.seed, then.seed))
 
 
-def plan_baseline(
-    store: Store, models: ModelPool, audit: Audit, spec: RunSpec, earlier: Run, asked: int | None
-) -> RunSpec:
+def plan_baseline(store: Store, audit: Audit, spec: RunSpec, earlier: Run, asked: int | None) -> RunSpec:
     """Make the `earlier` run the baseline of `audit`, and set how far the audit may go.
 
     Args:
         store: Where the earlier run is.
-        models: The command's models, which say whether a player's code has changed.
         audit: The record to fill in. Its `most_rounds` holds the usual number.
         spec: What the audited player plays.
         earlier: The stored run.
@@ -52,7 +49,7 @@ def plan_baseline(
     baseline = replace(playable or earlier.spec, levels=spec.levels, seed=spec.seed)
     stored, wanted = max(0, stored_scores(store, earlier).seeds.stop - spec.seed), asked or audit.most_rounds
     audit.against, audit.baseline_versions = earlier.ref, dict(earlier.progress.versions)
-    audit.baseline_plays_on = bool(playable) and _has_the_same_players(earlier, models)
+    audit.baseline_plays_on = bool(playable) and earlier.spec.repeatable
     if audit.baseline_plays_on:
         # An audit that stopped early may hold too few episodes. A model's run was as long as the user chose.
         if baseline.models() and not asked:
@@ -62,11 +59,13 @@ def plan_baseline(
         return baseline
     today = {player.name for player in spec.players()}
     only_the_game = how_the_game_differs(spec, baseline) and today >= {p.name for p in baseline.models()}
-    if playable and only_the_game and baseline.player != HUMAN and stored < (asked or 1):
-        audit.baseline_afresh = True  # so that both versions have the player as it is today
-        return baseline
+    audit.baseline_can_restart = bool(playable and only_the_game) and baseline.player != HUMAN
+    if audit.baseline_can_restart and stored < (asked or 1):
+        audit.baseline_afresh = True
+        log.warning(_AFRESH)
+        return replace(baseline, remarks=[*baseline.remarks, _AFRESH])
     name = earlier.called
-    why = "its player may have changed" if playable else "its game has changed, and no copy of that was kept"
+    why = "its player may have changed" if playable else _NO_COPY
     if not stored:
         raise BadInput(
             f"{name} has no finished round from seed {spec.seed} on, and cannot play more, since {why}: "
@@ -82,22 +81,6 @@ def _command_of(spec: RunSpec) -> object:
     return spec.game, spec.settings.get("env"), spec.program and (spec.program.folder, spec.program.rule)
 
 
-def can_play_on(store: Store, models: ModelPool, run: Run) -> bool:
+def can_play_on(store: Store, run: Run) -> bool:
     """Whether more episodes of a stored `run` would be of the same game, by the same players."""
-    return as_it_was_played(store, run) == run.spec and _has_the_same_players(run, models)
-
-
-def _has_the_same_players(earlier: Run, models: ModelPool) -> bool:
-    """Whether more episodes would be by the same players. A Python file's version is a digest of its code."""
-    for player in earlier.spec.models():
-        assert player.config
-        if player.config.cacheable:
-            continue
-        if not player.name.startswith("python:"):
-            return False
-        try:
-            if models.prepare(player).model.version != earlier.progress.versions.get(player.name):
-                return False
-        except BadInput:
-            return False
-    return earlier.spec.player != HUMAN
+    return run.spec.repeatable and as_it_was_played(store, run) == run.spec

@@ -78,7 +78,7 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
 
     rungs = _code_rungs(spec, configured)
     if earlier:
-        baseline = plan_baseline(runner.store, runner.models, audit, spec, earlier, options.episodes)
+        baseline = plan_baseline(runner.store, audit, spec, earlier, options.episodes)
     elif "text" in spec.demands:
         _pick_writers(audit, spec, configured, options)
     else:
@@ -107,11 +107,11 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
 
 def stored_audit(runner: Runner, run: Run) -> AuditExperiment:
     """The audit whose player's run is `run`, to be resumed."""
-    store, models = runner.store, runner.models
+    store = runner.store
     audit, runs = audit_of(run), rungs_of(store, run)
     specs = {name: rung.spec for name, rung in runs.items()}
     if audit.against and not audit.baseline_afresh:
-        audit.baseline_plays_on = can_play_on(store, models, runs[audit.baseline])
+        audit.baseline_plays_on = can_play_on(store, runs[audit.baseline])
     if not audit.deep:
         return AuditExperiment(audit, specs, runs)
     return DeepAudit(audit, specs, runs | {name: store.find(ref) for name, ref in audit.deep.arms.items()})

@@ -20,6 +20,7 @@ class Audit(Struct, kw_only=True):
     against: str | None = None  # the stored run that the baseline's episodes come from
     baseline_versions: dict[str, str] = {}  # of the models that played them
     baseline_plays_on: bool = False  # whether it can play episodes that the stored run lacks
+    baseline_can_restart: bool = False  # only the game differs, so today's player can play the old one
     baseline_afresh: bool = False  # it takes no stored episodes, and plays the stored run's game anew
     rungs: dict[str, str] = {}  # each rung's run
     controls: dict[str, Control] = {}  # by rung

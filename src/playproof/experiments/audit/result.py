@@ -123,8 +123,9 @@ def audit_result(store: Store, run: Run) -> AuditResult:
     versus_random = against_rung(store, audit, rungs, "random").verdict if "random" in rungs else None
     deep, everything = None, list(results.values())
     if audit.deep and versus_random:
+        rival = audit.baseline if found.b == audit.player else found.b
         deep, further = deep_result(
-            store, replace(audit, baseline=found.b), rungs, results, (found.verdict, versus_random)
+            store, replace(audit, baseline=rival), rungs, results, (found.verdict, versus_random)
         )
         finished, everything = finished and audit.deep.done, everything + further
 
