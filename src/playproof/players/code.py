@@ -20,7 +20,7 @@ _NO_TEXT = Answer("", abstains=True)
 def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
     """The baseline called `name` for one episode. Rules and the solver need the `game` that has them."""
     if name == BLANK:
-        return _Blank(rng)
+        return _Uniform(rng) if game and game.program else _Blank(rng)
     if name in ("random", NO_MODEL) and game and game.program:  # it may take the top probability
         return _ByRule(lambda question, rng: rng.choice(question.actions), rng)
     if name == "random":

@@ -38,6 +38,15 @@ def test_better_must_hold_against_a_fallback_that_only_an_outage_brings_out():
     assert (result.baseline, result.status) == ("no-model", "finished") and result.verdict != "better"
 
 
+def test_better_must_hold_against_a_fallback_that_only_low_confidence_brings_out():
+    gated = DOORS.replace(
+        'ask({"prize": prize, "turn": turn})["choice"] == prize', 'ask({})["confidence"] < 0.5'
+    )
+    result = playproof.audit(program(gated), lambda _: {"a": 0.5, "b": 0.5}, episodes=3, set=WEAK_RULE)
+    assert result.ladder["blank"].score.mean == result.ladder[result.player].score.mean == 4
+    assert (result.ladder["random"].score.mean, result.baseline) == (0, "blank")
+
+
 def test_a_program_with_no_fallback_has_no_such_rung_and_looking_never_starts_it(cli):
     result = playproof.audit(program(), knows, episodes=16, set=WEAK_RULE | {"worst": 0, "best": 4})
     assert result.verdict == "better" and "no-model" not in result.ladder and result.scale.paired

@@ -129,7 +129,7 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
 def _by_chance(spec: RunSpec) -> list[str]:
     """The rungs that know nothing. A loop that reads text or probabilities may have a fallback of its own."""
     if spec.program:
-        return ["random", NO_MODEL]
+        return ["random", NO_MODEL, BLANK]
     if "text" not in spec.demands:
         return ["random", BLANK] if "probabilities" in spec.demands else ["random"]
     return [] if "usable text" in spec.demands and not spec.scores else [BLANK]
