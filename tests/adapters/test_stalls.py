@@ -1,6 +1,7 @@
 """A user's game that blocks, spins or writes to standard output."""
 
 import json
+import threading
 import time
 from pathlib import Path
 
@@ -74,10 +75,14 @@ def test_the_command_ends_whatever_the_game_does(cli, stall):
         assert f"line 3 (level default, seed {LATE})" in command.stderr.read()
 
 
-def test_a_thread_that_no_signal_reaches_is_left_behind():
-    game = write("queue.Queue().get()", seed=0)
+def test_a_thread_that_no_signal_reaches_is_left_behind(monkeypatch):
+    monkeypatch.setattr(threading, "release", release := threading.Lock(), raising=False)
+    release.acquire()
+    game = write("threading.release.acquire()", seed=0)
     with pytest.raises(ValueError, match="line 3"):
         watchdog.on_a_thread(lambda: playproof.solve(game))
+    assert playproof.run("dino", "rule:auto", episodes=1).finished  # a search must not hang beside it
+    release.release()
 
 
 def test_a_slow_game_goes_on_with_more_patience(monkeypatch):

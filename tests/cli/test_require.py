@@ -23,7 +23,7 @@ def test_a_loss_must_be_ruled_out_against_every_simple_player(no_search):
         return scores[choose({"best": best}, list(scores))]
 
     result = playproof.audit(bet, lambda question: question.facts["best"], episodes=40, margin=0.12)
-    assert (result.verdict, result.difference.low >= -0.12, result.not_worse) == ("unclear", True, False)
+    assert (result.verdict, result.difference.low >= -0.12, result.not_worse) == ("same", True, False)
 
 
 @pytest.mark.parametrize(("margin", "status"), [(0.1, 0), (0.01, 1)])

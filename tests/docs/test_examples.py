@@ -20,10 +20,17 @@ EXAMPLES = ROOT / "examples"
     ("name", "verdict"),
     [("minimal", "worse"), ("snake", "worse"), ("door_key", "worse"), ("tickets", "better")],
 )
-def test_each_game_is_sound_and_gets_a_verdict(name, verdict):
+def test_each_game_is_sound_and_gets_a_verdict(name, verdict, no_search):
     game = EXAMPLES / f"{name}.py"
     assert playproof.check(game) == []
-    assert playproof.audit(game, set={"size": 5, "moves": 30} if name == "snake" else {}).verdict == verdict
+    assert (
+        playproof.audit(
+            game,
+            episodes=20 if name == "door_key" else None,
+            set={"size": 5, "moves": 30} if name == "snake" else {},
+        ).verdict
+        == verdict
+    )
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ def test_the_rule_that_is_found_is_perfect_on_simple_games(game, settings):
 def test_it_stands_in_for_a_game_with_no_rule(monkeypatch, solver):
     bare = dataclasses.replace(MAZE, rules={}, baselines=(), solver=solver, play=only_a_sign)
     monkeypatch.setattr(games, "find", lambda name: bare)
-    result = playproof.audit("maze", "random", search_effort=1)
+    result = playproof.audit("maze", "random", search_effort=0.05)
     assert (result.baseline, result.verdict) == ("rule:auto", "worse")
     assert "sign" in result.found_rule[0] and len(result.found_rule) == 2
 

@@ -35,10 +35,10 @@ CODE_BOOK = """
 import random
 import playproof
 
-BOOK = random.Random(7).choices("abcd", k=40)
+BOOK = random.Random(7).choices("abcd", k=100)
 
 def decode(choose, rng):
-    numbers = rng.choices(range(40), k=4)
+    numbers = rng.choices(range(100), k=4)
     return sum(choose({"symbol": f"s{n}x"}, list("abcd")) == BOOK[n] for n in numbers) / 4
 
 GAME = playproof.game(decode, scores=(0, 1))

@@ -167,3 +167,14 @@ def test_a_solver_that_loses_to_random_stops_the_audit_before_any_call(server):
     assert server.seen == []
     assert "loses to random" in playproof.check(fines)[0]
     assert playproof.check(playproof.game(crossings, solver=solver)) == []
+
+
+def test_the_phrase_matcher_gets_no_credit_for_what_matching_words_does():
+    @playproof.game(scores=(0, 3))
+    def fetch(choose, rng):
+        wanted = rng.choices(["apple", "hammer", "violin"], k=3)
+        options = {"a": "apple", "h": "hammer", "v": "violin"}
+        return sum(options[choose({"wanted": thing}, options)] == thing for thing in wanted)
+
+    result = playproof.audit(fetch, "local")
+    assert (result.verdict, result.baseline, result.versus_random) == ("same", "overlap", "better")

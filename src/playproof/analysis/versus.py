@@ -13,11 +13,13 @@ from playproof.analysis.stats.verdicts import critical_z
 class Versus(Struct, frozen=True):
     """The arm `player` is `better` only if it is better than each of its `rivals`.
 
-    The first rival must have been chosen without sight of the scores.
+    The first rival must have been chosen without sight of the scores. Those that count `only_for_better`
+    cannot give another verdict before the `rivals` have been beaten.
     """
 
     player: str
     rivals: list[str]
+    only_for_better: list[str] = []
 
     def rivalry(self, rival: str, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Rivalry:
         """The paired scores against one `rival`. The other arguments are as for `decide`."""
@@ -35,4 +37,10 @@ class Versus(Struct, frozen=True):
             margin: Differences within this count as the same.
             most_rounds: The most rounds that the test may take.
         """
-        return deciding_rival({name: self.rivalry(name, scores, margin, most_rounds) for name in self.rivals})
+        rivalries = {name: self.rivalry(name, scores, margin, most_rounds) for name in self.all_rivals}
+        decided = deciding_rival({name: rivalries[name] for name in self.rivals})
+        return deciding_rival(rivalries) if decided.verdict == "better" and self.only_for_better else decided
+
+    @property
+    def all_rivals(self) -> list[str]:
+        return [*self.rivals, *self.only_for_better]

@@ -110,6 +110,11 @@ def waiting_for(worker: threading.Thread) -> Iterator[None]:
         del _waits_for[threading.get_ident()]
 
 
+def has_stuck_call() -> bool:
+    """Whether a call that was told to stop has yet to return."""
+    return any(entry and entry[0].fault for entry in _calls.copy().values())
+
+
 def own_the_process() -> None:
     """In a process of our own: end it if a game cannot be interrupted, and see code that holds the GIL."""
 

@@ -135,7 +135,7 @@ class Experiment(Generic[Result]):
 
     def is_settled(self, store: Store) -> bool:
         """Whether every comparison has a verdict on the episodes in the `store`."""
-        names = {name for versus in self.comparisons for name in (versus.player, *versus.rivals)}
+        names = {name for versus in self.comparisons for name in (versus.player, *versus.all_rivals)}
         scores = {name: stored_scores(store, self.runs[name]) for name in names}
         margin, most_rounds = self.stopping.margin, self.stopping.looks[-1]
         return all(each.decide(scores, margin, most_rounds).verdict != "unclear" for each in self.comparisons)

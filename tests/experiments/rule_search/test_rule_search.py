@@ -165,7 +165,9 @@ def gamble(choose, rng):
     return pot
 
 
-def test_the_result_can_be_stored_and_does_not_depend_on_the_executor():
+def test_the_result_can_be_stored_and_does_not_depend_on_the_executor(monkeypatch):
+    monkeypatch.setattr("playproof.experiments.rule_search.budget._SECONDS", 1e4)  # so that only work ends it
+
     def backwards_by_copy(function, jobs):
         copies = pickle.loads(pickle.dumps(jobs))
         return pickle.loads(pickle.dumps([function(job) for job in reversed(copies)]))[::-1]

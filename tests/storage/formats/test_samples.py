@@ -15,6 +15,7 @@ from support import store_samples as samples
 import playproof
 from playproof.storage import database
 from playproof.storage.schema import FORMAT
+from playproof.storage.store import Store
 
 STORE = Path(".playproof/store.sqlite")
 PAGE = 4096
@@ -179,7 +180,8 @@ def test_a_store_too_large_to_check_whole_is_refused_where_it_is_read(monkeypatc
     monkeypatch.setattr(database, "_CHECKED_WHOLE", 0)
     install(FORMAT)
     spoil_table("episodes")
-    assert playproof.stored()
+    with Store() as store:
+        assert store.runs()
     assert_refused_unchanged(COMMANDS[1:3], "damaged")
 
 

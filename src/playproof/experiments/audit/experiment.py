@@ -45,7 +45,7 @@ class AuditExperiment(Experiment[AuditResult]):
     def _comparisons(self) -> list[Versus]:
         audit = self.audit
         return [
-            Versus(audit.player, audit.baselines),
+            Versus(audit.player, audit.baselines, audit.only_for_better),
             *(Versus(audit.player, [name]) for name in audit.controls),
         ]
 

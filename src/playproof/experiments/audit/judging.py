@@ -35,11 +35,10 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         stored = Side(rungs[audit.baseline], audit.baseline, "the stored baseline")
         return Judgement(compare_runs(store, player, stored, audit.margin, audit.most_rounds), False)
 
-    scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, *audit.baselines)}
-    versus = Versus(audit.player, audit.baselines)
-    rivalries = {
-        name: versus.rivalry(name, scores, audit.margin, audit.most_rounds) for name in versus.rivals
-    }
+    versus = Versus(audit.player, audit.baselines, audit.only_for_better)
+    rivals = versus.all_rivals
+    scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, *rivals)}
+    rivalries = {name: versus.rivalry(name, scores, audit.margin, audit.most_rounds) for name in rivals}
     above_chance = [name for name in audit.baselines if _beats_chance(scores, name, len(audit.baselines))]
     wrote = _wrote_text(store, rungs[audit.player])
     if wrote:  # what cannot write is no match for a player that can
@@ -54,6 +53,9 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         return compare_runs(store, player, rival, margin, audit.most_rounds, decided.family)
 
     found = against(audit.baselines)
+    if found.verdict == "better" and versus.only_for_better:
+        above_chance += [name for name in versus.only_for_better if _beats_chance(scores, name, len(rivals))]
+        found = against(rivals)
     if found.b == audit.player and found.difference:
         itself = f"{audit.player} is itself one of the simple players, so it adds nothing to them."
         others = [name for name in audit.baselines if not _same_scores(rivalries[name])]
@@ -78,10 +80,10 @@ def against_rung(store: Store, audit: Audit, rungs: Mapping[str, Run], name: str
 def no_loss_to_any(store: Store, audit: Audit, rungs: Mapping[str, Run], found: Comparison) -> bool:
     """Whether the player is not worse, given the comparison that decided its verdict.
 
-    Short of better or same, a loss must be ruled out against every baseline: the one that decided the
+    Short of better, a loss must be ruled out against every baseline: the one that decided the
     verdict need not have the widest interval.
     """
-    if found.verdict in ("better", "same"):
+    if found.verdict == "better":
         return True
     others = (name for name in audit.baselines if name not in (audit.player, found.b))
     return found.not_worse and all(against_rung(store, audit, rungs, name).not_worse for name in others)

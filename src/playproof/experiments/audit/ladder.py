@@ -121,9 +121,12 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
     names = [*_by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
     if configured.game.solver:
         names.append("perfect")
-    if spec.player.config and spec.player.config.protocol == "embedding":
-        names.append("overlap")
-    return names
+    return [*names, *_like_the_player(spec)]
+
+
+def _like_the_player(spec: RunSpec) -> list[str]:
+    """The code that does what the player does, with no model: word matching for the phrase matcher."""
+    return ["overlap"] if spec.player.config and spec.player.config.protocol == "embedding" else []
 
 
 def _by_chance(spec: RunSpec) -> list[str]:
@@ -172,6 +175,7 @@ def _pick_baselines(
         )
     audit.baseline = picks.best_rule
     audit.fixed_choices = [name for name in picks.fixed_choices if name not in simple]
+    audit.only_for_better = _like_the_player(spec)
     audit.simple = [name for name in (*simple, *audit.fixed_choices) if name != audit.baseline]
 
 

@@ -28,6 +28,7 @@ class Audit(Struct, kw_only=True):
     fixed: bool = False  # it plays all its rounds: a few scores say little of a range that is not known
     missing: list[str] = []  # what the game does not bring, and what that would add
     simple: list[str] = []  # the other rungs that `better` must hold against
+    only_for_better: list[str] = []  # rungs that count only if the player beats all those
     fixed_choices: list[str] = []  # those of them that share one row of the ladder
     margin_from_scores: bool = False  # `margin` is the default, which follows the scores so far
 

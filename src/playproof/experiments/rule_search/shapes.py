@@ -62,8 +62,13 @@ class Shapes:
 
     def _dict(self, part: Expr, values: list[Any], given: list[Any]) -> None:
         self.dicts.append(part)
-        keys = Counter(key for value in given for key in islice(value, _LONGEST_LIST) if isinstance(key, str))
-        for key, count in keys.most_common(_MOST_KEYS if part.op == "facts" or len(keys) < 200 else 0):
+        keys = Counter(key for value in given for key in _keys_at_the_ends(value))
+        ranked = keys.most_common()
+        if len(keys) > _MOST_KEYS:  # a fact that never varies cannot decide anything
+            ranked.sort(
+                key=lambda each: all(value.get(each[0]) == given[0].get(each[0]) for value in given[:20])
+            )
+        for key, count in ranked[: _MOST_KEYS if part.op == "facts" or len(keys) < 200 else 0]:
             if count >= len(given) / 50 or len(keys) <= _MOST_KEYS:
                 self._add(make("get", part, key), values, lambda value, key=key: value.get(key))
                 self.flags += [make("in", key, part)] if count < len(given) else []
@@ -159,6 +164,13 @@ class Shapes:
                 return None
 
         self._waiting.append((part, [of(value) for value in values]))
+
+
+def _keys_at_the_ends(value: dict[Any, Any]) -> Iterable[str]:
+    """A dictionary's keys that are text: all of them, or of a very large one the first and the last."""
+    half = _LONGEST_LIST // 2
+    keys = value if len(value) <= _LONGEST_LIST else [*islice(value, half), *islice(reversed(value), half)]
+    return (key for key in keys if isinstance(key, str))
 
 
 def _kind(value: Any) -> type | None:

@@ -204,7 +204,7 @@ def _lines_run(sim: Simulator, number: int) -> tuple[float, float]:
 
     Unlike a time, this measure of its cost is the same whenever it is taken.
     """
-    if watchdog.has_stalled:  # a thread that could not be stopped makes Python 3.11 spin under a tracer
+    if watchdog.has_stuck_call():  # its pending exception makes Python 3.11 spin under a tracer
         return 0, 0
     lines, at_start, choose = 0, 0, random_choices(number)
 
