@@ -30,6 +30,7 @@ _UNKNOWABLE_EVENTS = {
 _EVENTS = _PATH_EVENTS | _UNKNOWABLE_EVENTS
 
 _VARIABLE = b"$"  # before a name, in place of a path
+_OUR_VARIABLE = "PLAYPROOF_PATIENCE"  # the watchdog reads it in the middle of a game's call
 _COMPILED = f".{sys.implementation.cache_tag}.pyc"
 
 recording: dict[int, Reads | None] = {}  # by thread: the reads of the game that it is running
@@ -42,7 +43,11 @@ def install_hook() -> None:
     environ_type, look_up = type(os.environ), type(os.environ).__getitem__
 
     def noting(environ: Any, name: Any) -> Any:  # Python has no audit event for this
-        if (reads := recording.get(get_ident())) is not None and environ is os.environ:
+        if (
+            (reads := recording.get(get_ident())) is not None
+            and environ is os.environ
+            and name != _OUR_VARIABLE
+        ):
             reads.add((path := _VARIABLE + os.fsencode(name), signature(path)))
         return look_up(environ, name)
 

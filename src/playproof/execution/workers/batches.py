@@ -128,7 +128,8 @@ def playable(packed: bytes) -> RunSpec:
     job = msgspec.msgpack.decode(packed, type=Job)
     if job.version != version("playproof"):
         raise Stop(f"a worker has playproof {version('playproof')}, and this is {job.version}")
-    os.environ[watchdog.VARIABLE] = str(job.patience)
+    if job.patience != watchdog.patience():
+        os.environ[watchdog.VARIABLE] = str(job.patience)
     try:
         job.spec.load_game()
     except BadInput:

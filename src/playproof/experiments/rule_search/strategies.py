@@ -25,12 +25,16 @@ from playproof.experiments.rule_search.tabular import TabularModel, table_key
 from playproof.experiments.rule_search.templates import Templates
 from playproof.experiments.rule_search.terms import Terms
 from playproof.experiments.rule_search.tuning import numbers_in, renumbered, tuned
+from playproof.experiments.rule_search.variants import signed
+from playproof.players.found.expressions import ABOUT, parts, size
 from playproof.players.found.rules import MOST_LINES, Line, Rule
 
 _MOST_CELLS = 12_000  # options of all the decisions in a sample
 _FITTING = 0.25  # of a job, for working out every term at every decision
 _SMALL_JOB = 30_000  # work that is too little for a fitted player
 _TEMPLATE_ROUNDS, _IMITATION_ROUNDS = 3, 3
+
+_PREFERENCE_EXAMPLES = 600
 
 
 class Job(Struct, frozen=True):
@@ -86,6 +90,7 @@ class _Strategies:
         played = job.leader if job.round == 2 and job.leader.lines else None
         self._remember(labels.by_solver(self.sim, played, 0.35, self._most_examples, self._rng))
         self._fit_in_turns(0.7)
+        self.result.rules += self._preferences(self.result.notes)
         self.result.finished = self.sim.timed_out or job.round >= _IMITATION_ROUNDS
 
     def replay(self) -> None:
@@ -268,6 +273,24 @@ class _Strategies:
                 ranks.append([incumbent.having(role, each) for each in fitter.tables(lines)])
             joint = joint.having(role, next(iter(edited or fresh), lines))
         return [joint, *(rule for rank in zip_longest(*ranks) for rule in rank if rule)]
+
+    def _preferences(self, labelled: Sequence[Example]) -> list[Rule]:
+        """The best rule behind one line on the options' own facts: the two that best fit the labels.
+
+        A closer fit copies the solver's habits, which fail once play leaves the solver's way.
+        """
+        job = self._job
+        role = job.profile.roles[job.round % len(job.profile.roles)]
+        examples = [example for example in labelled if example.question.role == role][:_PREFERENCE_EXAMPLES]
+        if len(examples) < 3:
+            return []
+        sample, known = Sample(examples, self.sim), job.incumbent.of(role)
+        scores = [
+            score for score in self._terms(examples).scores if ABOUT in parts(score) and size(score) < 6
+        ]
+        lines = [line for score in signed(scores) if (line := Line(role, score)) not in known]
+        lines.sort(key=lambda line: -sample.value([line, *known], True).sum())
+        return [replace(job.incumbent.having(role, [line, *known]), dice=True) for line in lines[:2]]
 
     def _regressions(self, labelled: Sequence[Example]) -> list[Rule]:
         """The best player with a linear score for one role, fitted to the labels."""
