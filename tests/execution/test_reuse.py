@@ -205,3 +205,11 @@ def test_a_study_of_a_game_with_no_rule_can_be_settled_by_the_rule():
     Path("player.py").write_text("def bad(question): return 'neither'")
     assert playproof.study("study.toml", "python:player.py:bad").status == "stopped"
     assert playproof.resume("last", on_invalid="rule").arms["a"].result.score.mean == 2
+
+
+def test_the_watchdogs_own_variable_is_no_part_of_a_game(monkeypatch):
+    write_game("os.getenv('PLAYPROOF_PATIENCE') and 0")  # as the watchdog does, in a slow game's call
+    Path("study.toml").write_text('[arms.a]\ngame = "mine.py"\nplayer = "rule"\nepisodes = 10')
+    for patience, reused in (("30", False), ("40", True)):
+        monkeypatch.setenv("PLAYPROOF_PATIENCE", patience)
+        assert playproof.study("study.toml").arms["a"].reused == reused
