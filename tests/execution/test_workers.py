@@ -1,6 +1,7 @@
 """Playing on other processes: local ones, and a real Dask scheduler with two workers on 127.0.0.1."""
 
 import json
+import logging
 import os
 import signal
 import socket
@@ -15,6 +16,7 @@ import pytest
 
 import playproof
 from playproof import games
+from playproof.execution.workers.backends import Cluster
 
 # Each process notes that it played. Until the test opens the gate the coordinator dawdles, so that
 # the workers get their share however slowly they start.
@@ -144,9 +146,26 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+def errors_from_cancelling(address, monkeypatch):
+    """What is logged when work is cancelled just as its results come, as it is after a game's fault."""
+    logged = []
+    for name in ("tornado.application", "asyncio"):
+        monkeypatch.setattr(logging.getLogger(name), "handle", logged.append)
+    backend = Cluster(address)
+    for number in range(100):
+        first, *others = [backend.submit(bytes, 200_000) for _ in range(4)]
+        assert len(first.result()) == 200_000
+        time.sleep(number % 10 / 2000)
+        for future in others:
+            future.cancel()
+    backend.close()
+    return logged
+
+
 def test_a_cluster_plays_as_one_process_does(cluster, cli, server, monkeypatch):
     """One test, since the cluster is slow to start, and a worker dies at its end."""
     address, workers = cluster
+    assert not errors_from_cancelling(address, monkeypatch)
     game = games.find(write(processes=3))  # this one plays too, for its estimate
     for file in ("mine.py", "beside.py"):  # as on a machine that never had them
         Path(file).unlink()

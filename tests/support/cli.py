@@ -14,7 +14,7 @@ class Cli:
             [PLAYPROOF, *map(str, words)], capture_output=True, text=True, input=stdin, **more
         )
         assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
         return done
 
     def json(self, *words, **more):

@@ -6,7 +6,7 @@ import os
 import signal
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import suppress
-from threading import Thread
+from threading import Lock, Thread
 from time import monotonic, sleep
 from typing import Any, Protocol
 
@@ -86,7 +86,7 @@ class Cluster:
         except Exception as error:  # another kind of server gives errors of any kind
             raise BadInput(f"no Dask scheduler answers at {shown}: {excerpt(str(error))}") from None
         self.lost: tuple[type[Exception], ...] = (distributed.KilledWorker, CancelledError)
-        self._address, self._executor = shown, self._client.get_executor(pure=False)
+        self._address, self._downloading, self._closed = shown, Lock(), False
         self._workers, self._counted, self._last_seen = 0, -_RECOUNT_SECONDS, monotonic()
 
     def size(self) -> int:
@@ -105,9 +105,27 @@ class Cluster:
         return self._workers
 
     def submit(self, function: Any, *arguments: Any) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(function, *arguments)
+        """Dask's own executor is not used: it logs tracebacks if work is dropped just as its result comes."""
+        future: Future[Any] = Future()
+
+        def download(task: Any) -> None:
+            with self._downloading:
+                if not self._closed and future.set_running_or_notify_cancel():
+                    try:
+                        future.set_result(task.result())
+                    except Exception as error:
+                        future.set_exception(error)
+
+        self._client.submit(function, *arguments, pure=False).add_done_callback(download)
         return future
 
     def close(self) -> None:
+        self._closed = True
+        if self._downloading.acquire(timeout=_CONNECT_SECONDS):  # a download may wait for a lost worker
+            self._downloading.release()
+        # Dask logs a traceback for any message to the scheduler that the closing cuts off.
+        dask_log = logging.getLogger("distributed.batched")
+        dask_log.disabled = True
         with suppress(OSError):
             self._client.close()
+        dask_log.disabled = False
