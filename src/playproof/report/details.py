@@ -71,12 +71,12 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
     if result.deploy_cost_usd:
         yield "To deploy", to_deploy(result)
     if latency := result.latency_ms:
-        yield "Latency", f"median {_milliseconds(latency.median)}, 95% within {_milliseconds(latency.p95)}"
+        yield "Latency", f"median {milliseconds(latency.median)}, 95% within {milliseconds(latency.p95)}"
     else:
         yield "Latency", "no call was answered in this run"
     for role, layer in result.layers.items() if result.other_roles else ():
         parts = [f"{layer.calls:,} calls, {layer.input_tokens:,} tokens in and {layer.output_tokens:,} out"]
-        parts += [f"median {_milliseconds(layer.latency_ms.median)}"] if layer.latency_ms else []
+        parts += [f"median {milliseconds(layer.latency_ms.median)}"] if layer.latency_ms else []
         parts += [] if layer.confidence is None else [f"confidence {layer.confidence:.2f}"]
         parts += [] if layer.cost_usd is None else [dollars(layer.cost_usd)]
         yield f"For {role}", ", ".join(parts) + _hourly(layer.cost_per_hour_usd)
@@ -158,5 +158,5 @@ def money(amount: float | None, unknown: str = "an unknown sum") -> str:
     return unknown if amount is None else dollars(amount)
 
 
-def _milliseconds(value: float) -> str:
+def milliseconds(value: float) -> str:
     return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms"

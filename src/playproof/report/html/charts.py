@@ -9,9 +9,11 @@ from msgspec import Struct
 
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import Scale
+from playproof.core.text import dollars
 
 # The styles of marks. Each has a shape of its own as well as a colour.
 Look = Literal["main", "rival", "third", "plain"]
+_LABEL_WIDTH, _LABEL_HEIGHT = 30, 5  # in percent of a plot
 
 
 class Axis(Struct, frozen=True):
@@ -31,6 +33,20 @@ class Axis(Struct, frozen=True):
     def ticks(self) -> list[tuple[float, str]]:
         values = (self.low + (self.high - self.low) * step / self.steps for step in range(self.steps + 1))
         return [(self.at(v), re.sub(r"\.0+$", "", self.text(v))) for v in values]
+
+
+class LogCosts(Axis, frozen=True):
+    """Dollars on a logarithmic axis. `low` and `high` are powers of ten, and the low end stands for free."""
+
+    def at(self, value: float) -> float:
+        return super().at(log10(value)) if value else 0
+
+    def text(self, value: float) -> str:
+        return dollars(value) if value else "free"
+
+    def ticks(self) -> list[tuple[float, str]]:
+        powers = range(int(self.low) + 1, int(self.high) + 1)
+        return [(0, "free"), *((self.at(10.0**n), f"${10.0**n:,.{max(0, -n)}f}") for n in powers)]
 
 
 SCORES, SHARES, CHANGES = Axis(), Axis(form=".0%"), Axis(-1, 1, "+.2f")
@@ -99,6 +115,7 @@ class Point(Struct, frozen=True):
     interval: tuple[float, float] | None = None
     note: str = ""
     size: float = 1.0
+    label: str = ""  # written beside it
 
 
 class Series(Struct, frozen=True):
@@ -114,3 +131,14 @@ class Plot(Struct, frozen=True):
     y: Axis
     series: list[Series]
     diagonal: str = ""  # what the line y = x means, if it is drawn
+    joined: bool = True  # by lines and bands; otherwise each point stands alone, with its interval as a bar
+
+    def labels(self) -> list[tuple[float, float, str]]:
+        """Each label with its position in percent, moved down where it would cover a neighbour's."""
+        points = (point for series in self.series for point in series.points if point.label)
+        placed: list[tuple[float, float, str]] = []
+        for point in sorted(points, key=lambda point: -point.y):
+            x, y = self.x.at(point.x), self.y.at(point.y)
+            y = min([y, *(above - _LABEL_HEIGHT for at, above, _ in placed if abs(at - x) < _LABEL_WIDTH)])
+            placed.append((x, y, point.label))
+        return placed

@@ -11,7 +11,7 @@ from playproof.core.keys import without_keys
 from playproof.core.text import counted, plain
 from playproof.report.commands import repeating
 from playproof.report.details import details_of, file_details, money, small_print, sources
-from playproof.report.html import charts, figures, findings, studies
+from playproof.report.html import charts, figures, findings, rankings, studies
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
 
@@ -32,6 +32,7 @@ def environment() -> Environment:
     made.globals.update(
         figures=figures,
         findings=findings,
+        rankings=rankings,
         studies=studies,
         repeating=repeating,
         details=details_of,
