@@ -64,6 +64,7 @@ def audit(
     instructions: str | PathLike[str] | None = None,
     role: dict[str, str] | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     gate: float | None = None,
     fallback: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
@@ -101,6 +102,7 @@ def audit(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -148,6 +150,7 @@ def audit(
     instructions: str | PathLike[str] | None = None,
     role: dict[str, str] | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     gate: float | None = None,
     fallback: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
@@ -185,6 +188,7 @@ def audit(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -313,6 +317,7 @@ def resume(
     run: str | RunResult | AuditResult | StudyResult,
     player: Callable[[Question], Any] | None = None,
     *,
+    opponent: Callable[[Question], Any] | None = None,
     progress: Callable[[str, int, int, int], None] | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
     max_calls: int | None = None,
@@ -328,6 +333,7 @@ def resume(
     Args:
         run: A result, its id, its name or "last".
         player: The function that played it, if its player was passed in as one.
+        opponent: The same, for its opponent.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
             unfinished).
@@ -360,6 +366,7 @@ def run(
     instructions: str | PathLike[str] | None = None,
     role: dict[str, str] | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     gate: float | None = None,
     fallback: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
@@ -392,6 +399,7 @@ def run(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -433,6 +441,7 @@ def run(
     instructions: str | PathLike[str] | None = None,
     role: dict[str, str] | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     gate: float | None = None,
     fallback: str | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
@@ -465,6 +474,7 @@ def run(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -533,6 +543,7 @@ def study(
     episodes: int | None = None,
     seed: int | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
     cache: Literal["safe", "shared", "off"] | None = None,
     search_effort: float | None = None,
@@ -558,6 +569,7 @@ def study(
         episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
         seed: The first seed (default: 0).
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
@@ -594,6 +606,7 @@ def study(
     episodes: int | None = None,
     seed: int | None = None,
     planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
     on_invalid: Literal["rule", "lose"] | None = None,
     cache: Literal["safe", "shared", "off"] | None = None,
     search_effort: float | None = None,
@@ -619,6 +632,7 @@ def study(
         episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
         seed: The first seed (default: 0).
         planner: Who writes plans: a chat model, a command or a function (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or

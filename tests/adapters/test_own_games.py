@@ -15,7 +15,6 @@ from support.loopback import answer
 import playproof
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.scale import Scale
-from playproof.storage.store import Store
 
 GUESS = """
 def play(choose, rng, seed, level, rounds=5):
@@ -376,25 +375,3 @@ def test_an_unusable_reply_loses_with_the_worst_score(server):
     )
     with pytest.raises(playproof.BadInput, match="no range"):
         playproof.run(write(), server.player, on_invalid="lose")
-
-
-def two_seats(second):
-    body = f"""
-    import numpy as np
-    def play(choose, rng):
-        choose({{"x": rng.random()}}, [1, 2])
-        return playproof.Outcome(1, seats=[np.float32(1), {second}])
-    """
-    return playproof.run(write(body), "random", episodes=2)
-
-
-def test_each_seats_score_is_stored():
-    ref = two_seats("0.25").run
-    with Store() as store:
-        assert [row.tally.seats for row in store.episodes(store.find(ref))] == [(1, 0.25)] * 2
-
-
-@pytest.mark.parametrize("second", ["np.nan", "'lost'"])
-def test_a_seats_score_must_be_a_finite_number(second):
-    with pytest.raises(playproof.BadInput, match="give each a finite score"):
-        two_seats(second)

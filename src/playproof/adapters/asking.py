@@ -1,16 +1,29 @@
 """The adapter between a user's loop, which asks with plain values, and a harness's turns and outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from playproof.adapters.facts import plain_copy, without_pictures
-from playproof.adapters.requests import ROLE, Asked, Asking, InFull, Part, parts_of, reply_to, values_of
+from playproof.adapters.requests import (
+    ROLE,
+    Asked,
+    Asking,
+    InFull,
+    Part,
+    parts_of,
+    reply_to,
+    seat_of,
+    values_of,
+)
+from playproof.adapters.seating import Seating
+from playproof.core.errors import GameFault
 from playproof.core.game import NO_TEXT, TEXTS, Episode, Outcome, Setup, Turn
 from playproof.core.option_names import name_of
 from playproof.core.pictures import FactPicture, shown_in
-from playproof.core.question import BareState, Question
+from playproof.core.question import Answer, BareState, Question
+from playproof.core.seats import is_opponents
 from playproof.core.wire import as_text
 
 MOST_DECISIONS = 100_000
@@ -18,8 +31,13 @@ CHOOSING, _WRITING = "Choose the option that scores best.", "Write the reply tha
 _MOST_BLANKS = 2000  # a game that is given so many empty texts is taken to ask until it gets a usable one
 
 
-def episode(setup: Setup[Any], asking: Asking, scores: tuple[float, float] | None) -> Episode:
-    """A harness for a user's loop `asking`. An episode that has the best of the `scores` is won."""
+def episode(
+    setup: Setup[Any], asking: Asking, scores: tuple[float, float] | None, seating: Seating | None = None
+) -> Episode:
+    """A harness for a user's loop `asking`. An episode that has the best of the `scores` is won.
+
+    In a game with seats it plays one game, in which `seating` says who sits where.
+    """
     reply = state = None
     texts = blanks = 0
     try:
@@ -27,24 +45,33 @@ def episode(setup: Setup[Any], asking: Asking, scores: tuple[float, float] | Non
             try:
                 asked = asking.send(reply)
             except StopIteration as end:
-                return _outcome(end.value, state, scores, texts)
+                returned = _with_seats(end.value, seating) if seating else end.value
+                return _outcome(returned, state, scores, texts)
             except Exception:
                 if not blanks:
                     raise
                 break
             try:
-                turn, values, parts = _turn(setup, asked)
+                turn, values, parts = _seated_turn(seating, asked) if seating else _turn(setup, asked)
+                if not seating and seat_of(asked) is not None:
+                    raise TypeError("to ask a seat, give the game its `seats`: playproof.game(..., seats=2)")
             except (TypeError, ValueError, OSError, RecursionError) as error:
                 asking.throw(error.with_traceback(None))  # so that it comes from the user's line
                 raise
-            state, answers = turn.state, (yield turn)
+            state = turn.state
+            if seating and seating.opening and all(question.options for question in turn.questions):
+                answers = _opening_answers(seating, turn)
+            else:
+                answers = yield (seating.seated(turn, _seat(seating, asked)) if seating else turn)
             if values:
-                reply = values[answers[ROLE].choice]
+                (answer,) = answers.values()
+                reply = values[answer.choice]
                 continue
-            given = [answers[question.role] for question in turn.questions]
+            given = [*answers.values()]
             reply = reply_to(asked, parts, given)
             written = [answer for part, answer in zip(parts, given, strict=True) if not part.values]
-            texts, blanks = texts + len(written), blanks + sum(answer.abstains for answer in written)
+            texts += sum(answer.by != "opponent" for answer in written)
+            blanks += sum(answer.abstains for answer in written)
             if blanks > _MOST_BLANKS:
                 break
         else:
@@ -72,12 +99,12 @@ def question_for(setup: Setup[Any], facts: Any, names: Mapping[str, Any], descri
 
 def _turn(setup: Setup[Any], asked: Asked) -> tuple[Turn, dict[str, Any], list[Part]]:
     """The turn for a request. With it come the options by name for a plain choice, and else its parts."""
-    if isinstance(asked, tuple) and len(asked) in (2, 3):
-        facts, options, state = asked[0], asked[1], asked[2] if len(asked) == 3 else None
+    if isinstance(asked, tuple) and len(asked) in (2, 3, 4):
+        facts, options, state = asked[0], asked[1], asked[2] if len(asked) > 2 else None
     elif isinstance(asked, InFull):
         facts, options, state = asked.facts, None, asked.state
     else:
-        raise TypeError("yield facts, options and perhaps the state")
+        raise TypeError("yield facts, options and perhaps the state, and then the seat")
     state = facts if state is None else state
     if options is not None:
         values = values_of(options)
@@ -98,6 +125,45 @@ def _turn(setup: Setup[Any], asked: Asked) -> tuple[Turn, dict[str, Any], list[P
         questions.append(replace(question, role=name_of(part.key), instructions=instructions))
     reads_probabilities = isinstance(asked, InFull) and any(part.values for part in parts)
     return Turn(state, questions, reads_probabilities=reads_probabilities), {}, parts
+
+
+def _seated_turn(seating: Seating, asked: Asked) -> tuple[Turn, dict[str, Any], list[Part]]:
+    turn, values, parts = _turn(seating.setup_for(_seat(seating, asked)), asked)
+    if parts and any(is_opponents(question.role) for question in turn.questions):
+        raise ValueError("in a game with seats, no question may be called opponent")
+    return turn, values, parts
+
+
+def _seat(seating: Seating, asked: Asked) -> int:
+    """The number of the seat that a request names."""
+    if (seat := seat_of(asked)) is None:
+        raise TypeError(
+            "this game has seats, so say which is asked: choose(facts, options, seat=...), "
+            "or yield facts, options, state, seat"
+        )
+    if (name := name_of(seat)) not in seating.seats:
+        raise ValueError(f"there is no seat {seat!r:.40}: the seats are {', '.join(seating.seats)}")
+    return seating.seats.index(name)
+
+
+def _opening_answers(seating: Seating, turn: Turn) -> Mapping[str, Answer]:
+    return {question.role: Answer(seating.opening_choice(question.actions)) for question in turn.questions}
+
+
+def _with_seats(returned: Any, seating: Seating) -> Outcome:
+    """The outcome of one game, from the scores that it `returned`: in order, by seat, or in an Outcome."""
+    outcome = returned if isinstance(returned, Outcome) else Outcome(returned)
+    given: Any = outcome.score
+    if isinstance(given, Mapping):
+        by_name = {name_of(seat): score for seat, score in given.items()}
+        given = [by_name.get(seat) for seat in seating.seats] if len(given) == len(seating.seats) else ()
+    listed = list(given) if isinstance(given, Sequence) or getattr(given, "ndim", 0) == 1 else []
+    if len(listed) != len(seating.seats) or not all(hasattr(each, "__float__") for each in listed):
+        raise GameFault(
+            f"a game ended with {outcome.score!r:.60}: return a score for each seat "
+            f"({', '.join(seating.seats)}), in a list or a dict"
+        )
+    return replace(outcome, seats=(tuple(map(float, listed)),))
 
 
 def _instructions(common: str, part: Part) -> str:

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args, get_type_hints, overload
@@ -15,6 +15,7 @@ from playproof.adapters.blocking import BlockingLoop
 from playproof.adapters.drawing import pictures
 from playproof.adapters.own_players import as_rule, best_option, right_options
 from playproof.adapters.requests import ROLE
+from playproof.adapters.seating import OPENING, Opening, Seating, from_each_seat, opponent_role
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Episode, Game, Group, Help, PlayLimits, Role, Setup
 from playproof.core.option_names import name_of
@@ -45,6 +46,8 @@ def game(play: Play | None = None, /, **parts: Any) -> Any:
         instructions: What the player is told. The default is the function's docstring.
         scores: The worst and the best score.
         levels: Names or numbers.
+        seats: For two or more players: their number, or their names. The function then asks with
+            `choose(facts, options, seat=...)`, and returns a score for each seat.
         rule: A baseline, from a question to an option. It gets `rng` if it names that.
         solver: Gives the best option for the true state, or a list of all that are right.
         groups: The facts that can be dropped, each with what it gives away.
@@ -71,6 +74,7 @@ def _make_game(
     unseeded: bool = False,
     one_at_a_time: bool = False,
     name: str | None = None,
+    seats: int | Iterable[Any] = 1,
 ) -> Game[Any]:
     if not (inspect.isfunction(play) or inspect.ismethod(play)):
         raise BadInput(f"a game is made of a function or a method, and not of {play!r:.60}")
@@ -82,6 +86,9 @@ def _make_game(
     by_name = {name_of(level): level for level in ([levels] if isinstance(levels, str) else levels)}
     if not by_name or any("," in level for level in by_name):
         raise BadInput("a game needs a level, and no level's name may hold a comma")
+    seat_names = _seat_names(seats)
+    if seat_names and "dropped" in takes:
+        raise BadInput("a game with seats cannot take `dropped`, since that would change its opponent too")
     loop = BlockingLoop(play) if "choose" in takes else None
     marked = {key: _group(key, group) for key, group in (groups or {}).items()}
     folder = Path(inspect.unwrap(play).__code__.co_filename).parent
@@ -92,11 +99,17 @@ def _make_game(
         given = {key: supply(setup) for key, supply in _SUPPLIED.items() if key in takes}
         if "level" in given:
             given["level"] = by_name.get(setup.level)
-        return given | msgspec.structs.asdict(setup.settings)
+        values = msgspec.structs.asdict(setup.settings)
+        if seat_names:
+            del values[OPENING]
+        return given | values
+
+    def one_game(setup: Setup[Any], seating: Seating | None = None) -> Episode:
+        asking = loop.start(partial(arguments, setup)) if loop else play(**arguments(setup))
+        return episode(setup, asking, scores, seating)
 
     def harness(setup: Setup[Any]) -> Episode:
-        asking = loop.start(partial(arguments, setup)) if loop else play(**arguments(setup))
-        return episode(setup, asking, scores)
+        return from_each_seat(setup, seat_names, partial(one_game, setup)) if seat_names else one_game(setup)
 
     def conditions(settings: Struct) -> Conditions:
         shares_state = one_at_a_time or (loop and loop.threads.shared)
@@ -113,15 +126,16 @@ def _make_game(
         name=name or play.__name__,
         about=(about or "A game of your own.").splitlines()[0],
         version=1,
-        settings=_settings(play),
+        settings=_settings(play, bool(seat_names)),
         conditions=conditions,
-        roles={ROLE: Role("every choice")},
+        roles={ROLE: Role("every choice")} | (opponent_role(bool(rule)) if seat_names else {}),
         groups=marked,
         prompt=inspect.cleandoc(instructions or play.__doc__ or CHOOSING) + "\n",
         play=harness,
         rules={"rule": as_rule(rule)} if rule else {},
         baselines=("rule",) if rule else (),
         open_roles=True,
+        seats=seat_names,
         solver=(lambda: partial(best_option, solver)) if solver else None,
         right=lambda state, question: right_options(solver, state, question) if solver else (),
         draw=partial(pictures, draw) if draw else None,
@@ -129,8 +143,17 @@ def _make_game(
     )
 
 
-def _settings(play: Play) -> type[Struct]:
-    fields = []
+def _seat_names(seats: Any) -> tuple[str, ...]:
+    """The names of a game's `seats`, or none if it has only one."""
+    listed = range(seats) if type(seats) is int else seats
+    names = tuple(map(name_of, listed)) if isinstance(listed, Iterable) else ()
+    if not names or len(set(names)) < len(names) or isinstance(seats, Set):
+        raise BadInput(f"seats are a number from 1 up, or a list of different names: not {seats!r:.60}")
+    return names if len(names) > 1 else ()
+
+
+def _settings(play: Play, has_seats: bool) -> type[Struct]:
+    fields: list[tuple[str, Any, Any]] = []
     for name, parameter in inspect.signature(play).parameters.items():
         if name in _SUPPLIED or name == "choose":
             continue
@@ -143,6 +166,10 @@ def _settings(play: Play) -> type[Struct]:
             fields.append((name, get_type_hints(play, include_extras=True)[name], parameter.default))
         elif type(parameter.default) in _PLAIN:
             fields.append((name, type(parameter.default), parameter.default))
+    if has_seats:
+        if OPENING in inspect.signature(play).parameters:
+            raise BadInput(f"every game with seats has the setting {OPENING}: call yours something else")
+        fields.append((OPENING, Opening, 0))
     return msgspec.defstruct("Settings", fields, frozen=True)
 
 

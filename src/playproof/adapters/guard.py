@@ -136,7 +136,15 @@ def _require_offered(who: str, choice: str, question: Question) -> str:
 def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:
     if not isinstance(outcome, Outcome):
         raise GameFault(f"an episode ended with {outcome!r:.60}: return an Outcome")
-    if not hasattr(score := outcome.score, "__float__") or not isfinite(score):
+    for scores in outcome.seats:
+        for score in scores:
+            _checked_score(score, stated)
+    score = _checked_score(outcome.score, stated)
+    return replace(outcome, score=score, won=bool(outcome.won), end=str(outcome.end))
+
+
+def _checked_score(score: float, stated: tuple[float, float] | None) -> float:
+    if not hasattr(score, "__float__") or not isfinite(score):
         raise GameFault(f"an episode ended with {score!r:.60}: return its score, as a finite number")
     low, high = stated or (score, score)
     if not low - _ROUNDING * (high - low) <= score <= high + _ROUNDING * (high - low):
@@ -144,7 +152,4 @@ def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Ou
             f"an episode scored {float(score)!r}, which is out of the range {low:g} to {high:g}: "
             "correct the score, or the game's `scores`"
         )
-    if not all(hasattr(each, "__float__") and isfinite(each) for each in outcome.seats):
-        raise GameFault(f"an episode ended with the seats {outcome.seats!r:.60}: give each a finite score")
-    clamped, seats = float(min(max(score, low), high)), tuple(map(float, outcome.seats))
-    return replace(outcome, score=clamped, seats=seats, won=bool(outcome.won), end=str(outcome.end))
+    return float(min(max(score, low), high))

@@ -26,9 +26,10 @@ class InFull(Struct, frozen=True):
     options: Any
     questions: Mapping[Any, Any] | None
     state: Any
+    seat: Any
 
 
-Asked = tuple[Any, ...] | InFull  # the tuple holds facts, options and perhaps the state
+Asked = tuple[Any, ...] | InFull  # the tuple holds facts, options and perhaps the state and the seat
 Asking = Generator[Asked, Any, Any]  # a loop, which is sent each reply and returns its score
 
 
@@ -81,6 +82,13 @@ def values_of(options: Iterable[Any]) -> dict[str, Any]:
     return values
 
 
+def seat_of(asked: Asked) -> Any:
+    """The seat that a request names, or None."""
+    if isinstance(asked, InFull):
+        return asked.seat
+    return asked[3] if isinstance(asked, tuple) and len(asked) == 4 else None
+
+
 def parts_of(asked: Asked) -> list[Part]:
     """The questions of a request."""
     if isinstance(asked, InFull) and asked.questions is not None:
@@ -109,7 +117,7 @@ def sort_key(asked: Asked) -> bytes:
         plain = without_pictures([asked.facts if isinstance(asked, InFull) else asked[0], parts], pictures)
     except (TypeError, ValueError, OSError, RecursionError):
         return b""
-    return msgspec.json.encode([plain, pictures])
+    return msgspec.json.encode([plain, pictures, str(seat_of(asked))])
 
 
 class MadeUpAnswers:

@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from playproof.analysis import seats
 from playproof.analysis.scores import paired, scores
 from playproof.analysis.sentence import limits, sentence
 from playproof.analysis.stats import intervals, verdicts
@@ -99,6 +100,7 @@ def compare_runs(
         said += " The comparison is unpaired, since the seed does not fix the game."
     if game_change := how_the_game_differs(a.run.spec, b.run.spec):
         said += f" The game differs between the two ({game_change})."
+    said = " ".join([said, *seats.caveats(store, a.run, b.run, found.verdict)])
     return Comparison(
         a=a.label,
         b=b.label,
@@ -125,5 +127,5 @@ def fallback_share(store: Store, run: Run) -> float:
     if run.spec.fallback or run.spec.on_invalid == "rule":
         for row in store.episodes(run, decisions=False):
             for role, by, times in row.tally.decided:
-                decided[by] += times * (role not in run.spec.others)
+                decided[by] += times * run.spec.is_own(role)
     return decided["fallback"] / max(1, decided["player"] + decided["fallback"])

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from playproof.analysis.scores import scores
 from playproof.analysis.search_summary import SearchSummary, summary_of
+from playproof.analysis.seats import GameCounts, SeatResult, repeated_games
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.intervals import Z95, Estimate
 from playproof.analysis.stats.scale import Scale
@@ -16,6 +17,7 @@ from playproof.analysis.wins import known_wins
 from playproof.core.display import Displayed
 from playproof.core.game import Help
 from playproof.core.program import UNSCORED_ENDS
+from playproof.models.prices import total_cost
 from playproof.models.provenance import Provenance, provenance
 from playproof.players import decision_list
 from playproof.players.found import AUTO
@@ -33,6 +35,9 @@ class LevelResult(Struct, frozen=True):
     finished: int
     completed: int | None
     score: Estimate | None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
 
 
 class Latency(Struct, frozen=True):
@@ -50,6 +55,21 @@ class Layer(Struct, frozen=True):
     cost_per_hour_usd: float | None
     latency_ms: Latency | None
     confidence: float | None  # the mean
+
+
+class OpponentResult(Struct, frozen=True):
+    """What the opponent scored, decided and cost. None of that is in the player's own figures."""
+
+    score: float | None  # the mean
+    decisions: int
+    calls: int
+    unusable_replies: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+    unconfirmed_cost_usd: float
+    latency_ms: Latency | None
+    provenance: Provenance | None  # if it is a model
 
 
 class UnusableReplies(Struct, frozen=True):
@@ -77,6 +97,12 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     episodes: int
     finished: int
     completed: int | None  # won; None where no win is known
+    opponent: str | None  # in a game with seats, where an episode is one game from each seat
+    wins: int | None  # of those games
+    draws: int | None
+    losses: int | None
+    seats: dict[str, SeatResult]
+    opponent_result: OpponentResult | None
     reused_episodes: int  # copied from stored runs, and not played again
     scored: int  # the episodes that `score` is taken from: those of seeds that every level has played
     score: Estimate | None
@@ -111,6 +137,16 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     def can_win(self) -> bool:
         return self.completed is not None
 
+    @property
+    def all_calls(self) -> int:
+        """The calls, with the opponent's."""
+        return self.calls + (self.opponent_result.calls if self.opponent_result else 0)
+
+    @property
+    def all_cost_usd(self) -> float | None:
+        """What was paid, with the opponent's cost."""
+        return total_cost([self.cost_usd, self.opponent_result.cost_usd if self.opponent_result else 0.0])
+
     def with_wins(self, known: bool) -> "RunResult":
         """This result with its wins counted if they are `known` from other runs, or else left out."""
 
@@ -137,10 +173,13 @@ def run_result(
         scale: The scores' range, if it is shared with other runs.
     """
     spec, totals, deploying = run.spec, Totals(), DeployCosts(store, run)
+    games = GameCounts(spec)
 
     def counted() -> Iterator[EpisodeRow]:
         for row in store.episodes(run, decisions=False):
-            totals.add(spec.place(row.number)[0], row)
+            totals.add(level := spec.place(row.number)[0], row)
+            if spec.seats:
+                games.add(level, row)
             deploying.add(row)
             yield row
 
@@ -170,7 +209,7 @@ def run_result(
             spent.output_tokens,
             spent.cost,
             (spent.cost or 0) / totals.hours if hourly else None,
-            spent.latency and Latency(1000 * spent.latency[0], 1000 * spent.latency[1]),
+            _latency(spent),
             total / count if count else None,
         )
 
@@ -178,6 +217,7 @@ def run_result(
     per_episode = deploying.of_finished / finished if finished and deploying.total is not None else None
     score = intervals.score(scored.table(seeds), z, scale)
     wins = known_wins(spec, totals.completed.total(), score.mean if score else None)
+    record = games.record(spec.levels)
     return RunResult(
         run=run.ref,
         name=run.name,
@@ -186,7 +226,9 @@ def run_result(
         status=status,
         stopped=stopped,
         settings=spec.settings,
-        other_roles={role: player.name for role, player in spec.others.items()},
+        other_roles={
+            role: player.name for role, player in spec.others.items() if not spec.is_opponents(role)
+        },
         rule=_rule_in_words(spec),
         rule_code=as_source(found) if found else None,
         search=summary_of(spec.search, bool(spec.program)) if found and spec.search else None,
@@ -194,6 +236,12 @@ def run_result(
         episodes=run.episodes,
         finished=finished,
         completed=wins,
+        opponent=spec.opponent.name if spec.opponent else None,
+        wins=record[0],
+        draws=record[1],
+        losses=record[2],
+        seats=games.by_seat(),
+        opponent_result=_opponent_result(store, run, games, totals),
         reused_episodes=run.progress.reused,
         scored=len(seeds) * len(spec.levels),
         score=score,
@@ -230,10 +278,33 @@ def run_result(
                 totals.finished[level],
                 None if wins is None else totals.completed[level],
                 intervals.score(scored.table(seeds, [level]), z, scale),
+                *games.record([level]),
             )
             for level in spec.levels
         },
         notes=_notes(run, totals, distinct),
+    )
+
+
+def _latency(spent: Spending) -> Latency | None:
+    return spent.latency and Latency(1000 * spent.latency[0], 1000 * spent.latency[1])
+
+
+def _opponent_result(store: Store, run: Run, games: GameCounts, totals: Totals) -> OpponentResult | None:
+    if not (opponent := run.spec.opponent):
+        return None
+    spent, version = spending(store, run, opponents=True), run.progress.versions.get(opponent.name)
+    return OpponentResult(
+        games.opponents_score,
+        totals.opponents_decisions,
+        spent.calls,
+        spent.unusable,
+        spent.input_tokens,
+        spent.output_tokens,
+        spent.cost,
+        spent.unconfirmed_cost,
+        _latency(spent),
+        provenance(opponent.name, opponent.config, version) if opponent.config else None,
     )
 
 
@@ -244,10 +315,10 @@ def _rule_in_words(spec: RunSpec) -> list[str] | None:
 
 
 def provenance_of(run: Run) -> list[Provenance]:
-    """Which model answered for each of the `run`'s players that is one."""
+    """Which model answered for each of the `run`'s players that is one, apart from its opponent."""
     return [
         provenance(player.name, player.config, run.progress.versions.get(player.name))
-        for player in run.spec.models()
+        for player in run.spec.own_models()
         if player.config
     ]
 
@@ -281,7 +352,9 @@ def _notes(run: Run, totals: Totals, distinct: int) -> list[str]:
             "The game states no range for its scores, so the lowest and highest that were seen stand in. "
             "The intervals do not allow for rare scores far beyond them."
         )
-    if totals.decided and totals.finished.total() > len(totals.finished) == distinct:
+    if run.spec.seats:
+        notes += filter(None, [repeated_games(totals.finished.total(), distinct, len(totals.finished))])
+    elif totals.decided and totals.finished.total() > len(totals.finished) == distinct:
         notes.append(
             "Every seed gave the same trajectory. More episodes can only confirm that it never varies."
         )

@@ -50,6 +50,8 @@ def sentence(
     if fallbacks:
         said += f", with the fallback making {percent(fallbacks)} of its decisions"
     conditions = [spec.where] if spec.where else []
+    if spec.opponent:
+        conditions.append(f"with {spec.opponent.name} as the opponent")
     if spec.help:
         conditions.append(f"when {_HELP[spec.help]}")
     return f"{said} ({', '.join(conditions)})." if conditions else f"{said}."

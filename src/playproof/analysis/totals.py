@@ -20,7 +20,7 @@ class Totals:
         self.counts: Counter[str] = Counter()
         self.decided: Counter[tuple[str, str]] = Counter()
         self.confidence: dict[str, tuple[float, int]] = {}
-        self.requests = self.cache_hits = self.unfinished = 0
+        self.requests = self.cache_hits = self.unfinished = self.opponents_decisions = 0
         self.hours = 0.0
         self._trajectories = array("q")
 
@@ -41,7 +41,10 @@ class Totals:
         for event, times in row.tally.counts.items():
             self.counts[event] += times
         for role, by, times in row.tally.decided:
-            self.decided[role, by] += times
+            if by == "opponent":
+                self.opponents_decisions += times
+            else:
+                self.decided[role, by] += times
         if row.score is None:
             self.unfinished += 1
         else:
@@ -56,4 +59,5 @@ class Totals:
                 times for (of, by), times in self.decided.items() if by == decider and role in (None, of)
             )
             for decider in get_args(Decider)
+            if decider != "opponent"
         }

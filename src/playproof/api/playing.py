@@ -23,7 +23,12 @@ from playproof.experiments.audit.ladder import (
 )
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.conformance import checked
-from playproof.experiments.found_rules import needs_search, with_found_rules, without_searching
+from playproof.experiments.found_rules import (
+    needs_search,
+    with_found_rules,
+    with_simple_player,
+    without_searching,
+)
 from playproof.experiments.run import PlainRun
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
@@ -32,10 +37,9 @@ from playproof.experiments.study.file import read_study, shipped
 from playproof.experiments.study.result import StudyResult
 from playproof.games import GameLike
 from playproof.models.client.forecast import Forecast
-from playproof.models.config import ModelConfig
 from playproof.models.protocols.python import Function
 from playproof.spec.options import AuditOptions, Options, ResumeOptions, parse_options
-from playproof.spec.player import HUMAN, PlayerSpec, identify
+from playproof.spec.player import FUNCTION, HUMAN, PlayerSpec, function_player, identify
 from playproof.spec.run import EPISODES, RunSpec, make_spec
 
 PlayerLike = str | Function
@@ -61,8 +65,8 @@ def run(
         result = playproof.run("dino", "rule", episodes=20, set={"obstacles": 10})
         print(result.score.mean)
     """
-    parsed = parse_options(Options, options)
     named, functions = _named(player)
+    parsed = parse_options(Options, _with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
         spec = _ready(runner, _spec(game, named, parsed), parsed)
         return _start(runner, PlainRun(spec, parsed.episodes or EPISODES), parsed)
@@ -93,8 +97,8 @@ def audit(
         print(result.verdict, result.summary)
     """
     options["against"] = ref_of(options.get("against", "")) or None
-    parsed = parse_options(AuditOptions, options)
     named, functions = _named(player)
+    parsed = parse_options(AuditOptions, _with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
         parsed = with_audit_settings(runner.store, games.find(game), parsed)
         spec = _ready(runner, _spec(game, named, parsed), parsed)
@@ -125,9 +129,9 @@ def study(
         estimate = playproof.study("dino", "overlap", episodes=2, dry_run=True)
         print(estimate.episodes)
     """
-    parsed = parse_options(Options, options)
-    given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
     named, functions = _named(player)
+    parsed = parse_options(Options, _with_opponent_named(options, functions))
+    given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
     design, arms = plan_study(os.fspath(study), named, given)
     with Runner(parsed, progress, functions) as runner:
         for name, arm in arms.items():
@@ -143,13 +147,19 @@ def studies() -> dict[str, str]:
 
 @with_options
 def resume(
-    run: RunLike, player: Function | None = None, *, progress: ProgressCallback | None = None, **options: Any
+    run: RunLike,
+    player: Function | None = None,
+    *,
+    opponent: Function | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Any,
 ) -> RunResult | AuditResult | StudyResult:
     """Finish a run, an audit or a study that stopped.
 
     Args:
         run: A result, its id, its name or "last".
         player: The function that played it, if its player was passed in as one.
+        opponent: The same, for its opponent.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
 
     Returns:
@@ -166,11 +176,15 @@ def resume(
             asks_a_model = experiment.arms[name].playable and stored.spec.models()
             if asks_a_model and needs_search(replace(stored.spec, on_invalid=parsed.on_invalid)):
                 stored.spec = with_found_rules(runner, stored.spec)
-        players = (each for arm in experiment.arms.values() if arm.playable for each in arm.spec.models())
-        for name in {each.name for each in players if each.name.startswith("function:")}:
-            if player is None:
-                raise BadInput(f"{name} was passed in from Python: use playproof.resume({run!r}, player=...)")
-            functions[name] = player
+        specs = [arm.spec for arm in experiment.arms.values() if arm.playable]
+        own = {each.name for spec in specs for each in spec.own_models()}
+        for name in {each.name for spec in specs for each in spec.models() if each.name.startswith(FUNCTION)}:
+            keyword, function = ("player", player) if name in own else ("opponent", opponent)
+            if function is None:
+                raise BadInput(
+                    f"{name} was passed in from Python: use playproof.resume({run!r}, {keyword}=...)"
+                )
+            functions[name] = function
         result: RunResult | AuditResult | StudyResult = runner.resume(experiment, parsed.on_invalid)
         return result
 
@@ -202,9 +216,19 @@ def _named(player: PlayerLike) -> tuple[str | PlayerSpec, dict[str, Function]]:
         return player, {}
     if not callable(player):
         raise BadInput(f"a player is a name or a function of a question, not {player!r}")
-    called = getattr(player, "__name__", type(player).__name__)
-    player_spec = PlayerSpec(f"function:{called}", ModelConfig("python", called))
+    player_spec = function_player(getattr(player, "__name__", type(player).__name__))
     return player_spec, {player_spec.name: player}
+
+
+def _with_opponent_named(options: dict[str, Any], functions: dict[str, Function]) -> dict[str, Any]:
+    """The `options` with a name in place of an opponent that is a function, which joins the `functions`."""
+    if not callable(opponent := options.get("opponent")):
+        return options
+    (name,) = _named(opponent)[1]
+    if functions.get(name, opponent) != opponent:  # two lambdas, for example
+        name += " (opponent)"
+    functions[name] = opponent
+    return options | {"opponent": name}
 
 
 def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec:
@@ -216,12 +240,14 @@ def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
     searches = needs_search(spec) or (isinstance(options, AuditOptions) and audit_searches(spec, options))
     if options.dry_run:
+        spec = with_simple_player(None, spec)
         return without_searching(spec) if searches else spec
     for model in spec.models():  # a missing key should not wait for a search
         runner.models.prepare(model)
     spec = checked(surveyed(spec, runner.models, runner.game_cache), runner.game_cache)
     if isinstance(options, AuditOptions):
         require_sound_solver(spec, runner.game_cache)
+    spec = with_simple_player(runner, spec, options.search_effort)
     if not searches or "text" in spec.demands:  # the search finds only rules that pick
         return spec
     return with_found_rules(runner, spec, options.search_effort)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from playproof.analysis.run_result import RunResult
+from playproof.analysis.seats import games_of
 from playproof.analysis.stats.intervals import Estimate
 from playproof.api.naming import RunLike, ref_of
 from playproof.api.reading import show
@@ -28,9 +29,13 @@ class EpisodeRecord:
     level: str
     seed: int
     score: float | None  # None if an unusable reply left it unfinished
-    won: bool
+    won: bool  # in a game with seats, from every seat
     end: str
-    decisions: int
+    opponent: str | None
+    wins: int | None  # of its games, one from each seat
+    draws: int | None
+    losses: int | None
+    decisions: int  # without the opponent's, like `requests`
     requests: int  # to a model, with those that the cache answered
     cache_hits: int
     counts: dict[str, int]
@@ -51,6 +56,10 @@ class ScoreRecord:
     high: float | None
     episodes: int  # finished
     won: int | None  # None where no win is known
+    opponent: str | None
+    wins: int | None  # games, in a game with seats
+    draws: int | None
+    losses: int | None
     calls: int
     cost_usd: float | None
     cost_per_episode_usd: float | None  # at list price, with no cache
@@ -106,6 +115,7 @@ def episode_rows(run: RunLike, episode: int | None, rungs: bool) -> Iterator[Epi
         for arm, found in _runs(store, run, rungs).items():
             for row in replay.chosen_episodes(store, found, episode, decisions=False):
                 level, seed = found.spec.place(row.number)
+                results = [result for result, _ in games_of(found.spec, row)] if found.spec.seats else []
                 yield EpisodeRecord(
                     run=found.ref,
                     name=found.name,
@@ -117,7 +127,11 @@ def episode_rows(run: RunLike, episode: int | None, rungs: bool) -> Iterator[Epi
                     score=row.score,
                     won=row.won,
                     end=row.end,
-                    decisions=sum(times for _, _, times in row.tally.decided),
+                    opponent=found.spec.opponent.name if found.spec.opponent else None,
+                    wins=results.count("win") if results else None,
+                    draws=results.count("draw") if results else None,
+                    losses=results.count("loss") if results else None,
+                    decisions=sum(times for _, by, times in row.tally.decided if by != "opponent"),
                     requests=row.tally.requests,
                     cache_hits=row.tally.cache_hits,
                     counts=row.tally.counts,
@@ -175,6 +189,10 @@ def _score_row(arm: str | None, result: RunResult) -> ScoreRecord:
         high=high,
         episodes=result.finished,
         won=result.completed,
+        opponent=result.opponent,
+        wins=result.wins,
+        draws=result.draws,
+        losses=result.losses,
         calls=result.calls,
         cost_usd=result.cost_usd,
         cost_per_episode_usd=result.cost_per_episode_usd,

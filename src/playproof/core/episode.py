@@ -15,7 +15,8 @@ from msgspec import Struct
 from playproof.core import prompt as prompts
 from playproof.core.errors import BadInput, GameFault, require_known
 from playproof.core.game import Game, Help, Outcome, Remembering, Rule, Setup, Turn
-from playproof.core.question import INSUFFICIENT, Answer, Question
+from playproof.core.question import INSUFFICIENT, Answer, Decider, Question
+from playproof.core.seats import as_asked
 
 T = TypeVar("T")
 Watcher = Callable[[int, Turn, Mapping[str, Answer]], None]
@@ -64,7 +65,9 @@ class ConfiguredGame:
         drop: Collection[str] = (),
         prompt: str | None = None,
         pictures: bool = True,
+        symmetric: bool = False,
     ) -> None:
+        """The opponent keeps the game's own prompt and all its facts, unless the game is `symmetric`."""
         require_known("fact group", drop, game.groups)
         self.game = game
         self.settings = settings
@@ -81,6 +84,10 @@ class ConfiguredGame:
         self._instructions = prompts.instructions(
             game, game.prompt if prompt is None else prompt, self._dropped
         )
+        edited = drop or prompt not in (None, game.prompt)
+        self._opponents: ConfiguredGame | None = None
+        if game.seats and edited and not symmetric:
+            self._opponents = ConfiguredGame(game, settings, pictures=pictures)
 
     @property
     def allows_fallback(self) -> bool:
@@ -96,12 +103,20 @@ class ConfiguredGame:
     def setup(self, level: str, seed: int) -> Setup[Any]:
         """All that the episode on this `level` and `seed` depends on."""
         return Setup(
-            level, seed, self.settings, self._instructions, self._dropped, self._dropped_keys, self._pictures
+            level,
+            seed,
+            self.settings,
+            self._instructions,
+            self._dropped,
+            self._dropped_keys,
+            self._pictures,
+            opponents=self._opponents.setup(level, seed) if self._opponents else None,
         )
 
     def right(self, turn: Turn, question: Question) -> list[str]:
         """The right options for a `question` of this `turn`, if the game knows them."""
-        return list(self.game.right(turn.state, question)) if question.options else []
+        asked = as_asked(question) if self.game.seats else question
+        return list(self.game.right(turn.state, asked)) if question.options else []
 
     async def play(
         self,
@@ -118,7 +133,6 @@ class ConfiguredGame:
             watch: Called after each turn, with its number, the turn and the answers.
             wait: Awaits a program's next turn. Without it, the thread blocks until then.
         """
-        """Play the episode `setup` with these `players`, by role. `watch` is called after each turn."""
         decisions: list[Decision] = []
         fingerprint = blake2b(digest_size=12)
         answers: Any = None
@@ -139,7 +153,8 @@ class ConfiguredGame:
                         if role in self._speculative and not self._wanted(role, answers):
                             continue
                         if len(question.options) == 1:
-                            answers[role] = Answer(next(iter(question.options)), by="forced")
+                            by: Decider = "opponent" if turn.opponent else "forced"
+                            answers[role] = Answer(next(iter(question.options)), by)
                         else:
                             player = players.get(role) or players[self.game.role_for(role)]
                             answers[role] = await player.decide(question, turn, number)

@@ -21,6 +21,7 @@ from msgspec import Struct
 
 from playproof.core.program import ANY_ROLE, Program
 from playproof.core.question import Answer, Question
+from playproof.core.seats import OPPONENT, is_opponents
 from playproof.core.staging import Caption, Staging
 from playproof.core.staging import Picture as Picture
 
@@ -56,6 +57,7 @@ class Turn(Struct, frozen=True):
         notes: The dict that will be `Outcome.notes`, so that they can be read before the end.
         following: In a program's episode, its next turn, or None at the end. A turn with no questions only
             says that the harness will block until then.
+        opponent: If the turn is the opponent's, the player's seat and the seat that is asked.
     """
 
     state: Any
@@ -68,6 +70,7 @@ class Turn(Struct, frozen=True):
     caption: Caption | None = None
     notes: Mapping[int, str] | None = None
     following: "Future[Turn | None] | None" = None
+    opponent: tuple[int, int] | None = None
 
 
 class Outcome(Struct, frozen=True):
@@ -83,7 +86,7 @@ class Outcome(Struct, frozen=True):
         measures: More figures from 0 to 1, with the same names in every episode.
         notes: Remarks for a reader of the decisions, by turn.
         seconds: How long this much play takes at the game's own speed, if that is known.
-        seats: The score of each seat, in a game of several players.
+        seats: In a game with seats, every seat's score in each game. The player had seat k in game k.
         lost_at: The turn whose choice lost the episode, if the game can tell. The last turn is -1.
     """
 
@@ -96,7 +99,7 @@ class Outcome(Struct, frozen=True):
     measures: dict[str, float] = {}
     notes: dict[int, str] = {}
     seconds: float = 0.0
-    seats: tuple[float, ...] = ()
+    seats: tuple[tuple[float, ...], ...] = ()
     lost_at: int | None = None
 
 
@@ -248,6 +251,7 @@ class Setup(Generic[S]):
         dropped_keys: The facts that belong to those groups.
         pictures: Whether pictures among a user's facts are taken as such, and not as numbers or text.
         refused: Whether a program's requests are all refused, so that no player is asked.
+        opponents: What the opponent's questions are built with, if the player's have been changed.
     """
 
     level: str
@@ -258,6 +262,7 @@ class Setup(Generic[S]):
     dropped_keys: frozenset[str]
     pictures: bool = True
     refused: bool = False
+    opponents: "Setup[S] | None" = None
     _streams: list[tuple[str, Random]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def rng(self, purpose: str = "game") -> Random:
@@ -327,6 +332,7 @@ class Game(Generic[S]):
         rules: The game's code players, by name: "rule" or "rule:NAME".
         baselines: The simple players that a model has to beat. Earlier ones win ties.
         open_roles: Whether questions may name roles of their own, which the first role's player answers.
+        seats: The names of its seats, if it has several. It then has the role "opponent".
         writers: Code players for the roles that write, by name.
         solver: Makes one episode's perfect player, which reads the true state.
         right: Gives the right options for a state and a question, or none if that is slow to know.
@@ -349,6 +355,7 @@ class Game(Generic[S]):
     rules: Mapping[str, Rule | Remembering]
     baselines: tuple[str, ...]
     open_roles: bool = False
+    seats: tuple[str, ...] = ()
     writers: Mapping[str, Rule] = field(default_factory=dict)
     solver: Callable[[], Solver] | None = None
     right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()
@@ -362,6 +369,8 @@ class Game(Generic[S]):
         """The one of `roles` whose player answers a question that has the role `asked`."""
         if asked in self.roles:
             return asked
+        if self.seats and is_opponents(asked):
+            return OPPONENT
         return ANY_ROLE if self.program else next(iter(self.roles))
 
     @property

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from playproof.core.pictures import FactPicture, with_pictures
 
-Decider = Literal["player", "fallback", "forced", "other"]
+Decider = Literal["player", "fallback", "forced", "other", "opponent"]
 # The option that is no action: a learning player asks for help with it.
 INSUFFICIENT, ASKING = "insufficient", "Insufficient evidence to decide"
 

@@ -13,6 +13,7 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
 from playproof.core.program import Unscored
 from playproof.core.question import Answer, Question
+from playproof.core.seats import OPPONENT
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import StopEpisode, play_by_code, questions_for, roles_of
 from playproof.models.base import Model
@@ -51,7 +52,7 @@ class Forecaster:
         # One sample of a program does for all its runs, since sampling would hold up those that are open.
         edits = [] if spec.program else [spec.drop, spec.prompt, spec.seed]
         key = msgspec.json.encode(
-            [spec.game, spec.origin and spec.origin.code, spec.settings, spec.levels, edits]
+            [spec.game, spec.origin and spec.origin.code, spec.settings, spec.levels, spec.opponent, edits]
         )
         if key not in self._samples:
             self._samples[key] = self._sample(spec, configured)
@@ -63,6 +64,7 @@ class Forecaster:
         # Random play also meets the questions that follow a failure.
         player = "random" if bounds else _stand_in(spec, configured)
         self.rests_on_chance |= player == "random" and not bounds
+        opponent = {OPPONENT: spec.opponent} if spec.opponent else {}
 
         def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
             sample.turns.append((Turn(None, turn.questions), answers))
@@ -72,7 +74,7 @@ class Forecaster:
         for index in range(_EPISODES):
             began, level = monotonic(), spec.levels[index * len(spec.levels) // _EPISODES]
             with suppress(StopEpisode, Unscored):
-                play_by_code(configured, player, level, spec.seed + index, watch)
+                play_by_code(configured, player, level, spec.seed + index, watch, opponent)
             sample.episodes = index + 1
             self._seconds += monotonic() - began
             if self._seconds > _SECONDS:
@@ -88,6 +90,8 @@ class Forecaster:
             roles += roles_of(spec.player, spec, configured.game)
         by_role: dict[str, list[list[Question]]] = {}
         for turn, answers in sample.turns:
+            if spec.seats and configured.game.role_for(turn.questions[0].role) not in roles:
+                continue  # the turn is the other side's
             own = questions_for(roles, configured.game)
             for questions in _requests(turn, answers, own, client.model):
                 client.model.require_takes(client.name, questions)

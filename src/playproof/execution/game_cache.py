@@ -118,7 +118,7 @@ def _installation() -> str:
 
 def _probe(spec: RunSpec) -> str | None:
     """A digest of the openings of a few episodes, for changes that no file shows. None if the game fails."""
-    configured = replace(spec, drop=[], search=None, found_rule=None).load_game()
+    configured = replace(spec, drop=[], search=None, simple=None, found_rule=None).load_game()
     seen = blake2b()
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:

@@ -22,11 +22,15 @@ from playproof.storage.store import Store
 
 _FACTS_ONLY = "A person played, and was shown only what a model is shown."
 _SAW_THE_GAME = "A person played, and saw the game itself, which a model does not."
+_SAME_DEAL = "An episode's games have the same deal, which a person can remember and a model cannot."
 
 
 def for_a_person(spec: RunSpec, facts_only: bool) -> RunSpec:
     """`spec` with a person as its player, who sees only the facts if `facts_only`."""
-    return replace(spec, player=HUMAN, remarks=[*spec.remarks, _FACTS_ONLY if facts_only else _SAW_THE_GAME])
+    remarks = [*spec.remarks, _FACTS_ONLY if facts_only else _SAW_THE_GAME]
+    if spec.seats:
+        remarks.append(_SAME_DEAL)
+    return replace(spec, player=HUMAN, remarks=remarks)
 
 
 def sees_facts_only(spec: RunSpec) -> bool:

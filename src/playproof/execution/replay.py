@@ -14,6 +14,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Outcome, Turn
 from playproof.core.program import UNSCORED_ENDS
 from playproof.core.question import Answer, Question
+from playproof.core.seats import asked_role
 from playproof.execution.stepping import OpenEpisode
 from playproof.spec.run import RunSpec
 from playproof.storage.calls import stored_questions
@@ -127,8 +128,9 @@ def decisions(
             turn = turn if place in turn else next(rebuilt, {})
             question, right = turn.get(place, (None, None))
             if question is None and answer.request:
-                question = next(q for q in stored_questions(store, answer.request) if q.role == decision.role)
-            player = run.spec.others.get(decision.role, run.spec.player)
+                role = asked_role(decision.role) if answer.by == "opponent" else decision.role
+                question = next(q for q in stored_questions(store, answer.request) if q.role == role)
+            player = run.spec.player_of(decision.role)
             yield DecisionRecord(
                 run=run.ref,
                 episode=row.number,

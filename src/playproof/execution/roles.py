@@ -3,15 +3,17 @@
 from collections import deque
 from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from playproof.core.episode import ConfiguredGame, Player, Playthrough, Watcher, at_once
 from playproof.core.game import Game, Role, Setup
 from playproof.core.program import ANY_ROLE
+from playproof.core.seats import OPPONENT, OPPONENTS_SITE
 from playproof.models.client.cache import CachedModel
-from playproof.players.code import code_player
+from playproof.players.code import code_for_role, code_player
 from playproof.players.model import ModelPlayer
-from playproof.players.wrappers import Gated, Other, Overridden, Rescued, Sampled, Shared
+from playproof.players.wrappers import Gated, Opponent, Other, Overridden, Rescued, Sampled, Shared
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 
@@ -70,8 +72,24 @@ def players_for(
         player_spec.name: model(player_spec, roles_of(player_spec, spec, game))
         for player_spec in spec.models()
     }
-    players = {}
+
+    def model_opponent(player_spec: PlayerSpec, seat: str) -> Player:
+        site = f"{OPPONENTS_SITE}{setup.level}/{setup.seed}"
+        player = around_model(player_spec, ModelPlayer(models[player_spec.name], None, site, priority))
+        if not spec.on_invalid:
+            return player
+        # Its failure is neither a loss for the player, nor a win that the player has not earned.
+        stand_in = game.roles[OPPONENT].default or "random"
+        return Rescued(player, code_player(stand_in, game, setup.rng(f"{OPPONENT}/{seat}")))
+
+    players: dict[str, Player] = {}
     for role in game.roles:
+        if role == OPPONENT and (opponent := spec.opponent):
+            if opponent.config:
+                players[role] = Opponent(partial(model_opponent, opponent))
+            else:
+                players[role] = code_for_role(role, opponent.name, game, setup)
+            continue
         rng = setup.rng(f"player/{role}")
         player_spec = spec.others.get(role, spec.player)
         player: Player = (
@@ -131,4 +149,4 @@ def code_players(
     """Plain code in every role: `player`, or one of the `others`. A model gives way to the default."""
     names = {name: role.default or player for name, role in game.roles.items()}
     names |= {role: player_spec.name for role, player_spec in others.items() if not player_spec.config}
-    return {role: code_player(name, game, setup.rng(f"{dice}/{role}")) for role, name in names.items()}
+    return {role: code_for_role(role, name, game, setup, dice) for role, name in names.items()}

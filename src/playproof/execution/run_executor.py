@@ -64,13 +64,14 @@ class RunExecutor:
         """Play and store the episode with this `number`, which waits for a model or a program."""
         row, models = await self._episodes.episode(number), self._episodes.models
         self._unscored = 0
-        asked = self._call_log.asked.pop("{}/{}".format(*self.run.spec.place(number)), set())
-        self._pool.monitor.played(self._expected_calls, len(asked))
+        asked = self._call_log.asked.pop(self.run.spec.site(number), set())
+        by_opponent = self._call_log.asked.pop(self.run.spec.site(number, opponents=True), set())
+        self._pool.monitor.played(self._expected_calls, len(asked) + len(by_opponent))
         if any(model.client.meter.pricing for model in models.values()):
             # Stored with the episode, its cost to deploy outlasts the cache and goes with any copy.
             row = replace(row, tally=replace(row.tally, deploy_cost=self._deploy_costs.of(row, asked)))
         self._add([row])
-        self._most_requests = max(self._most_requests, row.tally.requests)
+        self._most_requests = max(self._most_requests, row.tally.requests + row.tally.opponents_requests)
         for name, model in models.items():
             if row.score is None and model.hopeless:
                 raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
@@ -155,12 +156,12 @@ class RunExecutor:
         self, row: EpisodeRow, asked: Mapping[bytes, tuple[Request, Call]], known: set[bytes]
     ) -> set[tuple[int, bytes]]:
         """The turns and requests that count as this episode's own calls."""
-        level, seed = self.run.spec.place(row.number)
         own, reuses = set(), self.run.spec.cache != "off"
-        for turn, digest in {(d.turn, d.answer.request): None for d in row.decisions()}:
+        deciders = {(d.turn, d.answer.request): d.answer.by for d in row.decisions()}
+        for (turn, digest), by in deciders.items():
             if digest and digest in asked and not (reuses and digest in known):
                 request, call = asked[digest]
-                request = replace(request, site=f"{level}/{seed}/{turn}")
+                request = replace(request, site=f"{self.run.spec.site(row.number, by == 'opponent')}/{turn}")
                 found = self._call_log.find(request, call.version, "shared" if reuses else "off")
                 if not found.answers:
                     self._call_log.record(request, call)

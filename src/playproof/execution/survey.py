@@ -9,6 +9,7 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, GameFault, Stalled
 from playproof.core.game import NO_TEXT, Turn
 from playproof.core.question import Answer, Question
+from playproof.core.seats import SIMPLE
 from playproof.execution.game_cache import GameCache
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.roles import StopEpisode, play_by_code
@@ -76,6 +77,11 @@ def _require_writers(spec: RunSpec, configured: ConfiguredGame) -> None:
     if spec.on_invalid == "rule":
         names.append("rule")
     for name in names:
+        if name == SIMPLE:
+            raise BadInput(
+                f"{spec.game} asks for free text, and no search finds an opponent for that: "
+                "give it a `rule`, or name one that writes with --opponent"
+            )
         if name == "rule" and name not in configured.game.rules:
             raise BadInput(
                 f"{spec.game} asks for free text, and no search finds a rule for that: give it one"

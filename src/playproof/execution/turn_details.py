@@ -8,8 +8,9 @@ from playproof.core.episode import Decision, at_once
 from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer
+from playproof.core.seats import asked_role
 from playproof.execution.replay import DecisionRecord, chosen_episodes, decisions, rebuild
-from playproof.players.code import code_player
+from playproof.players.code import code_for_role
 from playproof.storage.calls import stored_questions
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.replies import UnusableReply, raw_reply, unusable_replies
@@ -52,7 +53,8 @@ def turn_details(store: Store, run: Run, episode: int, turn: int) -> list[Decisi
     details, pictures = [], _pictures(store, run, row, turn)
     for record in decisions(store, run, episode):
         if record.turn == turn:
-            decision, site = made[record.role], f"{record.level}/{record.seed}/{turn}"
+            decision = made[record.role]
+            site = f"{run.spec.site(episode, record.decided_by == 'opponent')}/{turn}"
             reply = raw_reply(store, run, site, decision, list(made.values()))
             details.append(
                 DecisionDetails(
@@ -62,7 +64,7 @@ def turn_details(store: Store, run: Run, episode: int, turn: int) -> list[Decisi
                     unusable_replies=unusable_replies(store, run, site, decision),
                     rule_choice=by_rule.get(record.role),
                     why_no_rule_choice=None if record.role in by_rule else why_no_rule,
-                    pictures=pictures.get(record.role, {}),
+                    pictures=pictures.get(record.role) or pictures.get(asked_role(record.role), {}),
                 )
             )
     return details
@@ -98,7 +100,7 @@ def _rule_choices(run: Run, row: EpisodeRow, wanted: int) -> dict[str, str]:
     game, setup = configured.game, configured.setup(*run.spec.place(row.number))
     if "rule" not in game.rules:
         raise BadInput("the game has no rule, and only an audit searches for one")
-    rules = {role: code_player("rule", game, setup.rng(f"player/{role}")) for role in game.roles}
+    rules = {role: code_for_role(role, "rule", game, setup) for role in game.roles}
     choices = {}
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:

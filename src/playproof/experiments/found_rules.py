@@ -12,6 +12,7 @@ from playproof import games
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game_reads import Reads
+from playproof.core.seats import OPPONENT, SIMPLE
 from playproof.execution.programs import side_by_side
 from playproof.execution.runner import Runner
 from playproof.execution.workers.batches import job_for, playable
@@ -19,6 +20,7 @@ from playproof.players.found import AUTO, FITTED
 from playproof.players.found.result import Progress, ScoredRule, SearchResult
 from playproof.players.found.rules import Rule
 from playproof.spec.options import Options, parse_options
+from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 
 log = logging.getLogger(__name__)
@@ -45,6 +47,23 @@ def without_searching(spec: RunSpec) -> RunSpec:
     )
 
 
+def with_simple_player(runner: Runner | None, spec: RunSpec, effort: float | None = None) -> RunSpec:
+    """`spec` with the player `simple`, if it names that. With no `runner`, random play stands in for it.
+
+    It is found with all the facts, against the game's rule or else random play. So it is the same whoever it
+    meets, and whatever they are told.
+    """
+    if spec.simple is not None or PlayerSpec(SIMPLE) not in spec.players():
+        return spec
+    if runner is None:
+        return replace(spec, simple=Rule())
+    usual = PlayerSpec(spec.load_game().game.roles[OPPONENT].default or "random")
+    plain = replace(spec, player=usual, fallback=None, drop=[], search=None).against(usual)
+    found = with_found_rules(runner, plain, effort).search
+    assert found
+    return replace(spec, simple=(found.fitted or found.auto).rule)
+
+
 def with_found_rules(runner: Runner, spec: RunSpec, effort: float | None = None) -> RunSpec:
     """`spec` with the players that a search finds. A stored search of at least this `effort` is not repeated.
 
@@ -62,7 +81,7 @@ def with_found_rules(runner: Runner, spec: RunSpec, effort: float | None = None)
         for role, player in spec.others.items()
         if player.name not in (AUTO, FITTED)
     }
-    what = ("rule search", spec.levels, spec.drop, others)
+    what = ("rule search", spec.levels, spec.drop, others, spec.simple if SIMPLE in others.values() else None)
     found = runner.game_cache.recall(spec, what, SearchResult)
     if not found or found.effort < effort:
         found = runner.game_cache.remember(spec, what, _search(runner, spec, others, effort))

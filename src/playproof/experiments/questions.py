@@ -9,6 +9,7 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Turn
 from playproof.core.program import running_programs
 from playproof.core.question import Answer
+from playproof.core.seats import OPPONENT
 from playproof.execution.roles import play_by_code
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -48,20 +49,20 @@ def _in_episode(configured: ConfiguredGame, level: str, seed: int) -> list[Quest
                 right=configured.right(turn, question) or [answers[question.role].choice],
             )
             for question in turn.questions
-            if question.role in answers and len(question.options) > 1
+            if question.role in answers and len(question.options) > 1 and not turn.opponent
         )
 
     choosing = {
         name: PlayerSpec(configured.game.best_player)
         for name, role in configured.game.roles.items()
-        if not role.writes
+        if not role.writes and not (configured.game.seats and name == OPPONENT)
     }
     with running_programs():
         played = play_by_code(configured, configured.game.best_player, level, seed, watch, choosing)
     # A solver's choices prove nothing where it fell short. With no range of scores, nothing says that it did.
-    if not (
-        configured.game.solver and played.outcome and (played.outcome.won or not configured.conditions.scores)
-    ):
+    # Nor does a lost game with seats, which may be lost from the start.
+    always_sound = configured.game.seats or not configured.conditions.scores
+    if not (configured.game.solver and played.outcome and (played.outcome.won or always_sound)):
         for line in lines:
             line.right = None
     return lines

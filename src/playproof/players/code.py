@@ -7,10 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from playproof.core.episode import Player
-from playproof.core.game import Game, Remembering, Rule, Solver, Turn
+from playproof.core.game import Game, Remembering, Rule, Setup, Solver, Turn
 from playproof.core.program import NO_MODEL
 from playproof.core.question import Answer, Question, top_answer
+from playproof.core.seats import OPPONENT
 from playproof.models.phrases import match, shared_words
+from playproof.players.wrappers import Opponent
 
 BY_POSITION = {"option:first": 0, "option:last": -1}
 BLANK = "blank"  # it writes nothing, and gives even probabilities
@@ -40,6 +42,13 @@ def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
     rule = game.rules[name]
     writes = name in game.baselines or not game.open_roles  # a searched rule only picks
     return _WithMemory(rule, rng, writes) if isinstance(rule, Remembering) else _ByRule(rule, rng, writes)
+
+
+def code_for_role(role: str, name: str, game: Game[Any], setup: Setup[Any], dice: str = "player") -> Player:
+    """The baseline called `name` in a `role` of the episode `setup`. `dice` names its random numbers."""
+    if game.seats and role == OPPONENT:
+        return Opponent(lambda seat: code_player(name, game, setup.rng(f"{OPPONENT}/{seat}")))
+    return code_player(name, game, setup.rng(f"{dice}/{role}"))
 
 
 class _Blank:

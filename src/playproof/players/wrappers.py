@@ -1,6 +1,7 @@
 """Each wrapper adds one thing to a player, and records who made the decision."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from playproof.core.episode import Player, Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.core.seats import as_asked
 
 
 async def _show_turn(reserve: Player, question: Question, turn: Turn, number: int) -> None:
@@ -104,4 +106,21 @@ class Other:
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         answer = await self.player.decide(question, turn, number)
-        return answer if answer.by == "fallback" else replace(answer, by="other")
+        return answer if answer.by in ("fallback", "opponent") else replace(answer, by="other")
+
+
+class Opponent:
+    """The player of the other seats. Each seat of each game gets one of its own, so they share no memory."""
+
+    def __init__(self, make: Callable[[str], Player]) -> None:
+        """`make` gives a fresh player, for a name of its seat and game from which its random numbers come."""
+        self._make = make
+        self._seated: dict[tuple[int, int] | None, Player] = {}
+
+    async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
+        player = self._seated.get(turn.opponent)
+        if player is None:
+            player = self._seated[turn.opponent] = self._make(f"{turn.opponent}")
+        asked = as_asked(question)
+        together = [asked] if len(turn.questions) == 1 else list(map(as_asked, turn.questions))
+        return replace(await player.decide(asked, replace(turn, questions=together), number), by="opponent")

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from playproof.analysis.results_file.comparison import FileComparison, decimals
 from playproof.analysis.run_result import RunResult
+from playproof.analysis.seats import SeatResult
 from playproof.analysis.sentence import percent
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.core.game import Outcome
+from playproof.core.seats import SIMPLE
 from playproof.core.text import counted, dollars
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.study.result import StudyResult
@@ -25,6 +27,7 @@ _ABOUT_RUNGS = {
     "no-model": "the program's own fallback",
     "perfect": "the solver",
 }
+_ABOUT_OPPONENTS: dict[str | None, str] = {SIMPLE: "the best simple player that a search found"}
 
 
 def about_rungs(audit: AuditResult) -> dict[str, str]:
@@ -48,6 +51,7 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
             for role, player in result.other_roles.items()
         )
         yield "Other roles", ", ".join(cast)
+    yield from _about_seats(result)
     used = f"; the score uses the first {result.scored:,}" if result.scored < result.finished else ""
     distinct = f"{result.distinct_trajectories:,} of them distinct"
     yield "Episodes", f"{result.finished:,} of {result.episodes:,} finished, {distinct}{used}"
@@ -80,6 +84,29 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
         parts += [] if layer.confidence is None else [f"confidence {layer.confidence:.2f}"]
         parts += [] if layer.cost_usd is None else [dollars(layer.cost_usd)]
         yield f"For {role}", ", ".join(parts) + _hourly(layer.cost_per_hour_usd)
+
+
+def _about_seats(result: RunResult) -> Iterator[tuple[str, str]]:
+    """Who the opponent was, what it cost, and how the games against it went."""
+    if not (opponent := result.opponent_result):
+        return
+    about = [
+        f"{result.opponent} ({opponent.provenance or _ABOUT_OPPONENTS.get(result.opponent, 'no model')})"
+    ]
+    if opponent.provenance:
+        cost = "at no known price" if opponent.cost_usd is None else f"for {dollars(opponent.cost_usd)}"
+        about.append(f"{counted(opponent.calls, 'call')}, {cost}")
+    if opponent.unusable_replies:
+        about.append(f"unusable replies: {opponent.unusable_replies:,}")
+    yield "Opponent", "; ".join(about)
+    yield "Games", f"{record_in_words(result)}; an episode is one game from each seat"
+    for name, seat in result.seats.items():
+        yield f"From seat {name}", record_in_words(seat)
+
+
+def record_in_words(result: RunResult | SeatResult) -> str:
+    """The wins, draws and losses in a game with seats."""
+    return f"won {result.wins:,}, drew {result.draws:,}, lost {result.losses:,}"
 
 
 def to_deploy(result: RunResult) -> str:

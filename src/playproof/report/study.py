@@ -6,7 +6,7 @@ from playproof.analysis.sentence import listed
 from playproof.experiments.study.result import ArmResult, Contrast, StudyResult
 from playproof.report.console import grid, paragraph, say, table
 from playproof.report.details import money, sources
-from playproof.report.tables import score_cells
+from playproof.report.tables import score_cells, win_cells
 
 
 def print_shipped(titles: Mapping[str, str]) -> None:
@@ -49,7 +49,7 @@ def _arm_rows(arms: Mapping[str, ArmResult]) -> Iterator[dict[str, str]]:
             "arm": ("  " if group else "") + name + (" *" if arm.reused else ""),
             **score_cells(result.score, result.scale),
             "published": ", ".join(f"{p.score:.2f} {p.by}" for p in arm.published if p.score is not None),
-            "won ": f"{result.completed:,}/{result.finished:,}" if result.can_win else "",
+            **win_cells(result),
         }
         for measure in measures:
             found = result.measures.get(measure) if measure in arm.measures else None

@@ -22,7 +22,7 @@ def print_scores(
             kind: _short(name),
             **score_cells(result.score, scale),
             ends: _bar(result.score, scale) if result.score else "",
-            "won ": "" if result.completed is None else f"{result.completed:,}/{result.finished:,}",
+            **win_cells(result),
             "": marks.get(name, ""),
         }
         for name, result in results.items()
@@ -33,6 +33,12 @@ def print_scores(
 def score_cells(score: Estimate | None, scale: Scale) -> dict[str, str]:
     interval = f"{scale.text(score.low)} to {scale.text(score.high)}" if score else ""
     return {"score ": scale.text(score.mean) if score else "-", "95% interval": interval}
+
+
+def win_cells(result: RunResult | LevelResult) -> dict[str, str]:
+    if result.wins is not None:
+        return {"won-drawn-lost ": f"{result.wins}-{result.draws}-{result.losses}"}
+    return {"won ": "" if result.completed is None else f"{result.completed:,}/{result.finished:,}"}
 
 
 def print_measures(columns: Mapping[str, RunResult], controls: Mapping[str, ControlResult] = {}) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from playproof.core.errors import BadInput
+from playproof.core.seats import SIMPLE
 from playproof.spec.options import declared, flag
 from playproof.spec.run import RunSpec, stored_options
 
@@ -19,10 +20,18 @@ def command(verb: str, spec: RunSpec, more: Mapping[str, Any], program: str = "p
         program: How the user's shell calls playproof.
     """
     options = {**options_of(spec), **more}
-    if spec.player.name.startswith("function:"):
-        keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
-        return f"playproof.{verb}({spec.address!r}, {spec.player.name.removeprefix('function:')}{keywords})"
+    if any(player.name.startswith("function:") for player in spec.players()):
+        given = ((name, value) for name, value in options.items() if value is not None)
+        keywords = "".join(f", {name}={_in_python(value)}" for name, value in given)
+        return f"playproof.{verb}({spec.address!r}, {_in_python(spec.player.name)}{keywords})"
     return f"{program} {verb} {shlex.quote(spec.address)}{as_flags({'player': spec.player.name} | options)}"
+
+
+def _in_python(value: object) -> str:
+    """A value as it is written in a call. A player that is a function goes by its name."""
+    if isinstance(value, str) and value.startswith("function:"):
+        return value.removeprefix("function:")
+    return repr(value)
 
 
 def options_of(spec: RunSpec) -> dict[str, Any]:
@@ -43,6 +52,8 @@ def options_of(spec: RunSpec) -> dict[str, Any]:
         options["role"] = {
             role: name for role, name in options["role"].items() if name != game.roles[role].default
         }
+        if game.seats and options["opponent"] == ("rule" if "rule" in game.baselines else SIMPLE):
+            del options["opponent"]
         if tuple(spec.levels) == conditions.levels and "{level}" not in f"{spec.game}{spec.settings}":
             del options["levels"]
         if conditions.limits.timed:  # the game itself turned the cache off

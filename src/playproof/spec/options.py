@@ -6,7 +6,7 @@ that repeats a run. To add an option, add a field here and run `make stub`.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_type_hints
 
@@ -153,6 +153,16 @@ class Options(Limits, frozen=True, kw_only=True):
     planner: Annotated[
         str | None,
         Option("P", "Who writes plans: a chat model, a command or a function (default: code).", _EXPERIMENTS),
+    ] = None
+    opponent: Annotated[
+        str | None,
+        Option(
+            "P",
+            "Who takes the other seats (default: the game's rule, else the best simple player).",
+            _EXPERIMENTS,
+            stored_as="opponent",
+            accepts=str | Callable[..., Any],
+        ),
     ] = None
     gate: Annotated[
         Annotated[float, Meta(ge=0, le=1)] | None,

@@ -10,6 +10,7 @@ from playproof.core.errors import BadInput, require_known, unknown
 from playproof.core.game import Game
 from playproof.core.keys import without_keys
 from playproof.core.program import NO_MODEL
+from playproof.core.seats import OPPONENT, SIMPLE
 from playproof.models.config import ModelConfig
 from playproof.models.lookup import find_model, model_names
 from playproof.players.code import BLANK, BY_POSITION
@@ -17,6 +18,7 @@ from playproof.players.found import AUTO, FITTED
 
 _CODE = ("random", BLANK, "overlap", "perfect", "rule", "always")
 LONGEST_NAME = 4096
+FUNCTION = "function:"  # begins the name of a player that was passed in from Python
 
 
 class PlayerSpec(Struct, frozen=True, omit_defaults=True):
@@ -29,8 +31,15 @@ class PlayerSpec(Struct, frozen=True, omit_defaults=True):
 HUMAN = PlayerSpec("human")  # a person, in the web app
 
 
+def function_player(called: str) -> PlayerSpec:
+    """The player for a function that was passed in from Python, and is `called` so."""
+    return PlayerSpec(FUNCTION + called, ModelConfig("python", called))
+
+
 def identify_for(role: str, name: str, game: Game[Any]) -> PlayerSpec:
     """The player called `name`, checked for this `role` of the `game`, which may have to write text."""
+    if game.seats and role == OPPONENT and name.startswith(FUNCTION):
+        return function_player(name.removeprefix(FUNCTION))
     if not game.roles[role].writes:
         return identify(name, game, role)
     if name in game.writers or name == "rule":
@@ -69,6 +78,8 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Play
         if all(each.options for each in roles):
             require_known("option", [rest], (option for each in roles for option in each.options))
     rules: Iterable[str] = dict.fromkeys(["rule", *game.rules, AUTO, FITTED]) if game else ()
+    if game and game.seats:
+        rules = [*rules, SIMPLE]
     if head == "always" or name in ("random", BLANK, "overlap", "perfect", *BY_POSITION, *rules):
         return PlayerSpec(name)
     if head in ("command", "systemone", "openai") and without_keys(name) != name:

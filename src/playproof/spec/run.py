@@ -14,6 +14,7 @@ from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin, Remembering, Rule
 from playproof.core.program import NO_MODEL, Program
 from playproof.core.prompt import instructions
+from playproof.core.seats import OPPONENT, OPPONENTS_SITE, SIMPLE, is_opponents
 from playproof.models.client.cache import Need
 from playproof.models.client.call_log import CacheMode
 from playproof.models.lookup import refreshed
@@ -77,6 +78,9 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     withdrawn: str | None = None  # why its episodes are false, once a check has shown that
     demands: list[Demand] = []  # what a user's loop was seen to ask for, besides plain choices
     pictures: bool = False  # runs of 0.2.0 took an array of pixels as numbers
+    seats: list[str] = []  # their names, in a game that has several. `others` then holds the opponent
+    simple: FoundRule | None = None  # the player of that name, once a search has found it
+    symmetric: bool = False  # the opponent gets the player's prompt, and loses the same facts
 
     @property
     def address(self) -> str:
@@ -88,6 +92,32 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     def program(self) -> Program | None:
         """What is known of the program, if the game is one."""
         return self.origin.program if self.origin else None
+
+    @property
+    def opponent(self) -> PlayerSpec | None:
+        """Who takes the other seats, in a game that has several."""
+        return self.others[OPPONENT] if self.seats else None
+
+    def against(self, opponent: PlayerSpec) -> "RunSpec":
+        """This specification with another `opponent`."""
+        return msgspec.structs.replace(self, others=self.others | {OPPONENT: opponent})
+
+    def is_opponents(self, role: str) -> bool:
+        """Whether a question with this `role` is put to the opponent."""
+        return bool(self.seats) and is_opponents(role)
+
+    def is_own(self, role: str) -> bool:
+        """Whether a question with this `role` is put to the player under test."""
+        return role not in self.others and not self.is_opponents(role)
+
+    def player_of(self, role: str) -> PlayerSpec:
+        """Who is asked a question with this `role`."""
+        return self.others.get(OPPONENT if self.is_opponents(role) else role, self.player)
+
+    def site(self, number: int, opponents: bool = False) -> str:
+        """The name under which an episode's calls are logged: the player's, or the `opponents`."""
+        level, seed = self.place(number)
+        return f"{OPPONENTS_SITE if opponents else ''}{level}/{seed}"
 
     @property
     def loss(self) -> float | None:
@@ -107,6 +137,11 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     def models(self) -> list[PlayerSpec]:
         """The players that are models, and not plain code."""
         return [player for player in self.players() if player.config]
+
+    def own_models(self) -> list[PlayerSpec]:
+        """The models that play on the player's side, which leaves out an opponent."""
+        own = [self.player, self.fallback, *(self.others[r] for r in self.others if not self.is_opponents(r))]
+        return [player for player in self.models() if player in own]
 
     def refreshed(self) -> "RunSpec":
         """This specification with each model's address, key and price as they are defined today."""
@@ -164,12 +199,15 @@ class RunSpec(Struct, frozen=True, kw_only=True):
             found[AUTO] = as_rule(self.found_rule)
         if found:
             game = dataclasses.replace(game, rules={"rule": found[AUTO], **game.rules, **found})
+        if self.simple is not None:
+            game = dataclasses.replace(game, rules={**game.rules, SIMPLE: as_player(self.simple)})
         configured = ConfiguredGame(
             game,
             settings.parse(game.settings, self.settings, "setting"),
             self.drop,
             self.prompt,
             self.pictures,
+            self.symmetric,
         )
         if configured.conditions.inputs != self.inputs:
             raise BadInput("the files that the game reads have changed since this was played")
@@ -202,6 +240,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
     levels = options.levels or configured.conditions.levels
     require_known("level", levels, configured.conditions.levels)
     others = _other_players(configured, options)
+    helpers = [other for role, other in others.items() if not (game.seats and role == OPPONENT)]
     fallback = identify(options.fallback or "rule", game)
     _require_sent(configured, prompt, others)
     if options.fallback and options.gate is None:
@@ -226,7 +265,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         on_invalid=options.on_invalid,
         sample=options.sample,
         cache="off" if configured.conditions.limits.timed else options.cache,
-        help=configured.help("route" if PlayerSpec("perfect") in others.values() else "seen")
+        help=configured.help("route" if PlayerSpec("perfect") in helpers else "seen")
         if game.groups.keys() - configured.conditions.absent and not game.program
         else None,
         where=configured.conditions.where,
@@ -237,6 +276,7 @@ def make_spec(game: Game[Any], player: PlayerSpec, options: Options) -> RunSpec:
         origin=game.origin,
         own_name=games.own_name(game.origin),
         pictures=True,
+        seats=list(game.seats),
     )
 
 
@@ -249,6 +289,12 @@ def _other_players(configured: ConfiguredGame, options: Options) -> dict[str, Pl
             raise BadInput(f"{game.name} has no use for --planner")
         if named.setdefault(planner, options.planner) != options.planner:
             raise BadInput(f"--planner and --role {planner} name two players for one role")
+    if options.opponent and not game.seats:
+        raise BadInput(f"{game.name} has one seat, so it has no use for --opponent")
+    if options.opponent and named.setdefault(OPPONENT, options.opponent) != options.opponent:
+        raise BadInput(f"--opponent and --role {OPPONENT} name two players for one role")
+    if game.seats:
+        named[OPPONENT] = opponent_name(game, named.get(OPPONENT, "rule"))
     if unused := idle.intersection(named):
         role = min(unused)
         raise BadInput(f"these settings leave nothing for the role {role} to do ({game.roles[role].about})")
@@ -260,8 +306,16 @@ def _other_players(configured: ConfiguredGame, options: Options) -> dict[str, Pl
     return {role: identify_for(role, name, game) for role, name in named.items()}
 
 
+def opponent_name(game: Game[Any], name: str) -> str:
+    """The opponent that `name` stands for. A rung's found rule is fitted to its opponent, so is none."""
+    is_found = name in (AUTO, FITTED) or (name == "rule" and name not in game.rules)
+    return SIMPLE if is_found else name
+
+
 def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, PlayerSpec]) -> None:
     edited, own = (instructions(configured.game, text, ()) for text in (prompt, configured.game.prompt))
+    if configured.game.seats and OPPONENT in edited:
+        raise BadInput(f"the opponent keeps the game's own instructions, so [{OPPONENT}] has no effect")
     by_code = (
         name
         for name, role in configured.game.roles.items()
@@ -308,7 +362,10 @@ def stored_options(spec: RunSpec) -> dict[str, Any]:
         return value.name if isinstance(value, PlayerSpec) else value
 
     fields = {name: each.option.stored_as for name, each in declared().items()}
-    return {name: as_given(getattr(spec, field)) for name, field in fields.items() if field}
+    options = {name: as_given(getattr(spec, field)) for name, field in fields.items() if field}
+    if spec.seats:
+        del options["role"][OPPONENT]
+    return options
 
 
 def differences(a: RunSpec, b: RunSpec) -> list[str]:
@@ -334,6 +391,7 @@ def differences(a: RunSpec, b: RunSpec) -> list[str]:
     codes = [spec.origin and spec.origin.code for spec in (a, b)]
     whole = {
         "the instructions": a.prompt != b.prompt,
+        "the opponent's rule": a.opponent == b.opponent == PlayerSpec(SIMPLE) and a.simple != b.simple,
         "what whoever watched chose": a.picks != b.picks,
         "the levels' files": a.inputs != b.inputs,
         "the game's code": all(codes) and codes[0] != codes[1],

@@ -44,11 +44,13 @@ class NotingCallLog(StoredCallLog):
 
 
 class DeployCosts:
-    """Adds up a run's cost to deploy, episode by episode."""
+    """Adds up a run's cost to deploy, episode by episode. The opponent is no part of that."""
 
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._db, self._run = store, store.db, run
-        self._players = {source_of(player.config): player for player in run.spec.models() if player.config}
+        self._players = {
+            source_of(player.config): player for player in run.spec.own_models() if player.config
+        }
         self.total: float | None = 0.0  # of the episodes that were added
         self.of_finished = 0.0
         self._anywhere: dict[tuple[bytes, bytes], list[Bill]] = {}
@@ -65,7 +67,7 @@ class DeployCosts:
         """One episode's cost, or None if a price is not known. Without `asked`, its decisions are read."""
         if self._free:
             return 0.0
-        episode = "{}/{}".format(*self._run.spec.place(row.number))
+        episode = self._run.spec.site(row.number)
         answers: dict[Ask, Bill] = {}
         tries: dict[Ask, list[Bill]] = {}
         for site, digest, source, usable, *bill in self._db.execute(_OWN, (self._run.id, episode)):
@@ -106,8 +108,8 @@ class DeployCosts:
         spec = self._run.spec
         (whole,) = [row] if row.packed else self._store.episodes(self._run, row.number)
         for decision in whole.decisions():
-            if digest := decision.answer.request:
-                site, player = f"{episode}/{decision.turn}", spec.others.get(decision.role, spec.player)
+            if (digest := decision.answer.request) and decision.answer.by != "opponent":
+                site, player = f"{episode}/{decision.turn}", spec.player_of(decision.role)
                 if player.config:
                     yield site, digest, source_of(player.config)
                 if decision.answer.by == "fallback" and spec.fallback and spec.fallback.config:

@@ -103,7 +103,8 @@ class Tally(Struct, frozen=True, array_like=True, omit_defaults=True):
     deploy_cost: float | None = (
         None  # at list price with no cache; None if that was not known when it was stored
     )
-    seats: tuple[float, ...] = ()  # each seat's score, in a game of several players
+    seats: tuple[tuple[float, ...], ...] = ()  # as in the outcome
+    opponents_requests: int = 0  # `requests`, `cache_hits` and `confidence` leave the opponent out
 
 
 class EpisodeRow(Struct, frozen=True):
@@ -125,10 +126,12 @@ def episode_row(number: int, played: Playthrough, loss: float | None) -> Episode
     """The stored form of the episode `played`. If an unusable reply cut it short, it scores `loss`."""
     outcome = played.outcome or Outcome(0.0, False, UNUSABLE)
     decided = Counter([(decision.role, decision.answer.by) for decision in played.decisions])
-    requests = {(d.turn, d.answer.request): d.answer.cached for d in played.decisions if d.answer.request}
+    by_models = [decision for decision in played.decisions if decision.answer.request]
+    own = [decision for decision in by_models if decision.answer.by != "opponent"]
+    requests = {(decision.turn, decision.answer.request): decision.answer.cached for decision in own}
     confidence: dict[str, tuple[float, int]] = {}
-    for decision in played.decisions if requests else ():
-        if decision.answer.request and decision.answer.confidence is not None:
+    for decision in own:
+        if decision.answer.confidence is not None:
             total, count = confidence.get(decision.role, (0.0, 0))
             confidence[decision.role] = (total + decision.answer.confidence, count + 1)
     return EpisodeRow(
@@ -147,6 +150,7 @@ def episode_row(number: int, played: Playthrough, loss: float | None) -> Episode
             outcome.seconds,
             confidence,
             seats=outcome.seats,
+            opponents_requests=len({(d.turn, d.answer.request) for d in by_models}) - len(requests),
         ),
         zlib.compress(_pack(played.decisions), 1),
     )
@@ -160,7 +164,8 @@ def with_cache_hits(row: EpisodeRow, own: Collection[tuple[int, bytes]]) -> Epis
         else d
         for d in row.decisions()
     ]
-    tally = replace(row.tally, cache_hits=row.tally.requests - len(own))
+    hits = {(d.turn, d.answer.request) for d in decisions if d.answer.cached and d.answer.by != "opponent"}
+    tally = replace(row.tally, cache_hits=len(hits))
     return replace(row, tally=tally, packed=zlib.compress(_pack(decisions), 1))
 
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from playproof.core.episode import Decision
 from playproof.core.question import Answer
+from playproof.core.seats import asked_role
 from playproof.models.client.call_log import source_of
 from playproof.storage.records import Run
 from playproof.storage.store import Store
@@ -50,7 +51,7 @@ def raw_reply(store: Store, run: Run, site: str, decision: Decision, turn: list[
         if player.config:
             key = (answer.request, source_of(player.config), run.progress.versions.get(player.name), site)
             calls += store.db.execute(_REUSABLE, key).fetchall()
-    given = [(_unpack(answers).get(decision.role), reply) for answers, reply in calls]
+    given = [(_unpack(answers).get(_role_as_asked(decision)), reply) for answers, reply in calls]
     alike = [(each, reply) for each, reply in given if each and _says_the_same(each, answer)]
     # A reused answer keeps the latency of its call, which tells equal answers apart.
     # Of several roles that were asked in one request, only the first records it.
@@ -62,8 +63,12 @@ def raw_reply(store: Store, run: Run, site: str, decision: Decision, turn: list[
 
 def unusable_replies(store: Store, run: Run, site: str, decision: Decision) -> list[UnusableReply]:
     """The run's unusable replies to a decision's question, in order. `site` is as for `raw_reply`."""
-    rows = store.db.execute(_UNUSABLE, (run.id, site, decision.answer.request, decision.role))
+    rows = store.db.execute(_UNUSABLE, (run.id, site, decision.answer.request, _role_as_asked(decision)))
     return [UnusableReply(*row) for row in rows]
+
+
+def _role_as_asked(decision: Decision) -> str:
+    return asked_role(decision.role) if decision.answer.by == "opponent" else decision.role
 
 
 def _says_the_same(replied: Answer, played: Answer) -> bool:

@@ -2,8 +2,11 @@
 
 from msgspec import Struct
 
+from playproof.core.seats import OPPONENTS_SITE
 from playproof.storage.records import Run
 from playproof.storage.store import Store
+
+_IS_OPPONENTS = f"(site GLOB '{OPPONENTS_SITE}*')"
 
 
 class Spending(Struct, frozen=True):
@@ -22,15 +25,16 @@ class Spending(Struct, frozen=True):
 
 
 def called_roles(store: Store, run: Run) -> list[str]:
-    """The roles for which the `run` has called a model."""
-    query = "SELECT role FROM calls WHERE run = ? AND role != '' GROUP BY role ORDER BY min(id)"
+    """The roles for which the `run` has called a model, apart from its opponent."""
+    own = f"run = ? AND role != '' AND NOT {_IS_OPPONENTS}"
+    query = f"SELECT role FROM calls WHERE {own} GROUP BY role ORDER BY min(id)"
     return [role for (role,) in store.db.execute(query, (run.id,))]
 
 
-def spending(store: Store, run: Run, role: str | None = None) -> Spending:
-    """The totals of the `run`'s calls, or of those for one `role`."""
+def spending(store: Store, run: Run, role: str | None = None, opponents: bool = False) -> Spending:
+    """The totals of the `run`'s calls, or of those for one `role`. The `opponents` are counted apart."""
     whose = (run.id, role)
-    sent = "FROM calls WHERE run = ?1 AND (?2 IS NULL OR role = ?2)"
+    sent = f"FROM calls WHERE run = ?1 AND (?2 IS NULL OR role = ?2) AND {_IS_OPPONENTS} = {opponents:d}"
     replied = f"{sent} AND version IS NOT NULL"
     replies, usable, priced, read, written, cost, list_cost = store.db.execute(
         "SELECT count(*), count(answers), count(cost), total(input_tokens), total(output_tokens), "

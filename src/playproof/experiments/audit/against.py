@@ -25,6 +25,10 @@ def on_the_same_episodes(spec: RunSpec, earlier: Run, levels_given: bool) -> Run
     then, name = earlier.spec, earlier.called
     if not are_versions_of_one_game(spec, then):
         raise BadInput(f"{name} cannot be compared with this: it played {described(then)}")
+    if spec.opponent and then.opponent and spec.opponent.name != then.opponent.name:
+        raise BadInput(f"{name} had another opponent: add --opponent {then.opponent.name}")
+    if then.simple is not None:  # a new search might find another
+        spec = replace(spec, simple=then.simple)
     levels = spec.levels if levels_given else [level for level in spec.levels if level in then.levels]
     require_known(f"level of {name}", levels or spec.levels, then.levels)
     return replace(spec, levels=levels, seed=max(spec.seed, then.seed))

@@ -64,6 +64,11 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
     earlier = runner.store.find(options.against) if options.against else None
     if earlier:
         spec = on_the_same_episodes(spec, earlier, bool(options.levels))
+    if options.deep and spec.opponent and spec.opponent.config:
+        raise BadInput(
+            f"--deep plays other moves out with no model, and the opponent {spec.opponent.name} is one: "
+            "leave out --deep, or choose an opponent of plain code"
+        )
     configured = spec.load_game()
     audit = Audit(
         player="",
@@ -175,6 +180,8 @@ def _pick_baselines(
         )
     audit.baseline = picks.best_rule
     audit.fixed_choices = [name for name in picks.fixed_choices if name not in simple]
+    if spec.opponent and spec.opponent.config:  # each rung costs calls, which a dry run has to know of
+        audit.fixed_choices = audit.fixed_choices[:1] if game_cache else ["option:first"]
     audit.only_for_better = _like_the_player(spec)
     audit.simple = [name for name in (*simple, *audit.fixed_choices) if name != audit.baseline]
 

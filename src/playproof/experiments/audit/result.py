@@ -162,7 +162,7 @@ def audit_result(store: Store, run: Run) -> AuditResult:
         found_rule=results[AUTO].rule if AUTO in results else None,
         search=results[AUTO].search if AUTO in results else None,
         deep=deep,
-        calls=sum(result.calls for result in everything),
-        cost_usd=total_cost(result.cost_usd for result in everything),
+        calls=sum(result.all_calls for result in everything),
+        cost_usd=total_cost(result.all_cost_usd for result in everything),
         ladder={name: results[name] for name in sorted(results, key=height)},
     )

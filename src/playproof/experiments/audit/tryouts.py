@@ -100,7 +100,7 @@ class Tryout:
 
         def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
             for question in turn.questions:
-                if question.role not in self._spec.others and len(question.options) > 1:
+                if self._spec.is_own(question.role) and len(question.options) > 1:
                     in_episode.update(dict.fromkeys(actions := question.actions))
                     for name, position in BY_POSITION.items():
                         ends[name].add(actions[position])

@@ -71,7 +71,7 @@ def _quick_checks(name: str, origin: Origin, inputs: str, values: bytes, level: 
             repeating.require_repeatable(configured, player, level, _QUICK_TURNS)
         trace(configured, "random", level, 0, MOST_DECISIONS + 1)
         repeating.require_apart(configured, level, _QUICK_TURNS)
-        return repeating.ignores_seed(configured, _QUICK_TURNS)
+        return not game.seats and repeating.ignores_seed(configured, _QUICK_TURNS)
 
 
 def findings(configured: ConfiguredGame) -> list[str]:
@@ -167,6 +167,8 @@ def _require_same_afresh(configured: ConfiguredGame) -> None:
 
 
 def _require_seeded(configured: ConfiguredGame, turns: int) -> None:
+    if configured.game.seats and not configured.conditions.unseeded:
+        return  # many such games have no luck but the players' own
     if repeating.ignores_seed(configured, turns) and not configured.conditions.unseeded:
         raise Finding(repeating.IGNORED_SEED)
 

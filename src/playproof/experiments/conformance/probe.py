@@ -86,6 +86,7 @@ def trace(
             if (
                 setup.dropped_keys
                 and question.options
+                and not turn.opponent
                 and (shown := setup.dropped_keys.intersection(_keys([question.facts, *described])))
             ):
                 raise Finding(

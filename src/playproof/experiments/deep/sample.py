@@ -9,6 +9,7 @@ from playproof.core.cancel import CancelToken
 from playproof.core.episode import ConfiguredGame, Player, Playthrough, at_once
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.core.seats import OPPONENT
 from playproof.execution.replay import rebuild
 from playproof.execution.roles import code_players
 from playproof.storage.records import EpisodeRow, Run
@@ -90,7 +91,10 @@ class DecisionSample:
         made = self.rows[episode].decisions()
         kept = [*made[:index], *made[index + 1 :]] if as_played else made[:index]
         branch = _Branch({(d.turn, d.role): d.answer for d in kept}, first, players)
-        return at_once(self.configured.play(setup, dict.fromkeys(game.roles, branch)))
+        seated: dict[str, Player] = dict.fromkeys(game.roles, branch)
+        if spec.seats:  # with the same random numbers, it repeats its moves until the player's differ
+            seated[OPPONENT] = players[OPPONENT]
+        return at_once(self.configured.play(setup, seated))
 
 
 class _Branch:

@@ -17,7 +17,7 @@ from playproof.core.episode import ConfiguredGame, Player, at_once
 from playproof.core.errors import GameFault
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
-from playproof.players.code import code_player
+from playproof.players.code import code_for_role
 from playproof.players.found.expressions import Expr, as_function
 from playproof.players.found.helpers import MISSING
 from playproof.players.found.rules import Rule, compiled, work_of
@@ -132,7 +132,7 @@ class Simulator:
         seed = (FIRST_SMALL_SEED if game.origin else FIRST_SEED) + number
         setup = self.configured.setup(self._levels[number % len(self._levels)], seed)
         players: dict[str, Player] = {
-            role: code_player(profile.others[role], game, setup.rng(f"player/{role}"))
+            role: code_for_role(role, profile.others[role], game, setup)
             if role in profile.others
             else _RulePlayer(self, rule, hook)
             for role in game.roles

@@ -58,8 +58,8 @@ def study_result(store: Store, study: Study, in_hand: Iterable[Run] = ()) -> Stu
         ],
         left_out=design.left_out,
         notes=design.notes + _mixed_versions(results),
-        calls=sum(result.calls for result in results.values()),
-        cost_usd=total_cost(result.cost_usd for result in results.values()),
+        calls=sum(result.all_calls for result in results.values()),
+        cost_usd=total_cost(result.all_cost_usd for result in results.values()),
     )
 
 

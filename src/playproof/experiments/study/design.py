@@ -23,7 +23,8 @@ from playproof.spec.player import PlayerSpec, identify
 from playproof.spec.run import EPISODES, RunSpec, make_spec
 from playproof.storage.records import Study
 
-SHAPING = ("planner", "levels", "episodes", "seed", "set", "on_invalid", "cache")  # the command's options
+# The command's options that reach the arms.
+SHAPING = ("planner", "opponent", "levels", "episodes", "seed", "set", "on_invalid", "cache")
 
 
 class ArmDesign(Struct, frozen=True):
@@ -106,7 +107,7 @@ class _Planner:
         self._known_settings: dict[str, None] = {}
         self._taken: set[str] = set()
         self._programs: dict[bytes, Game[Any]] = {}
-        self._planner_used = self._unassisted = False
+        self._planner_used = self._opponent_used = self._unassisted = False
 
     def spec(self, written: Written) -> Arm:
         game, own, given = games.find(written.arm.game), written.options, self._given
@@ -126,6 +127,8 @@ class _Planner:
         options = replace(
             own, set=values, levels=levels, **{k: given[k] for k in ("episodes", "seed") if k in given}
         )
+        if game.seats and not own.opponent and "opponent" in given:
+            options, self._opponent_used = replace(options, opponent=given["opponent"]), True
         spec = self._cast(game, written.arm.player, options)
         cache: CacheMode = given.get("cache", own.cache)
         if spec.models():  # plain code has no use for these, and without them its runs are shared more widely
@@ -157,11 +160,17 @@ class _Planner:
 
         roles = {role: named(name) for role, name in options.role.items()}
         filled = replace(
-            options, role=roles, planner=named(options.planner), fallback=named(options.fallback)
+            options,
+            role=roles,
+            planner=named(options.planner),
+            fallback=named(options.fallback),
+            opponent=named(options.opponent),
         )
         spec = make_spec(game, identify(named(player), game), filled)
         if function is None:
             return spec
+        if options.opponent == PLAYER:
+            spec = spec.against(function)
         return replace(
             spec,
             player=function if player == PLAYER else spec.player,
@@ -172,6 +181,8 @@ class _Planner:
     def require_all_used(self) -> None:
         require_known("level", self._given.get("levels", ()), self._known_levels)
         require_known("setting", self._given.get("set", ()), self._known_settings)
+        if "opponent" in self._given and not self._opponent_used:
+            raise BadInput("--opponent changes no arm: each names its own, or has one seat")
         if untaken := self._given.get("set", {}).keys() - self._taken:
             raise BadInput(f"--set {min(untaken)} changes no arm: each sets it itself, or has no use for it")
 

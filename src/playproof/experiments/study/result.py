@@ -32,7 +32,7 @@ class ArmResult(Struct, frozen=True, kw_only=True):
 
     @property
     def paid_now(self) -> float | None:
-        return 0.0 if self.reused else self.result.cost_usd
+        return 0.0 if self.reused else self.result.all_cost_usd
 
 
 class Contrast(Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from playproof.analysis.run_result import RunResult
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.scale import joint
 from playproof.experiments.audit.result import AuditResult
-from playproof.report.details import about_rungs
+from playproof.report.details import about_rungs, record_in_words
 from playproof.report.html.charts import (
     SCORES,
     Axis,
@@ -149,4 +149,6 @@ def _legend(looks: Mapping[str, Look]) -> dict[Look, str]:
 
 
 def won(result: RunResult) -> str:
+    if result.seats:
+        return record_in_words(result)
     return f"won {result.completed:,} of {result.finished:,}" if result.can_win else ""

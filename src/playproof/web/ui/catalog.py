@@ -13,10 +13,11 @@ from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Game
+from playproof.core.seats import OPPONENT
 from playproof.core.staging import Way
 from playproof.spec.options import Options, parse_options
 from playproof.spec.player import PlayerSpec, identify
-from playproof.spec.run import RunSpec, make_spec
+from playproof.spec.run import RunSpec, make_spec, opponent_name
 
 _USUAL = Way("", "")
 
@@ -31,6 +32,7 @@ class Choice(Struct, frozen=True):
     drop: list[str] = []
     player: str = "random"
     planner: str = ""
+    opponent: str = ""
     gate: str = ""
     max_calls: str = ""
     facts_only: bool = False
@@ -80,6 +82,12 @@ class Catalog:
             code.append("perfect")
         return list(dict.fromkeys([*(name for name in self._named if self._can_play(name, game)), *code]))
 
+    def opponents(self, game: Game[Any], for_a_person: bool) -> list[str]:
+        """Who can take the other seats, with the default first. A person meets only plain code."""
+        models = [model.name for model in self.models] if for_a_person else []
+        names = (opponent_name(game, name) for name in ("rule", *self.players(game)))
+        return [name for name in dict.fromkeys(names) if name not in models]
+
     def writers(self, game: Game[Any]) -> list[str]:
         return [*game.writers, *(each.name for each in self.models if each.config and each.config.writes)]
 
@@ -128,6 +136,9 @@ class Catalog:
         others = dict(spec.others)
         if choice.planner and spec.writing_roles:
             others[spec.writing_roles[0]] = self.player(choice.planner, game, writes=True)
+        if choice.opponent and game.seats:
+            require_known("opponent", [choice.opponent], self.opponents(game, for_a_person=False))
+            others[OPPONENT] = self._named.get(choice.opponent) or PlayerSpec(choice.opponent)
         visitor = game.staging.visitor
         remarks = [f"Whoever watched could choose the {visitor}."] if visitor in others else []
         return replace(spec, others=others, remarks=spec.remarks + remarks)
@@ -136,7 +147,8 @@ class Catalog:
         """What a form would have to say for the first episode of `spec`, as far as a form can."""
         safe = _safe_settings(self.game(spec.game).settings)
         values = {name: _as_text(value) for name, value in spec.settings.items() if name in safe}
-        return Choice(spec.game, spec.levels[0], str(spec.seed), values, spec.drop)
+        opponent = spec.opponent.name if spec.opponent else ""
+        return Choice(spec.game, spec.levels[0], str(spec.seed), values, spec.drop, opponent=opponent)
 
     def _parsed(self, game: Game[Any], chosen: Mapping[str, Any]) -> Any:
         return settings.parse(game.settings, self.settings(game, chosen), "setting")

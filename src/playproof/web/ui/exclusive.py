@@ -9,7 +9,7 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.execution.runner import Runner
 from playproof.experiments.conformance import checked
-from playproof.experiments.found_rules import needs_search, with_found_rules
+from playproof.experiments.found_rules import needs_search, with_found_rules, with_simple_player
 from playproof.spec.options import Limits
 from playproof.spec.run import RunSpec
 
@@ -40,7 +40,7 @@ def prepared(spec: RunSpec, wants_rule: bool = False) -> RunSpec:
         raise BadInput("this would start the program, which the web app never does: use `playproof run`")
     with exclusively(spec.load_game()), Runner(Limits(workers=1)) as runner:
         if spec.search or spec.found_rule is not None:
-            return spec
-        spec = checked(spec, runner.game_cache)
+            return with_simple_player(runner, spec)
+        spec = with_simple_player(runner, checked(spec, runner.game_cache))
         lacks_rule = wants_rule and "rule" not in spec.load_game().game.rules
         return with_found_rules(runner, spec) if lacks_rule or needs_search(spec) else spec

@@ -102,7 +102,7 @@ class Branch(LiveEpisode):
     def _keep_up(self, asking: Asking) -> None:
         """Put a settled question to the players, so that their dice and memories are as in the source."""
         turn, role = asking.number, asking.question.role
-        if self.spec.others.get(role, self.spec.player).name == "perfect":
+        if self.spec.player_of(role).name == "perfect":
             return
         answered = self.source.decided_in(turn, role)
         while isinstance(answered, Branch) and answered.forced == (turn, role):

@@ -141,7 +141,7 @@ class LiveEpisode(EpisodeView):
         if role == self.visitor and self.picks:
             return Answer(self._take_pick(), by="other")
         answer = self._ask(asking)
-        gated = self.spec.gate is not None and role not in self.spec.others
+        gated = self.spec.gate is not None and self.spec.is_own(role)
         if gated and answer.request and answer.confidence is None and not self.marks["fallback"]:
             self._lift_gate()
         return answer

@@ -44,7 +44,7 @@ def losing_move(view: EpisodeView) -> LosingMove | None:
 def _choices(view: EpisodeView, turn: int) -> Iterator[tuple[str, str]]:
     """The player's own roles at a `turn`, each with its choice."""
     for role, answer in view.turns[turn].answers.items():
-        if role not in view.spec.others:
+        if view.spec.is_own(role):
             yield role, answer.choice
 
 

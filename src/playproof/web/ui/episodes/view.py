@@ -88,7 +88,7 @@ class EpisodeView:
         state = keep(turn.state) if keep and turn.state is not None else None
         questions = {question.role: question for question in turn.questions}
         self._draw_now(turn.state, questions)
-        own = {role: answer for role, answer in answers.items() if role not in self.spec.others}
+        own = {role: answer for role, answer in answers.items() if self.spec.is_own(role)}
         by_rule = self._departures.at(turn, own)
         self.add(PlayedTurn(questions, answers, turn.withheld or {}, by_rule, state, turn.caption))
         if turn.notes is not None:
@@ -121,7 +121,7 @@ class EpisodeView:
         return self
 
     def decider(self, role: str) -> str:
-        name = self.spec.others.get(role, self.spec.player).name
+        name = self.spec.player_of(role).name
         if self.configured and role == self.configured.game.staging.visitor:
             return f"the visitor or {name}"
         return name

@@ -14,6 +14,7 @@ from playproof.core.errors import BadInput, Stop, require_known
 from playproof.core.game import Game, Turn
 from playproof.core.pictures import shown_in
 from playproof.core.question import Answer, Question
+from playproof.core.seats import as_asked
 from playproof.players.code import code_player
 from playproof.players.model import ModelPlayer
 from playproof.spec.player import HUMAN, PlayerSpec
@@ -78,13 +79,14 @@ def ask_again(
     player: Player
     if player_spec.config:
         model = pool.answers(player_spec, UsageRecorder(receipts, view.call_limit), "off")
-        player = ModelPlayer(model, [change.role], "what if", 0)
+        player = ModelPlayer(model, None, "what if", 0)
     else:
         unfound = player_spec.name == "rule" and "rule" not in configured.game.rules
         game = prepared(view.spec, wants_rule=True).load_game().game if unfound else configured.game
         player = code_player(player_spec.name, game, Random())
     try:
-        answer = at_once(player.decide(question, Turn(view.state(change.turn), [question]), change.turn))
+        put = as_asked(question) if view.spec.seats else question
+        answer = at_once(player.decide(put, Turn(view.state(change.turn), [put]), change.turn))
     except Unusable as failure:
         raise BadInput(f"{player_spec.name} gave no usable reply: {failure}") from None
     except (BadInput, Stop):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from multidict import MultiMapping
 from yarl import URL
 
-from playproof.core.errors import BadInput
+from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Game
 from playproof.core.staging import Way
 from playproof.execution import human
@@ -77,8 +77,11 @@ def form(catalog: Catalog, name: str, query: MultiMapping[str], to_play: bool) -
         seed=query.get("seed") or "0",
         set=values,
         drop=query.getall("drop", []),
+        opponent=query.get("opponent", ""),
         facts_only=facts_only,
     )
+    if choice.opponent:
+        require_known("opponent", [choice.opponent], catalog.opponents(game, to_play) if game.seats else ())
     fields = [field for field in catalog.fields(game, values) if field.name not in ways[index].settings]
     if facts_only:
         fields = [_by_turns(catalog, game, values, field) for field in fields]
@@ -105,6 +108,7 @@ def address(catalog: Catalog, choice: Choice, way: int | None, to_play: bool) ->
     fixed = {} if way is None else catalog.ways(game, to_play)[way].settings
     typed = {f"set.{name}": value for name, value in choice.set.items() if name not in fixed}
     place = {"level": choice.level, "seed": choice.seed, "view": "facts" if choice.facts_only else None}
+    place["opponent"] = choice.opponent or None
     return url("play" if to_play else "live", game.name, way=way, **place, drop=choice.drop, **typed)
 
 

@@ -98,11 +98,13 @@ class HumanPlay:
         if asking and not self._real_time:
             hidden = self._facts_only or asking.turn.state is None
             cards_of = None if hidden else self._game.staging.cards
+            # A model is not told how far a test has come, but a person must know that a new game has begun.
+            no_caption = human.sees_facts_only(session.spec) and not session.spec.seats
             values = {
                 "game": self._game,
                 "facts_only": self._facts_only,
                 "cards": cards_of(asking.turn.state) if cards_of else [],
-                "caption": None if human.sees_facts_only(session.spec) else asking.turn.caption,
+                "caption": None if no_caption else asking.turn.caption,
             }
             screen["panel"] = render("question.html", question=asking.question, **values)
         return screen
@@ -113,7 +115,8 @@ class HumanPlay:
     def _watch(self, number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
         if number > self._drawn and not self._facts_only:
             self._drawn = number
-            self._pictures += drawn(self._game, turn.state)
+            if not turn.opponent:  # whose facts may stand for the state
+                self._pictures += drawn(self._game, turn.state)
 
 
 @routes.get("/api/play")

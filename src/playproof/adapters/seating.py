@@ -1,0 +1,105 @@
+"""Playing one seed from each seat, as the harness of every game with several seats does."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from playproof.core.game import NO_TEXT, Episode, Outcome, Role, Setup, Turn
+from playproof.core.seats import OPPONENT, Result, opponents_role, result_of
+from playproof.core.staging import Caption
+
+OPENING = "random_opening"
+Opening = Annotated[
+    int, Meta(ge=0, description="Choices at the start of each game that are drawn from the seed, for variety")
+]
+
+_USUAL_END = Outcome(0).end
+_IN_WORDS: dict[Result, str] = {"win": "won", "draw": "drawn", "loss": "lost"}
+
+
+def opponent_role(has_rule: bool) -> dict[str, Role]:
+    """The opponent's role. Its default plays wherever no run has named one, as in the checks."""
+    return {OPPONENT: Role("every other seat (--opponent)", default="rule" if has_rule else "random")}
+
+
+class Seating:
+    """Who sits where in one game of an episode.
+
+    Attributes:
+        seats: The seats' names.
+        own: The number of the player's seat.
+        opening: How many choices are still to be drawn at random.
+        caption: Which game of the episode this is, for people.
+        forget: Whether the player has yet to be asked in this game. It must not recall the game before,
+            which had the same deal.
+    """
+
+    def __init__(self, setup: Setup[Any], seats: Sequence[str], own: int, before: Result | None) -> None:
+        self.seats, self.own, self.forget = seats, own, own > 0
+        self._setup = setup
+        self.opening: int = getattr(setup.settings, OPENING, 0)
+        if self.opening:
+            self._dice = setup.rng("opening")
+        heading = f"Game {own + 1} of {len(seats)}, from seat {seats[own]}"
+        self.caption = Caption(
+            heading, f"Game {own} was {_IN_WORDS[before]}." if before else "", before == "win"
+        )
+
+    def setup_for(self, seat: int) -> Setup[Any]:
+        """The setup that builds a `seat`'s questions. An edited prompt or a drop is the player's alone."""
+        return self._setup if seat == self.own else self._setup.opponents or self._setup
+
+    def opening_choice(self, options: Sequence[Any]) -> Any:
+        """The next choice of the random opening, which is the same from each seat."""
+        self.opening = max(0, self.opening - 1)
+        return self._dice.choice(options)
+
+    def seated(self, turn: Turn, seat: int) -> Turn:
+        """A `turn` for a `seat`, marked as the player's or the opponent's."""
+        if seat != self.own:
+            questions = [replace(each, role=opponents_role(each.role)) for each in turn.questions]
+            return replace(turn, questions=questions, caption=self.caption, opponent=(self.own, seat))
+        forget = self.forget
+        if forget and any(len(question.options) != 1 for question in turn.questions):
+            self.forget = False  # a single option is taken without asking
+        return replace(turn, forget=forget, caption=self.caption)
+
+
+def from_each_seat(
+    setup: Setup[Any], seats: Sequence[str], one_game: Callable[[Seating], Episode]
+) -> Episode:
+    """An episode in which the player takes each of the `seats` in turn.
+
+    Args:
+        setup: The episode's level and seed, which every game shares.
+        seats: The seats' names.
+        one_game: The harness of one game. Its outcome has one row in `seats`, with each seat's score.
+    """
+    games: list[tuple[float, ...]] = []
+    results: list[Result] = []
+    counts: Counter[str] = Counter()
+    measures: Counter[str] = Counter()
+    for own in range(len(seats)):
+        outcome = yield from one_game(Seating(setup, seats, own, results[-1] if results else None))
+        if outcome.end == NO_TEXT:
+            return outcome
+        games.append(outcome.seats[0])
+        results.append(result_of(games[-1], own))
+        if outcome.counts:
+            counts.update(outcome.counts)
+        if outcome.end != _USUAL_END:
+            counts[str(outcome.end)] += 1
+        if outcome.measures:
+            measures.update(outcome.measures)
+    return Outcome(
+        sum(scores[own] for own, scores in enumerate(games)) / len(seats),
+        won=results.count("win") == len(seats),
+        end=" and ".join(results),
+        state=outcome.state,
+        counts=dict(counts),
+        measures={name: total / len(seats) for name, total in measures.items()},
+        seats=tuple(games),
+    )
