@@ -19,6 +19,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Game, Group, Outcome
 from playproof.core.question import Question
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.solve import Solved
 from playproof.experiments.study.result import StudyResult
 from playproof.models.client.forecast import Forecast
@@ -53,7 +54,7 @@ __all__ = [
 @overload
 def audit(
     game: str | PathLike[str] | Game[Any],
-    player: str | Callable[[Question], Any] = "local",
+    player: str | Callable[[Question], Any] | Sequence[str | Callable[[Question], Any]] = "local",
     *,
     progress: Callable[[str, int, int, int], None] | None = None,
     set: dict[str, Any] | None = None,
@@ -74,7 +75,7 @@ def audit(
     name: str | None = None,
     dry_run: Literal[False] = False,
     margin: float | None = None,
-    against: str | RunResult | AuditResult | StudyResult | None = None,
+    against: str | RunResult | AuditResult | LeaderboardResult | StudyResult | None = None,
     deep: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
@@ -83,7 +84,7 @@ def audit(
     timeout: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> AuditResult:
+) -> AuditResult | LeaderboardResult:
     """Find out whether a player adds anything over simple code, or over a stored run.
 
     The player and the game's baselines play the same episodes, until the verdict is clear.
@@ -92,7 +93,8 @@ def audit(
         game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
             `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
-            `Question` and returns the name of an option, or a probability for each.
+            `Question` and returns the name of an option, or a probability for each. A list of players
+            makes a leaderboard.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
@@ -129,7 +131,7 @@ def audit(
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
         result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
-        With `dry_run`, only the estimate.
+        For several players, their `ranking` and the `pick`. With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
@@ -139,7 +141,7 @@ def audit(
 @overload
 def audit(
     game: str | PathLike[str] | Game[Any],
-    player: str | Callable[[Question], Any] = "local",
+    player: str | Callable[[Question], Any] | Sequence[str | Callable[[Question], Any]] = "local",
     *,
     progress: Callable[[str, int, int, int], None] | None = None,
     set: dict[str, Any] | None = None,
@@ -160,7 +162,7 @@ def audit(
     name: str | None = None,
     dry_run: Literal[True],
     margin: float | None = None,
-    against: str | RunResult | AuditResult | StudyResult | None = None,
+    against: str | RunResult | AuditResult | LeaderboardResult | StudyResult | None = None,
     deep: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
@@ -178,7 +180,8 @@ def audit(
         game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
             `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
-            `Question` and returns the name of an option, or a probability for each.
+            `Question` and returns the name of an option, or a probability for each. A list of players
+            makes a leaderboard.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
@@ -215,7 +218,7 @@ def audit(
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
         result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
-        With `dry_run`, only the estimate.
+        For several players, their `ranking` and the `pick`. With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
@@ -239,8 +242,8 @@ def check(game: str | PathLike[str] | Game[Any], set: dict[str, Any] | None = No
 
 @overload
 def compare(
-    a: str | RunResult | AuditResult | StudyResult | PathLike[str],
-    b: str | RunResult | AuditResult | StudyResult,
+    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
+    b: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
     margin: float | None = None,
     *,
     players: str | Sequence[str] | None = None,
@@ -277,7 +280,7 @@ def compare(
 
 @overload
 def compare(
-    a: str | RunResult | AuditResult | StudyResult | PathLike[str],
+    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
     b: None = None,
     margin: float | None = None,
     *,
@@ -314,8 +317,8 @@ def compare(
     """
 
 def resume(
-    run: str | RunResult | AuditResult | StudyResult,
-    player: Callable[[Question], Any] | None = None,
+    run: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
+    player: str | Callable[[Question], Any] | Sequence[str | Callable[[Question], Any]] | None = None,
     *,
     opponent: Callable[[Question], Any] | None = None,
     progress: Callable[[str, int, int, int], None] | None = None,
@@ -327,12 +330,13 @@ def resume(
     timeout: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> RunResult | AuditResult | StudyResult:
+) -> RunResult | AuditResult | LeaderboardResult | StudyResult:
     """Finish a run, an audit or a study that stopped.
 
     Args:
         run: A result, its id, its name or "last".
-        player: The function that played it, if its player was passed in as one.
+        player: The function that played it, if its player was passed in as one. For a leaderboard, the
+            same list as at first.
         opponent: The same, for its opponent.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays

@@ -32,6 +32,7 @@ class Placing(Struct, frozen=True, kw_only=True):
     against: str | None = None  # whom the verdict is against
     difference: Estimate | None = None  # from that one
     not_worse: bool | None = None  # a loss to it that is larger than the margin is ruled out
+    summary: str | None = None  # the verdict in a sentence
     episodes: int
     cost_per_episode_usd: float | None = None  # at list price, with no cache
     latency_ms: float | None = None  # the median
@@ -76,11 +77,11 @@ def pick(order: Order, ranking: Sequence[Placing], margin: float, scale: Scale) 
     """
     rows = [row for row in ranking if row.rank and row.score and row.kind != "reference"]
     usable = [row for row in rows if row.kind != "chance"]
-    if not any(row.kind == "player" for row in usable):
+    if not any(row.verdict for row in rows):
         return None, "Too few episodes were finished to rank the players."
-    chance = next((row.player for row in rows if row.kind == "chance"), None)
-    if chance and not (usable := [row for row in usable if order.beats(row.player, chance)]):
-        return None, f"There is none to pick, since none is shown to beat {chance}."
+    chance = next((row.player for row in rows if row.kind == "chance"), "")
+    if not any(not chance or order.beats(row.player, chance) for row in usable):
+        return None, f"There is none to pick, since none is shown to beat {chance or 'chance'}."
     best = usable[0]
 
     def proven(row: Placing) -> bool:

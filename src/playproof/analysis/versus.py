@@ -14,12 +14,14 @@ class Versus(Struct, frozen=True):
     """The arm `player` is `better` only if it is better than each of its `rivals`.
 
     The first rival must have been chosen without sight of the scores. Those that count `only_for_better`
-    cannot give another verdict before the `rivals` have been beaten.
+    cannot give another verdict before the `rivals` have been beaten. Where other players are judged too,
+    `family` is the number of comparisons to correct for.
     """
 
     player: str
     rivals: list[str]
     only_for_better: list[str] = []
+    family: int = 1
 
     def rivalry(self, rival: str, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Rivalry:
         """The paired scores against one `rival`. The other arguments are as for `decide`."""
@@ -38,8 +40,10 @@ class Versus(Struct, frozen=True):
             most_rounds: The most rounds that the test may take.
         """
         rivalries = {name: self.rivalry(name, scores, margin, most_rounds) for name in self.all_rivals}
-        decided = deciding_rival({name: rivalries[name] for name in self.rivals})
-        return deciding_rival(rivalries) if decided.verdict == "better" and self.only_for_better else decided
+        decided = deciding_rival({name: rivalries[name] for name in self.rivals}, self.family)
+        if decided.verdict == "better" and self.only_for_better:
+            return deciding_rival(rivalries, self.family)
+        return decided
 
     @property
     def all_rivals(self) -> list[str]:

@@ -47,5 +47,5 @@ def compare(
 
 
 def _side(store: Store, ref: str) -> Side:
-    run = store.find(ref)
+    run = store.find_one_player(ref)
     return Side(run, ref if "/" in ref else run.called)  # an arm's name is STUDY/ARM

@@ -8,7 +8,8 @@ from playproof.api.files import replacing
 from playproof.api.naming import RunLike
 from playproof.api.reading import show
 from playproof.core.errors import BadInput
-from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.audit.result import AuditResult, best_found
+from playproof.experiments.leaderboard.result import LeaderboardResult
 
 _HEADING = "# Written by playproof: "
 
@@ -26,7 +27,7 @@ def write_rule(run: RunLike, to: str | os.PathLike[str]) -> str:
         playproof.write_rule("last", "rule.py")
     """
     result, path = show(run), Path(to)
-    found = result.best_found if isinstance(result, AuditResult) else result
+    found = best_found(result.ladder) if isinstance(result, AuditResult | LeaderboardResult) else result
     if not (isinstance(found, RunResult) and found.rule_code):
         raise BadInput(f"{result.run} has no rule from a search: audit with --search-effort 1 to find one")
     if path.is_file() and not path.read_bytes().startswith(_HEADING.encode()):

@@ -1,7 +1,7 @@
 """The list of stored results, as they stand now."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import merge
 from typing import Literal
 
@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from playproof.analysis.run_result import overall_status
 from playproof.core.text import counted
-from playproof.experiments.audit.record import audit_of
+from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.stored import headline_of
 from playproof.experiments.study.design import design_of
 from playproof.storage.listing import NEWEST, newest
@@ -24,7 +24,7 @@ class Stored:
 
     run: str
     name: str | None
-    kind: Literal["run", "audit", "study"]
+    kind: Literal["run", "audit", "leaderboard", "study"]
     created: str
     game: str
     player: str
@@ -80,7 +80,7 @@ def entries(store: Store, wanted: Wanted) -> Iterator[Entry]:
     """The results in the `store` that are `wanted`, newest first."""
     studies = store.studies()
     made = {ref for study in studies for ref in design_of(study).made}
-    words = [word for word in wanted.words.lower().split() if word not in "run deep audit"]
+    words = [word for word in wanted.words.lower().split() if word not in "run deep audit leaderboard"]
     only_audits = bool(wanted.verdict) or wanted.kind not in ("", "run")
     runs = (run for run in newest(store, wanted.before, words, only_audits) if run.ref not in made)
     found = merge(
@@ -104,7 +104,19 @@ def _run_entry(store: Store, run: Run) -> Entry:
         against=audit.baseline if audit and audit.against else None,
         **asdict(headline_of(store, run)),
     )
+    if audit and audit.other_players:
+        return _leaderboard_entry(run, audit, brief)
     return Entry(run.id, brief, "deep audit" if audit and audit.deep else brief.kind, [brief.player])
+
+
+def _leaderboard_entry(run: Run, audit: Audit, first: Stored) -> Entry:
+    """A leaderboard's score and verdict are its best player's, and its episodes those of all the players."""
+    most = audit.most_rounds * len(run.spec.levels) * len(audit.players)
+    episodes = first.finished if first.finished and first.status == "finished" else most
+    brief = replace(
+        first, kind="leaderboard", player=counted(len(audit.players), "player"), episodes=episodes
+    )
+    return Entry(run.id, brief, "leaderboard", audit.players)
 
 
 def _study_entry(store: Store, study: Study) -> Entry:

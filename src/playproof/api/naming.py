@@ -2,11 +2,13 @@
 
 from playproof.analysis.run_result import RunResult
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.study.result import StudyResult
 
-RunLike = str | RunResult | AuditResult | StudyResult
+StoredResult = RunResult | AuditResult | LeaderboardResult | StudyResult
+RunLike = str | StoredResult
 
 
 def ref_of(run: RunLike) -> str:
     """The text by which the store finds a result."""
-    return run.run if isinstance(run, RunResult | AuditResult | StudyResult) else run
+    return run.run if isinstance(run, StoredResult) else run

@@ -1,15 +1,18 @@
 """The functions that play."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from playproof import games
 from playproof.analysis.run_result import RunResult
-from playproof.api.naming import RunLike, ref_of
+from playproof.api.naming import RunLike, StoredResult, ref_of
+from playproof.api.players import PlayerLike, functions_again, named, named_one, with_opponent_named
 from playproof.api.signatures import with_options
 from playproof.core.errors import BadInput, within
+from playproof.core.seats import SIMPLE
 from playproof.execution.experiment import Experiment, Result
 from playproof.execution.runner import Runner
 from playproof.execution.scheduler import ProgressCallback
@@ -29,6 +32,12 @@ from playproof.experiments.found_rules import (
     with_simple_player,
     without_searching,
 )
+from playproof.experiments.leaderboard.experiment import (
+    build_leaderboard,
+    require_plain_audit,
+    stored_leaderboard,
+)
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.run import PlainRun
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
@@ -38,11 +47,10 @@ from playproof.experiments.study.result import StudyResult
 from playproof.games import GameLike
 from playproof.models.client.forecast import Forecast
 from playproof.models.protocols.python import Function
+from playproof.players.found import FITTED
 from playproof.spec.options import AuditOptions, Options, ResumeOptions, parse_options
-from playproof.spec.player import FUNCTION, HUMAN, PlayerSpec, function_player, identify
+from playproof.spec.player import HUMAN, PlayerSpec, identify
 from playproof.spec.run import EPISODES, RunSpec, make_spec
-
-PlayerLike = str | Function
 
 
 @with_options
@@ -65,17 +73,21 @@ def run(
         result = playproof.run("dino", "rule", episodes=20, set={"obstacles": 10})
         print(result.score.mean)
     """
-    named, functions = _named(player)
-    parsed = parse_options(Options, _with_opponent_named(options, functions))
+    chosen, functions = named_one(player)
+    parsed = parse_options(Options, with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
-        spec = _ready(runner, _spec(game, named, parsed), parsed)
+        spec = _ready(runner, _spec(game, chosen, parsed), parsed)
         return _start(runner, PlainRun(spec, parsed.episodes or EPISODES), parsed)
 
 
 @with_options
 def audit(
-    game: GameLike, player: PlayerLike = "local", *, progress: ProgressCallback | None = None, **options: Any
-) -> AuditResult | Forecast:
+    game: GameLike,
+    player: PlayerLike | Sequence[PlayerLike] = "local",
+    *,
+    progress: ProgressCallback | None = None,
+    **options: Any,
+) -> AuditResult | LeaderboardResult | Forecast:
     """Find out whether a player adds anything over simple code, or over a stored run.
 
     The player and the game's baselines play the same episodes, until the verdict is clear.
@@ -84,24 +96,29 @@ def audit(
         game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
             `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
-            `Question` and returns the name of an option, or a probability for each.
+            `Question` and returns the name of an option, or a probability for each. A list of players
+            makes a leaderboard.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
 
     Returns:
         The `verdict` (better, worse, same or unclear), its `summary` in a sentence, and each player's
         result in `ladder`. `not_worse` says whether a loss larger than the margin is ruled out.
-        With `dry_run`, only the estimate.
+        For several players, their `ranking` and the `pick`. With `dry_run`, only the estimate.
 
     Example:
         result = playproof.audit("dino", "overlap", episodes=20, max_cost=0.50)
         print(result.verdict, result.summary)
     """
     options["against"] = ref_of(options.get("against", "")) or None
-    named, functions = _named(player)
-    parsed = parse_options(AuditOptions, _with_opponent_named(options, functions))
+    players, functions = named(player)
+    parsed = parse_options(AuditOptions, with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
         parsed = with_audit_settings(runner.store, games.find(game), parsed)
-        spec = _ready(runner, _spec(game, named, parsed), parsed)
+        if len(players) > 1:
+            require_plain_audit(parsed)
+            specs = _all_ready(runner, [_spec(game, each, parsed) for each in players], parsed)
+            return _start(runner, build_leaderboard(runner, specs, parsed), parsed)
+        spec = _ready(runner, _spec(game, players[0], parsed), parsed)
         return _start(runner, build_audit(runner, spec, parsed), parsed)
 
 
@@ -129,10 +146,10 @@ def study(
         estimate = playproof.study("dino", "overlap", episodes=2, dry_run=True)
         print(estimate.episodes)
     """
-    named, functions = _named(player)
-    parsed = parse_options(Options, _with_opponent_named(options, functions))
+    chosen, functions = named_one(player)
+    parsed = parse_options(Options, with_opponent_named(options, functions))
     given = {option: getattr(parsed, option) for option in SHAPING if options.get(option) is not None}
-    design, arms = plan_study(os.fspath(study), named, given)
+    design, arms = plan_study(os.fspath(study), chosen, given)
     with Runner(parsed, progress, functions) as runner:
         for name, arm in arms.items():
             with within(f"arm {name!r}"):
@@ -148,17 +165,18 @@ def studies() -> dict[str, str]:
 @with_options
 def resume(
     run: RunLike,
-    player: Function | None = None,
+    player: PlayerLike | Sequence[PlayerLike] | None = None,
     *,
     opponent: Function | None = None,
     progress: ProgressCallback | None = None,
     **options: Any,
-) -> RunResult | AuditResult | StudyResult:
+) -> StoredResult:
     """Finish a run, an audit or a study that stopped.
 
     Args:
         run: A result, its id, its name or "last".
-        player: The function that played it, if its player was passed in as one.
+        player: The function that played it, if its player was passed in as one. For a leaderboard, the
+            same list as at first.
         opponent: The same, for its opponent.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
 
@@ -177,15 +195,8 @@ def resume(
             if asks_a_model and needs_search(replace(stored.spec, on_invalid=parsed.on_invalid)):
                 stored.spec = with_found_rules(runner, stored.spec)
         specs = [arm.spec for arm in experiment.arms.values() if arm.playable]
-        own = {each.name for spec in specs for each in spec.own_models()}
-        for name in {each.name for spec in specs for each in spec.models() if each.name.startswith(FUNCTION)}:
-            keyword, function = ("player", player) if name in own else ("opponent", opponent)
-            if function is None:
-                raise BadInput(
-                    f"{name} was passed in from Python: use playproof.resume({run!r}, {keyword}=...)"
-                )
-            functions[name] = function
-        result: RunResult | AuditResult | StudyResult = runner.resume(experiment, parsed.on_invalid)
+        functions |= functions_again(run, specs, player, opponent)
+        result: StoredResult = runner.resume(experiment, parsed.on_invalid)
         return result
 
 
@@ -210,27 +221,6 @@ def solve(game: GameLike, *, progress: ProgressCallback | None = None, **options
     )
 
 
-def _named(player: PlayerLike) -> tuple[str | PlayerSpec, dict[str, Function]]:
-    """The player's name as it is, or a spec for a function, with that function by its spec's name."""
-    if isinstance(player, str):
-        return player, {}
-    if not callable(player):
-        raise BadInput(f"a player is a name or a function of a question, not {player!r}")
-    player_spec = function_player(getattr(player, "__name__", type(player).__name__))
-    return player_spec, {player_spec.name: player}
-
-
-def _with_opponent_named(options: dict[str, Any], functions: dict[str, Function]) -> dict[str, Any]:
-    """The `options` with a name in place of an opponent that is a function, which joins the `functions`."""
-    if not callable(opponent := options.get("opponent")):
-        return options
-    (name,) = _named(opponent)[1]
-    if functions.get(name, opponent) != opponent:  # two lambdas, for example
-        name += " (opponent)"
-    functions[name] = opponent
-    return options | {"opponent": name}
-
-
 def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec:
     game = games.find(name)
     return make_spec(game, identify(player, game) if isinstance(player, str) else player, options)
@@ -253,6 +243,21 @@ def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     return with_found_rules(runner, spec, options.search_effort)
 
 
+def _all_ready(runner: Runner, specs: Sequence[RunSpec], options: Options) -> list[RunSpec]:
+    """The same for `specs` that differ only in their players, with the checks and the search made once."""
+    if not options.dry_run:
+        for model in (model for spec in specs for model in spec.models()):
+            runner.models.prepare(model)
+    most_demanding = max(specs, key=lambda spec: (spec.player.name == FITTED, needs_search(spec)))
+    ready = _ready(runner, most_demanding, options)
+    if simple := next((spec.player for spec in specs if spec.player.name == SIMPLE), None):
+        ready = with_simple_player(
+            None if options.dry_run else runner, replace(ready, player=simple), options.search_effort
+        )
+    specs = [replace(ready, player=spec.player) for spec in specs]
+    return specs if options.dry_run else [surveyed(spec, runner.models, runner.game_cache) for spec in specs]
+
+
 def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:
     if options.dry_run:
         return runner.forecast(experiment)
@@ -270,4 +275,6 @@ def _stored_experiment(runner: Runner, ref: str) -> Experiment[Any]:
     found = store.claim(found)
     if found.spec.player == HUMAN:
         raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
+    if found.is_leaderboard:
+        return stored_leaderboard(store, found)
     return stored_audit(runner, found) if found.audit else PlainRun(found.spec, found.progress.rounds, found)

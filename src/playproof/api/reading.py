@@ -5,16 +5,16 @@ from typing import overload
 from msgspec import Struct
 
 from playproof.analysis.compare import critical_z
-from playproof.analysis.run_result import RunResult, run_result
-from playproof.api.naming import RunLike, ref_of
+from playproof.analysis.run_result import run_result
+from playproof.api.naming import RunLike, StoredResult, ref_of
 from playproof.execution import fresh_replay
 from playproof.execution import replay as replays
 from playproof.execution.programs import plays_the_same
 from playproof.execution.spot_checks import sample
 from playproof.execution.turn_details import DecisionDetails, turn_details
-from playproof.experiments.audit.result import AuditResult, audit_result
+from playproof.experiments.audit.result import audit_result
+from playproof.experiments.leaderboard.result import leaderboard_result
 from playproof.experiments.study.analysis import study_result
-from playproof.experiments.study.result import StudyResult
 from playproof.storage.store import Store
 
 _AFRESH, _LEAST_AFRESH, _SECONDS_AFRESH = 200, 8, 3.0  # episodes of each run, and the time for the rest
@@ -29,7 +29,7 @@ class Replayed(Struct, frozen=True):
 
 
 @overload
-def show(run: RunLike) -> RunResult | AuditResult | StudyResult: ...
+def show(run: RunLike) -> StoredResult: ...
 @overload
 def show(run: RunLike, episode: int) -> list[replays.DecisionRecord]: ...
 @overload
@@ -56,7 +56,7 @@ def show(run: RunLike, episode: int | None = None, turn: int | None = None) -> o
         return turn_details(store, found, episode or 0, turn)
 
 
-def _result(run: str) -> RunResult | AuditResult | StudyResult:
+def _result(run: str) -> StoredResult:
     with Store() as store:
         if whole := store.study(run):
             for arm in store.arms(whole):
@@ -64,8 +64,8 @@ def _result(run: str) -> RunResult | AuditResult | StudyResult:
             return study_result(store, whole)
         found = store.find(run)
         found.spec.require_sound()
-        if found.audit:
-            return audit_result(store, found)
+        if found.audit and "/" not in run:
+            return (leaderboard_result if found.is_leaderboard else audit_result)(store, found)
         return run_result(store, found, critical_z(store, found, found.progress.rounds))
 
 

@@ -19,17 +19,17 @@ GameName = Annotated[
     Argument(metavar="GAME", help="A name from `playproof games`, FILE.py, program:COMMAND or gym:ENV_ID."),
 ]
 RunName = Annotated[
-    str, Argument(metavar="RUN", help="An id, a --name, or last. A study's arm is STUDY/ARM.")
+    str, Argument(metavar="RUN", help="An id, a --name, or last. A part of one is STUDY/ARM or AUDIT/PLAYER.")
 ]
-PlayerName = Annotated[
-    str,
-    Option(
-        "--player",
-        metavar="P",
-        help="local, jev, rule, random, always:OPTION, perfect, overlap, zen, codiv, openrouter:MODEL, "
-        "ollama:MODEL, systemone:MODEL@URL, openai:MODEL[@URL], claude[:MODEL], 'command:PROGRAM ARGS', "
-        "python:FILE.py:FUNCTION, or a name from playproof.toml.",
-    ),
+_PLAYERS = (
+    "local, jev, rule, random, always:OPTION, perfect, overlap, zen, codiv, openrouter:MODEL, "
+    "ollama:MODEL, systemone:MODEL@URL, openai:MODEL[@URL], claude[:MODEL], 'command:PROGRAM ARGS', "
+    "python:FILE.py:FUNCTION, or a name from playproof.toml."
+)
+PlayerName = Annotated[str, Option("--player", metavar="P", help=_PLAYERS, once=True)]
+PlayerNames = Annotated[
+    list[str] | None,
+    Option("--player", metavar="P", help=f"{_PLAYERS} Repeat it for a leaderboard.  [default: local]"),
 ]
 
 

@@ -11,12 +11,17 @@ from typing import Any, get_args, get_origin
 
 import click
 
+from playproof.core.errors import BadInput
+
 
 class Option:
-    """Marks a parameter as an option, inside `Annotated`. It takes the arguments of `click.Option`."""
+    """Marks a parameter as an option, inside `Annotated`. It takes the arguments of `click.Option`.
 
-    def __init__(self, *flags: str, **settings: Any) -> None:
-        self.flags, self.settings = flags, settings
+    With `once`, giving it twice is an error, where click would take the last in silence.
+    """
+
+    def __init__(self, *flags: str, once: bool = False, **settings: Any) -> None:
+        self.flags, self.once, self.settings = flags, once, settings
 
 
 class Argument(Option):
@@ -46,4 +51,14 @@ def _parameter(parameter: inspect.Parameter) -> click.Parameter:
         return click.Argument([parameter.name], nargs=-1 if many else 1, **settings | marker.settings)
     flags = marker.flags or ("--" + parameter.name.replace("_", "-"),)
     settings |= {"multiple": many, "is_flag": kind is bool, "show_default": bool(settings.get("default"))}
+    if marker.once:
+        settings |= {"multiple": True, "callback": _only_value}
+        if not settings["required"]:
+            settings["default"] = [parameter.default]
     return click.Option([*flags, parameter.name], **settings | marker.settings)
+
+
+def _only_value(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str:
+    if len(values) > 1:
+        raise BadInput(f"{context.command.name} takes one {option.opts[0]}: to rank several, use audit")
+    return values[0]

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from click.exceptions import Exit
 
-from playproof.cli.options import AsJson, Command, GameName, PlayerName, RunName
+from playproof.cli.options import AsJson, Command, GameName, PlayerName, PlayerNames, RunName
 from playproof.cli.parameters import Argument
-from playproof.cli.requirements import Require, enforce, parse_required
+from playproof.cli.requirements import Require, enforce, enforce_for_each, parse_required
 
 
 def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: Any) -> None:
@@ -21,17 +21,21 @@ def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: 
 
 def audit(
     game: GameName,
-    player: PlayerName = "local",
+    player: PlayerNames = None,
     require: Require = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Does a player add anything over simple code?"""
+    """Does a player add anything over simple code? Which of several is best?"""
     from playproof import api
 
     required = parse_required(require)
-    result = _play(lambda progress: api.audit(game, player, progress=progress, **options), as_json)
-    if not options.get("dry_run"):
+    result = _play(lambda progress: api.audit(game, player or "local", progress=progress, **options), as_json)
+    if options.get("dry_run"):
+        return
+    if player and len(player) > 1:
+        enforce_for_each(required, result.ranking)
+    else:
         enforce(required, result)
 
 
@@ -63,13 +67,11 @@ def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
 
 def print_result(result: object, as_json: bool, brief: bool = False) -> None:
     """Print a result or an estimate, and how to go on if it stopped. `brief` shortens an audit."""
-    from playproof.analysis.run_result import RunResult
+    from playproof.api.naming import StoredResult
     from playproof.cli.output import emit, message
-    from playproof.experiments.audit.result import AuditResult
-    from playproof.experiments.study.result import StudyResult
 
     emit(result, as_json, lambda _: _print_text(result, brief))
-    if not isinstance(result, RunResult | AuditResult | StudyResult):
+    if not isinstance(result, StoredResult):
         return
     if result.status == "running":
         message("")
@@ -88,9 +90,11 @@ def _print_text(result: object, brief: bool) -> None:
     from playproof.analysis.run_result import RunResult
     from playproof.cli.next_steps import print_next_steps
     from playproof.experiments.audit.result import AuditResult
+    from playproof.experiments.leaderboard.result import LeaderboardResult
     from playproof.experiments.study.result import StudyResult
     from playproof.report.console import say
     from playproof.report.decisions import print_writings
+    from playproof.report.leaderboard import print_leaderboard
     from playproof.report.results import print_audit, print_run
     from playproof.report.study import print_study
 
@@ -98,6 +102,8 @@ def _print_text(result: object, brief: bool) -> None:
         print_run(result)
     elif isinstance(result, AuditResult):
         print_audit(result, brief)
+    elif isinstance(result, LeaderboardResult):
+        print_leaderboard(result, brief)
     elif isinstance(result, StudyResult):
         print_study(result)
     else:

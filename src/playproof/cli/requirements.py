@@ -9,6 +9,7 @@ from playproof.core.errors import require_known
 
 if TYPE_CHECKING:
     from playproof.analysis.compare import Comparison
+    from playproof.analysis.ranking import Placing
     from playproof.experiments.audit.result import AuditResult
 
 NOT_WORSE = "not-worse"
@@ -37,7 +38,7 @@ def enforce(required: list[str], result: "AuditResult | Comparison") -> None:
     """End the command with status 1, and say why, unless the result meets one of the requirements."""
     from playproof.cli.output import message
 
-    if not required or result.verdict in required or (NOT_WORSE in required and result.not_worse):
+    if not required or _meets(required, result):
         return
     message(f"The verdict is {result.verdict}, and --require asks for {' or '.join(required)}.")
     if NOT_WORSE in required:
@@ -47,3 +48,18 @@ def enforce(required: list[str], result: "AuditResult | Comparison") -> None:
         if result.verdict == "unclear":
             message("Play more episodes, or state the loss that you can accept with --margin.")
     raise Exit(1)
+
+
+def enforce_for_each(required: list[str], ranking: "list[Placing]") -> None:
+    """The same for a leaderboard, in which every player must meet one of the requirements."""
+    from playproof.cli.output import message
+
+    judged = [row for row in ranking if row.verdict and required]
+    if failing := [row for row in judged if not _meets(required, row)]:
+        verdicts = ", ".join(f"{row.verdict} for {row.player}" for row in failing)
+        message(f"The verdict is {verdicts}, and --require asks for {' or '.join(required)}.")
+        raise Exit(1)
+
+
+def _meets(required: list[str], result: "AuditResult | Comparison | Placing") -> bool:
+    return result.verdict in required or (NOT_WORSE in required and bool(result.not_worse))

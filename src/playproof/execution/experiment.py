@@ -43,6 +43,7 @@ class Arm(Struct, frozen=True):
         source: A stored run whose episodes it takes as they are, whatever has changed since.
         playable: False if it can have no episodes but those of its `source`.
         optional: Whether it is left out if the game fails for it. Otherwise that ends the command.
+        stops_alone: Whether the other arms play on if its model fails. Otherwise that stops the command.
     """
 
     spec: RunSpec
@@ -51,6 +52,7 @@ class Arm(Struct, frozen=True):
     source: str | None = None
     playable: bool = True
     optional: bool = False
+    stops_alone: bool = False
 
 
 class StoppingRule(Struct):
@@ -66,7 +68,10 @@ class StoppingRule(Struct):
 
 
 class Play(Struct, frozen=True):
-    """A step that brings each of these arms up to so many rounds."""
+    """A step that brings each of these arms up to so many rounds.
+
+    Its outcome has the `Stop` of each arm that `stops_alone` and whose model has failed, by name.
+    """
 
     rounds: Mapping[str, int]
 

@@ -78,7 +78,7 @@ class ModelPool:
         for remark in sorted({client.meter.remark for client in self._prepared} - {""}):
             log.warning("%s", remark)
         if isinstance(estimate, Forecast):
-            self.monitor.expect(estimate, limit)
+            self.monitor.expect(estimate, limit, several_models=len(self._prepared) > 1)
 
     def warnings(self) -> set[str]:
         """What the models' replies have shown that a result should say."""

@@ -94,8 +94,11 @@ class RunExecutor:
     def _has_fallen_back(self) -> bool:
         return any(row.tally.counts.get(REFUSED) for row in self.store.episodes(self.run, decisions=False))
 
-    def can_open(self, count: int) -> bool:
-        """Whether `count` episodes may be open at once, and the budget is sure to let them all finish."""
+    def can_open(self, count: int, own: int) -> bool:
+        """Whether `count` episodes may be open at once, and the budget is sure to let them all finish.
+
+        `own` of them are this run's player's, and so wait for the same models.
+        """
         limits = self._episodes.configured.conditions.limits
         clients = [model.client for model in self._episodes.models.values()]
         if self.run.spec.program:
@@ -107,9 +110,9 @@ class RunExecutor:
             if not clients:
                 return True
         # In a timed game, a latency must be the model's alone.
-        if limits.timed or count > min(limits.most_open, max(client.pacer.ceiling for client in clients)):
+        if limits.timed or count > limits.most_open or own > max(client.pacer.ceiling for client in clients):
             return False
-        if any(client.meter.costliest is None and client.meter.charges for client in clients):
+        if own > 1 and any(client.meter.costliest is None and client.meter.charges for client in clients):
             return False  # until a reply shows what a call costs
         calls = count * _HEADROOM * max(1, self._expected_calls, self._most_requests)
         return self._pool.budget.covers(calls, calls * max(client.meter.costliest or 0 for client in clients))

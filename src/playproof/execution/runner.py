@@ -1,7 +1,7 @@
 """Carrying an experiment out. Only this module knows reuse, rounds, budget, workers and resuming."""
 
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from math import ceil
 from typing import Any, Self
 
@@ -41,6 +41,11 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: object) -> None:
         super().__init__()
         self.result = result
+
+
+def _naming(experiment: Experiment[Any], arm: str) -> AbstractContextManager[None]:
+    """A context in which errors name the `arm`, where users know the arms by name."""
+    return within(f"arm {arm!r}" if experiment.independent else None)
 
 
 class Runner:
@@ -110,7 +115,7 @@ class Runner:
                     f"{edited[0].name} has changed since this was played, and old and new episodes are never "
                     "mixed: put it back, or play afresh, which reuses the paid answers to the same questions"
                 )
-            with within(f"arm {name!r}" if experiment.independent else None):
+            with _naming(experiment, name):
                 run.spec = with_on_invalid(
                     run.spec.refreshed(), on_invalid, strict=not experiment.independent
                 )
@@ -129,7 +134,7 @@ class Runner:
     def _forecast(self, experiment: Experiment[Any], left: Mapping[str, int]) -> Forecast:
         parts = []
         for name in filter(left.get, left):
-            with within(f"arm {name!r}" if experiment.independent else None):
+            with _naming(experiment, name):
                 parts.append(self._forecaster.one_episode(experiment.arms[name].spec).times(left[name]))
         if later := experiment.unplanned():
             one = self._forecaster.one_episode(later.spec)
@@ -144,7 +149,7 @@ class Runner:
         """Refuse all that can be refused, before anything is stored or spent, and give the estimate."""
         left = self._left_to_play(experiment)
         for name in filter(left.get, left):
-            with within(f"arm {name!r}" if experiment.independent else None):
+            with _naming(experiment, name):
                 self._require_playable(experiment.arms[name].spec)
         forecast = self._forecast(experiment, left)
         self.workers.connect()
@@ -230,7 +235,7 @@ class Runner:
                 with suppress(StoreFailure):
                     experiment.save(self.store)
 
-    async def _take(self, experiment: Experiment[Any], step: Play | Ask) -> list[str | None] | None:
+    async def _take(self, experiment: Experiment[Any], step: Play | Ask) -> object:
         rounds = step.rounds if isinstance(step, Play) else {step.arm: 0}
         with self.store.db.transaction():
             for name, wanted in rounds.items():
@@ -247,8 +252,7 @@ class Runner:
                 await self._play(experiment, [name])
             except GameFault as fault:
                 experiment.leave_out(name, fault)
-        await self._play(experiment, [name for name in rounds if name in experiment.arms])
-        return None
+        return await self._play(experiment, [name for name in rounds if name in experiment.arms])
 
     def _extend(self, experiment: Experiment[Any], name: str, rounds: int) -> None:
         run, rounds = experiment.runs[name], min(rounds, experiment.arms[name].most_rounds)
@@ -256,9 +260,10 @@ class Runner:
             run.progress.rounds = rounds
             self.store.save(run)
 
-    async def _play(self, experiment: Experiment[Any], names: Iterable[str]) -> None:
+    async def _play(self, experiment: Experiment[Any], names: Iterable[str]) -> dict[str, Stop]:
         playable = [name for name in names if experiment.arms[name].playable]
-        await self._scheduler.play([self._executor(experiment, name) for name in playable])
+        alone = [name for name in playable if experiment.arms[name].stops_alone]
+        return await self._scheduler.play([self._executor(experiment, name) for name in playable], alone)
 
     def _executor(self, experiment: Experiment[Any], name: str) -> RunExecutor:
         if name not in self._executors:

@@ -1,8 +1,8 @@
 """Deciding which episode is played when, and where: in this process, or on a local or remote worker."""
 
 import asyncio
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
@@ -19,6 +19,7 @@ from playproof.execution.workers.backends import Backend
 from playproof.execution.workers.batches import Batch, job_for, work
 from playproof.execution.workers.pool import WorkerPool
 from playproof.models.client.budget import OutOfBudget
+from playproof.storage.database import StoreFailure
 
 # It is given what is being played, the episodes done, the episodes planned, and the calls so far.
 ProgressCallback = Callable[[str, int, int, int], None]
@@ -32,8 +33,10 @@ _unpack = msgspec.msgpack.Decoder(Batch).decode
 class _Queue:
     """The episodes that one run still lacks, and how long they take."""
 
-    def __init__(self, executor: RunExecutor) -> None:
-        self.executor = executor
+    def __init__(self, executor: RunExecutor, stops_alone: bool) -> None:
+        self.executor, self.stops_alone = executor, stops_alone
+        self.player = executor.run.spec.player.name
+        self.stop: Stop | None = None  # why its model has failed
         played = executor.store.played(executor.run)
         self.total, self.done, self.left = len(played), sum(played), played.count(0)  # left to hand out
         self._fresh = (number for number, stored in enumerate(played) if not stored)
@@ -79,6 +82,7 @@ class Scheduler:
     def __init__(self, models: ModelPool, workers: WorkerPool, progress: ProgressCallback | None) -> None:
         self._models, self._workers, self._progress = models, workers, progress
         self._open: set[asyncio.Task[None]] = set()
+        self._open_for: Counter[str] = Counter()  # the same episodes, counted by player
         self._sent: dict[asyncio.Future[bytes], tuple[_Queue, list[int], Backend]] = {}
         self._changed = asyncio.Event()
         self._out_of_budget: OutOfBudget | None = None
@@ -87,15 +91,19 @@ class Scheduler:
         self._deaths = 0
         self._reported = 0.0
 
-    async def play(self, executors: Sequence[RunExecutor]) -> None:
-        """Bring each executor's run up to its planned rounds, or raise Stop."""
-        queues = [queue for queue in map(_Queue, executors) if queue.left]
+    async def play(self, executors: Sequence[RunExecutor], alone: Collection[str] = ()) -> dict[str, Stop]:
+        """Bring each executor's run up to its planned rounds, or raise Stop.
+
+        Those whose labels are in `alone` stop by themselves if their model fails, and the result says why.
+        """
+        queues = [queue for each in executors if (queue := _Queue(each, each.label in alone)).left]
         batched = [queue for queue in queues if self._workers.takes(queue.executor.run.spec)]
         # Batches go first: they are free, and would hold up the event loop while a model is being timed.
         await self._drain(batched, in_batches=True)
         with_models = [queue for queue in queues if queue not in batched and queue.executor.run.spec.models()]
         await self._drain([queue for queue in queues if queue not in batched + with_models], in_batches=False)
         await self._drain(with_models, in_batches=False)
+        return {queue.executor.label: queue.stop for queue in queues if queue.stop}
 
     async def _drain(self, queues: Sequence[_Queue], in_batches: bool) -> None:
         cancel_token = self._models.cancel_token
@@ -103,7 +111,7 @@ class Scheduler:
             while not (cancel_token.cause or self._fault):
                 self._changed.clear()
                 self._collect()
-                waiting = [] if self._out_of_budget else [queue for queue in queues if queue.left]
+                waiting = [] if self._out_of_budget else [q for q in queues if q.left and not q.stop]
                 if not (waiting or self._open or self._sent):
                     break
                 if not in_batches:
@@ -129,9 +137,12 @@ class Scheduler:
         """Open the earliest episodes of all the runs, so that a budget is spent on whole rounds."""
         while queues:
             queue = min(queues, key=_Queue.next_number)
-            if self._open and not queue.executor.can_open(len(self._open) + 1):
+            if self._open and not queue.executor.can_open(
+                len(self._open) + 1, self._open_for[queue.player] + 1
+            ):
                 return
             self._opened += 1
+            self._open_for[queue.player] += 1
             self._open.add(asyncio.create_task(self._play_episode(queue, *queue.take(1))))
             if not queue.left:
                 queues.remove(queue)
@@ -144,10 +155,13 @@ class Scheduler:
         except Exception as error:
             if isinstance(error, GameFault) and not queue.executor.run.spec.models():
                 self._fault = self._fault or error
+            elif isinstance(error, Stop) and queue.stops_alone and not isinstance(error, StoreFailure):
+                queue.stop = queue.stop or error
             else:
                 self._models.cancel_token.cancel(error)
         finally:
             self._open.discard(asyncio.current_task())
+            self._open_for[queue.player] -= 1
             self._changed.set()
 
     async def _play_or_put_back(self, queue: _Queue, number: int) -> None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from playproof.analysis.run_result import run_result, status_of
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import audit_result
+from playproof.experiments.leaderboard.result import leaderboard_result
 from playproof.experiments.study.design import design_of
 from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
@@ -16,7 +17,7 @@ from playproof.storage.store import Store
 class Owner(Struct, frozen=True):
     """The audit or the study for which a run was made."""
 
-    kind: Literal["audit", "study"]
+    kind: Literal["audit", "leaderboard", "study"]
     ref: str
     called: str
     part: str  # the run's name in it
@@ -27,7 +28,12 @@ def owner_of(store: Store, run: Run) -> Owner | None:
         audit = audit_of(parent)
         parts = audit.rungs | (audit.deep.arms if audit.deep else {})
         names = (name for name, ref in parts.items() if ref == run.ref)
-        return Owner("audit", parent.ref, parent.called, next(names, run.spec.player.name))
+        return Owner(
+            "leaderboard" if parent.is_leaderboard else "audit",
+            parent.ref,
+            parent.called,
+            next(names, run.spec.player.name),
+        )
     for study in store.studies():
         names = (name for name, ref in study.arms.items() if ref == run.ref)
         if (name := next(names, None)) and run.ref in design_of(study).made:
@@ -55,6 +61,9 @@ def headline_of(store: Store, run: Run) -> Headline:
     stored = run.progress.headline
     if stored.status == "finished" or run.spec.withdrawn:
         return stored
-    if run.progress.stopped and stored.finished == len(store.finished(run, run.episodes)):
+    played = [store.find(run.rungs[name]) for name in audit_of(run).players] if run.is_leaderboard else [run]
+    if run.progress.stopped and stored.finished == sum(len(store.finished(r, r.episodes)) for r in played):
         return replace(stored, status=status_of(store, run, finished=False)[0])
+    if run.is_leaderboard:
+        return leaderboard_result(store, run).headline()
     return (audit_result(store, run) if run.audit else run_result(store, run)).headline()

@@ -2,7 +2,7 @@
 
 import shlex
 
-from playproof.experiments.audit.record import audit_of
+from playproof.experiments.audit.record import AUDITED, audit_of
 from playproof.spec.command_line import as_flags, command, options_of
 from playproof.spec.player import HUMAN
 from playproof.storage.records import Run
@@ -14,7 +14,8 @@ def repeating(run: Run) -> str:
     if spec.player == HUMAN:
         return f"playproof ui {shlex.quote(spec.address)}{as_flags({'set': options_of(spec).get('set')})}"
     if run.audit:
-        return command("audit", spec, audit_options(run))
+        players = [name.removesuffix(AUDITED) for name in audit_of(run).players]
+        return command("audit", spec, audit_options(run), players=players)
     return command("run", spec, {"episodes": run.progress.rounds})
 
 

@@ -7,10 +7,12 @@ from playproof.analysis.run_result import RunResult
 from playproof.analysis.seats import SeatResult
 from playproof.analysis.sentence import percent
 from playproof.analysis.stats.intervals import Difference, Estimate
+from playproof.api.naming import StoredResult
 from playproof.core.game import Outcome
 from playproof.core.seats import SIMPLE
 from playproof.core.text import counted, dollars
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.study.result import StudyResult
 from playproof.models.provenance import Provenance
 from playproof.players.found import FITTED
@@ -30,12 +32,33 @@ _ABOUT_RUNGS = {
 _ABOUT_OPPONENTS: dict[str | None, str] = {SIMPLE: "the best simple player that a search found"}
 
 
-def about_rungs(audit: AuditResult) -> dict[str, str]:
+def about_rungs(audit: AuditResult | LeaderboardResult) -> dict[str, str]:
     """A few words on each of the `audit`'s rungs that has a fixed meaning."""
     about = {name: words for name, words in _ABOUT_RUNGS.items() if name in audit.ladder}
-    if audit.search and audit.search.fitted:
-        about[FITTED] = f"{audit.search.fitted}, {about[FITTED]}"
+    if FITTED in about and (search := audit.ladder[FITTED].search) and search.fitted:
+        about[FITTED] = f"{search.fitted}, {about[FITTED]}"
     return about
+
+
+def ranking_legend(result: LeaderboardResult) -> str:
+    """What the columns and the baselines of a leaderboard's table are."""
+    rungs = "; ".join(f"{name}: {about}" for name, about in about_rungs(result).items())
+    return f"Players that cannot be told apart share a rank. The verdict is against simple code. {rungs}."
+
+
+def leaderboard_details(result: LeaderboardResult) -> list[tuple[str, str]]:
+    """Which models played in a leaderboard, and what it took."""
+    details = [("Model", f"{source.player}: {source}") for source in sources(result)]
+    saved = result.status == "finished" and result.episodes < result.most_episodes
+    why = ", since each player stops once its place is settled" if saved else ""
+    details.append(("Episodes", f"{result.episodes:,} of at most {result.most_episodes:,}{why}"))
+    if result.calls:
+        details.append(("Calls", calls_and_cost(result.calls, result.cost_usd)))
+    return details
+
+
+def calls_and_cost(calls: int, cost: float | None) -> str:
+    return f"{counted(calls, 'call')}, {'at no known price' if cost is None else f'for {dollars(cost)}'}"
 
 
 def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
@@ -157,14 +180,19 @@ def _tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
 
 
-def sources(study: StudyResult) -> list[Provenance]:
-    """The models that played in a study, each once."""
-    found = dict.fromkeys(source for arm in study.arms.values() for source in arm.result.provenance)
+def sources(result: StudyResult | LeaderboardResult) -> list[Provenance]:
+    """The models that played in a study or a leaderboard, each once."""
+    runs = (
+        [arm.result for arm in result.arms.values()]
+        if isinstance(result, StudyResult)
+        else result.ladder.values()
+    )
+    found = dict.fromkeys(source for run in runs for source in run.provenance)
     answered = {source.player for source in found if source.version}
     return [source for source in found if source.version or source.player not in answered]
 
 
-def small_print(result: RunResult | AuditResult | StudyResult) -> str:
+def small_print(result: StoredResult) -> str:
     """The range of a result's scores, and how players are compared, in a few sentences."""
     parts = [arm.result for arm in result.arms.values()] if isinstance(result, StudyResult) else [result]
     ranges = {(part.scale.low, part.scale.high) if part.scale.stated else None for part in parts}
@@ -176,7 +204,7 @@ def small_print(result: RunResult | AuditResult | StudyResult) -> str:
         said = ["The game states no range for its scores."]
     if all(part.scale.paired for part in parts):
         said.append("Players are compared on the same levels and seeds.")
-    if isinstance(result, AuditResult) and not result.fixed:
+    if isinstance(result, AuditResult | LeaderboardResult) and not result.fixed:
         said.append("An audit's intervals allow for its stopping early.")
     return " ".join(said)
 

@@ -10,7 +10,7 @@ from playproof.experiments.audit.result import AuditResult
 from playproof.players.found import AUTO
 from playproof.report.console import grid, paragraph, say, section
 from playproof.report.deep import print_deep
-from playproof.report.details import about_rungs, details_of, difference_rows, file_details, money
+from playproof.report.details import about_rungs, calls_and_cost, details_of, difference_rows, file_details
 from playproof.report.tables import print_measures, print_scores
 from playproof.spec.command_line import setting
 
@@ -61,8 +61,7 @@ def _audit_details(result: AuditResult, brief: bool) -> list[tuple[str, str]]:
     own = result.ladder[result.player]
     details = [row for row in details_of(own) if row[0] in _IN_BRIEF or not brief]
     if result.calls and (brief or result.calls > own.calls):
-        cost = "at no known price" if result.cost_usd is None else f"for {money(result.cost_usd)}"
-        details.append(("The whole audit", f"{counted(result.calls, 'call')}, {cost}"))
+        details.append(("The whole audit", calls_and_cost(result.calls, result.cost_usd)))
     if result.changes:
         details.append(("Changed", "; ".join(result.changes)))
     across, places = None if brief else result.across_levels, result.scale.places

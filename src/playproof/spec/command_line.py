@@ -1,7 +1,7 @@
 """The options, and the command, that make a run again."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from playproof.core.errors import BadInput
@@ -10,7 +10,9 @@ from playproof.spec.options import declared, flag
 from playproof.spec.run import RunSpec, stored_options
 
 
-def command(verb: str, spec: RunSpec, more: Mapping[str, Any], program: str = "playproof") -> str:
+def command(
+    verb: str, spec: RunSpec, more: Mapping[str, Any], program: str = "playproof", players: Sequence[str] = ()
+) -> str:
     """The command that plays a run again, or the Python call if its player is a function.
 
     Args:
@@ -18,13 +20,19 @@ def command(verb: str, spec: RunSpec, more: Mapping[str, Any], program: str = "p
         spec: The run to repeat.
         more: Options to add or to replace. None leaves one out.
         program: How the user's shell calls playproof.
+        players: The names of its players, if it is not only that of `spec`.
     """
     options = {**options_of(spec), **more}
-    if any(player.name.startswith("function:") for player in spec.players()):
+    players = [options.pop("player")] if "player" in options else players or [spec.player.name]
+    if any(name.startswith("function:") for name in (*players, *(each.name for each in spec.players()))):
         given = ((name, value) for name, value in options.items() if value is not None)
         keywords = "".join(f", {name}={_in_python(value)}" for name, value in given)
-        return f"playproof.{verb}({spec.address!r}, {_in_python(spec.player.name)}{keywords})"
-    return f"{program} {verb} {shlex.quote(spec.address)}{as_flags({'player': spec.player.name} | options)}"
+        listed = ", ".join(map(_in_python, players))
+        return (
+            f"playproof.{verb}({spec.address!r}, {listed if len(players) == 1 else f'[{listed}]'}{keywords})"
+        )
+    flags = "".join(as_flags({"player": name}) for name in players) + as_flags(options)
+    return f"{program} {verb} {shlex.quote(spec.address)}{flags}"
 
 
 def _in_python(value: object) -> str:

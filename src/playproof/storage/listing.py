@@ -17,11 +17,12 @@ def newest(store: Store, before: int, words: Iterable[str], only_audits: bool) -
     Args:
         store: Where they are.
         before: Only those whose id is lower.
-        words: Most of those whose id, name, game and player lack one of these are left out.
+        words: Most of those whose id, name, game and players lack one of these are left out.
         only_audits: Whether to leave out plain runs.
     """
     plain = [word for word in words if word.isascii() and word.isalnum()][:_MOST_WORDS]
-    has_word = f"(ref LIKE ? OR name LIKE ? OR (plan LIKE ? AND {_GAME} || ' ' || {_PLAYER} LIKE ?))"
+    in_the_plan = f"plan LIKE ? AND {_GAME} || ' ' || {_PLAYER} LIKE ?"
+    has_word = f"(ref LIKE ? OR name LIKE ? OR audit LIKE ? OR ({in_the_plan}))"
     clauses = ["parent IS NULL", "id < ?", *[has_word] * len(plain)]
     if only_audits:
         clauses.append("audit NOTNULL")

@@ -64,13 +64,28 @@ class Run(Struct):
     @property
     def most_rounds(self) -> int | None:
         """The most rounds that an audit could have played, on which its intervals depend. None for a run."""
-        return msgspec.json.decode(self.audit, type=_Sequential).most_rounds if self.audit else None
+        return self._design.most_rounds
+
+    @property
+    def rungs(self) -> dict[str, str]:
+        """The ids of an audit's runs, by name."""
+        return self._design.rungs
+
+    @property
+    def is_leaderboard(self) -> bool:
+        return bool(self._design.other_players)
+
+    @property
+    def _design(self) -> "_Design":
+        return msgspec.json.decode(self.audit, type=_Design) if self.audit else _Design()
 
 
-class _Sequential(Struct):
-    """The one field of an audit's record that the statistics need."""
+class _Design(Struct):
+    """The fields of an audit's record that the store and the statistics need."""
 
-    most_rounds: int
+    most_rounds: int | None = None
+    rungs: dict[str, str] = {}
+    other_players: list[str] = []
 
 
 class Study(Struct, frozen=True):

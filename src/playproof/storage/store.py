@@ -172,7 +172,7 @@ class Store:
         self.save(run)
 
     def find(self, ref: str) -> Run:
-        """The run that `ref` names: an id, a name, "last", or STUDY/ARM."""
+        """The run that `ref` names: an id, a name, "last", STUDY/ARM or AUDIT/PLAYER."""
         if study := self.study(ref):
             arms = ", ".join(f"'{ref}/{arm}'" for arm in study.arms)
             raise BadInput(f"{ref} is a study, so name one of its arms: {arms}")
@@ -180,6 +180,9 @@ class Store:
         if arm and (study := self.study(head)):
             require_known("arm", [arm], study.arms)
             return self.find(study.arms[arm])
+        if arm and (rungs := self.find(head).rungs):
+            require_known("player", [arm], rungs)
+            return self.find(rungs[arm])
         if ref == "last":
             row = self.db.execute(f"{_RUN} WHERE parent IS NULL ORDER BY id DESC LIMIT 1").fetchone()
         else:
@@ -190,6 +193,15 @@ class Store:
         if not (stored := stored + [run.called for run in self.runs()]):
             raise BadInput(f"unknown run {ref!r}: nothing is stored in {home()} yet")
         raise unknown("run", ref, ["last", *stored])
+
+    def find_one_player(self, ref: str) -> Run:
+        """The same, where a whole leaderboard will not do."""
+        run = self.find(ref)
+        if run.is_leaderboard and "/" not in ref:
+            raise BadInput(
+                f"{ref} is a leaderboard, so name one of its players, as in '{ref}/{run.spec.player.name}'"
+            )
+        return run
 
     def study(self, ref: str) -> Study | None:
         """The study that an id, a name or "last" stands for, if it stands for one."""

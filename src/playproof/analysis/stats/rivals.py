@@ -35,7 +35,7 @@ class Decided(Struct, frozen=True):
     family: int  # the number of comparisons that the verdict is corrected for
 
 
-def deciding_rival(rivalries: Mapping[str, Rivalry]) -> Decided:
+def deciding_rival(rivalries: Mapping[str, Rivalry], family: int = 1) -> Decided:
     """The rival against which the player gets the least credit. The highest scorer wins ties.
 
     `better` has to hold against every rival, so it needs no correction. Any one rival can give `worse` or
@@ -43,12 +43,13 @@ def deciding_rival(rivalries: Mapping[str, Rivalry]) -> Decided:
 
     Args:
         rivalries: By the rival's name. The first must have been chosen without sight of these scores.
+        family: The number of comparisons that every verdict is corrected for, among several players.
     """
     decided: list[Decided] = []
     for name, rivalry in rivalries.items():
-        found = _judged(name, rivalry, 1)
+        found = _judged(name, rivalry, family)
         corrected = decided and found.verdict in ("worse", "same")
-        decided.append(_judged(name, rivalry, len(rivalries)) if corrected else found)
+        decided.append(_judged(name, rivalry, max(family, len(rivalries))) if corrected else found)
     return min(decided, key=lambda each: (_LEAST_CREDIT_FIRST.index(each.verdict), each.lead))
 
 

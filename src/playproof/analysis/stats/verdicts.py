@@ -1,5 +1,6 @@
 """From an interval to a verdict, and when an audit may look for one."""
 
+from collections.abc import Iterable
 from math import ceil, sqrt
 from statistics import NormalDist
 from typing import Literal
@@ -14,6 +15,7 @@ from playproof.analysis.stats.scale import Scale
 Verdict = Literal["better", "worse", "same", "unclear"]
 
 LOOKS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # shares of the most rounds that an audit may play
+LOOKS_FOR_MANY = (0.05, 0.15, 0.25, 0.3, 0.5, *LOOKS)  # early looks add little error, and save many episodes
 LAST_Z = 2.1
 STRICTEST_Z = 3.5
 MOST_EPISODES = 10_000_000
@@ -36,9 +38,9 @@ def not_worse(difference: Estimate | None, margin: float) -> bool:
     return difference is not None and difference.low >= -margin
 
 
-def looks(most_rounds: int) -> list[int]:
+def looks(most_rounds: int, shares: Iterable[float] = LOOKS) -> list[int]:
     """After how many rounds an audit looks at the result."""
-    return sorted({ceil(round(share * most_rounds, 6)) for share in LOOKS})
+    return sorted({ceil(round(share * most_rounds, 6)) for share in shares})
 
 
 def critical_z(rounds: int, most_rounds: int) -> float:

@@ -7,7 +7,7 @@ import msgspec
 from playproof.analysis.versus import Versus
 from playproof.core.errors import GameFault, Stop
 from playproof.core.program import NO_MODEL
-from playproof.execution.experiment import Arm, Experiment, StoppingRule
+from playproof.execution.experiment import Arm, Experiment, Result, StoppingRule
 from playproof.experiments.audit.judging import default_margin
 from playproof.experiments.audit.record import Audit
 from playproof.experiments.audit.result import AuditResult, audit_result
@@ -18,15 +18,15 @@ from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
 
 
-class AuditExperiment(Experiment[AuditResult]):
-    """The audited player's run owns the other rungs, and holds the audit's record."""
+class LadderExperiment(Experiment[Result]):
+    """Players beside simple code. The first player's run owns the other rungs, and holds the record."""
 
     def __init__(
         self, audit: Audit, specs: Mapping[str, RunSpec], stored: Mapping[str, Run] | None = None
     ) -> None:
         """`specs` are the rungs of `audit`, by name. `stored` are their runs, if it is being resumed."""
         self.audit = audit
-        names = dict.fromkeys([audit.player, *specs])
+        names = dict.fromkeys([*audit.players, *specs])
         arms = {name: self._arm(name, specs[name]) for name in names}
         super().__init__(arms, self._comparisons(), StoppingRule(audit.looks, audit.margin))
         self.runs |= stored or {}
@@ -40,7 +40,10 @@ class AuditExperiment(Experiment[AuditResult]):
             )
         # Many games have no end for a player that never varies.
         may_fail = name in (*audit.fixed_choices, NO_MODEL) or (name == BLANK and name != audit.baseline)
-        return Arm(spec, audit.most_rounds, optional=may_fail and name != audit.player)
+        optional, stops_alone = may_fail and name not in audit.players, name in audit.players
+        return Arm(
+            spec, audit.most_rounds, optional=optional, stops_alone=stops_alone and len(audit.players) > 1
+        )
 
     def _comparisons(self) -> list[Versus]:
         audit = self.audit
@@ -55,7 +58,8 @@ class AuditExperiment(Experiment[AuditResult]):
 
     def update_margin(self, store: Store) -> None:
         """Let a default margin follow the scores that the rungs have in the `store`."""
-        if self.audit.margin_from_scores and any(store.played(self.first_run)):
+        has_played = (any(store.played(self.runs[name])) for name in self.audit.players)
+        if self.audit.margin_from_scores and any(has_played):
             margin = default_margin(store, self.audit, {name: self.runs[name] for name in self.rungs})
             self.audit.margin = self.stopping.margin = margin
 
@@ -89,6 +93,10 @@ class AuditExperiment(Experiment[AuditResult]):
         self.audit.rungs = {name: self.runs[name].ref for name in self.rungs}
         self.first_run.audit = msgspec.json.encode(self.audit)
         store.save(self.first_run)
+
+
+class AuditExperiment(LadderExperiment[AuditResult]):
+    """The audit of one player."""
 
     def result(self, store: Store) -> AuditResult:
         return audit_result(store, self.first_run)

@@ -28,8 +28,8 @@ class Judgement(Struct, frozen=True):
     only_chance: bool  # no simple rung is shown to beat random
 
 
-def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
-    """The verdict on the episodes that are stored so far."""
+def judge(store: Store, audit: Audit, rungs: Mapping[str, Run], family: int = 1) -> Judgement:
+    """The verdict on the episodes that are stored so far, corrected for a `family` of comparisons."""
     player = Side(rungs[audit.player], audit.player)
     if audit.against:
         stored = Side(rungs[audit.baseline], audit.baseline, "the stored baseline")
@@ -45,7 +45,7 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Judgement:
         above_chance = [name for name in above_chance if name == "rule"]
 
     def against(names: list[str]) -> Comparison:
-        decided = deciding_rival({name: rivalries[name] for name in names})
+        decided = deciding_rival({name: rivalries[name] for name in names}, family)
         run = rungs[decided.rival]
         about = _about_writer(decided, above_chance) if wrote else _about(decided, above_chance, run.spec)
         rival = Side(run, decided.rival, about)

@@ -17,7 +17,7 @@ from playproof.experiments.audit.against import can_play_on, on_the_same_episode
 from playproof.experiments.audit.deep_experiment import DeepAudit
 from playproof.experiments.audit.experiment import AuditExperiment
 from playproof.experiments.audit.missing import missing_parts
-from playproof.experiments.audit.record import Audit, audit_of
+from playproof.experiments.audit.record import AUDITED, Audit, audit_of
 from playproof.experiments.audit.result import rungs_of
 from playproof.experiments.audit.tryouts import Picks, Tryout
 from playproof.experiments.conformance.direction import require_solver_beats_chance
@@ -61,7 +61,23 @@ def require_sound_solver(spec: RunSpec, game_cache: GameCache) -> None:
 
 def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditExperiment:
     """A new audit of the player of `spec`. The `runner` supplies the store, and what is known of the game."""
-    earlier = runner.store.find(options.against) if options.against else None
+    audit, specs = plan_ladder(runner, spec, options)
+    if options.against:
+        return AuditExperiment(audit, specs)
+    configured = spec.load_game()
+    for name, control in configured.conditions.audit.controls.items():
+        if (varied := _under(spec, control)) != spec:
+            audit.controls[name], specs[name] = control, varied
+    if not options.deep:
+        return AuditExperiment(audit, specs)
+    rule = next(name for name in (audit.baseline, *specs) if name.startswith("rule"))
+    audit.deep = DeepRecord(rule, droppable(configured))
+    return DeepAudit(audit, specs)
+
+
+def plan_ladder(runner: Runner, spec: RunSpec, options: AuditOptions) -> tuple[Audit, dict[str, RunSpec]]:
+    """The record of an audit of the player of `spec`, and its rungs by name, without any controls."""
+    earlier = runner.store.find_one_player(options.against) if options.against else None
     if earlier:
         spec = on_the_same_episodes(spec, earlier, bool(options.levels))
     if options.deep and spec.opponent and spec.opponent.config:
@@ -91,23 +107,21 @@ def build_audit(runner: Runner, spec: RunSpec, options: AuditOptions) -> AuditEx
             audit, spec, configured, None if options.dry_run else runner.game_cache, options.workers
         )
         rungs += audit.fixed_choices
-    specs = {name: _played_by(name, spec, configured) for name in rungs}
-    # The player shares the rung of its name, if that plays just as it does.
-    name = spec.player.name
-    audit.player = name if specs.get(name, spec) == spec else f"{name} (audited)"
-    specs[audit.player] = spec
-
+    specs = {name: played_by(name, spec, configured) for name in rungs}
+    audit.player = add_rung(specs, spec)
     if earlier:
         audit.baseline = earlier.name if earlier.name and earlier.name not in specs else earlier.ref
-        return AuditExperiment(audit, specs | {audit.baseline: baseline})
-    for name, control in configured.conditions.audit.controls.items():
-        if (varied := _under(spec, control)) != spec:
-            audit.controls[name], specs[name] = control, varied
-    if not options.deep:
-        return AuditExperiment(audit, specs)
-    rule = next(name for name in (audit.baseline, *rungs) if name.startswith("rule"))
-    audit.deep = DeepRecord(rule, droppable(configured))
-    return DeepAudit(audit, specs)
+        specs[audit.baseline] = baseline
+    return audit, specs
+
+
+def add_rung(specs: dict[str, RunSpec], spec: RunSpec) -> str:
+    """Add a player's `spec` to the rungs, and give its name. It shares a rung that plays just as it does."""
+    name = spec.player.name
+    if specs.get(name, spec) != spec:
+        name += AUDITED
+    specs[name] = spec
+    return name
 
 
 def stored_audit(runner: Runner, run: Run) -> AuditExperiment:
@@ -126,10 +140,10 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
     names = [*_by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
     if configured.game.solver:
         names.append("perfect")
-    return [*names, *_like_the_player(spec)]
+    return [*names, *like_the_player(spec)]
 
 
-def _like_the_player(spec: RunSpec) -> list[str]:
+def like_the_player(spec: RunSpec) -> list[str]:
     """The code that does what the player does, with no model: word matching for the phrase matcher."""
     return ["overlap"] if spec.player.config and spec.player.config.protocol == "embedding" else []
 
@@ -170,7 +184,7 @@ def _pick_baselines(
     picks = Picks(simple[0], [])
     if game_cache:
         plain = replace(
-            _played_by("random", spec, configured), prompt_file=None, cache="safe", on_invalid=None
+            played_by("random", spec, configured), prompt_file=None, cache="safe", on_invalid=None
         )
         what = ("tryout", plain, audit.most_rounds)
         picks = game_cache.recall(spec, what, Picks) or game_cache.remember(
@@ -182,11 +196,11 @@ def _pick_baselines(
     audit.fixed_choices = [name for name in picks.fixed_choices if name not in simple]
     if spec.opponent and spec.opponent.config:  # each rung costs calls, which a dry run has to know of
         audit.fixed_choices = audit.fixed_choices[:1] if game_cache else ["option:first"]
-    audit.only_for_better = _like_the_player(spec)
+    audit.only_for_better = like_the_player(spec)
     audit.simple = [name for name in (*simple, *audit.fixed_choices) if name != audit.baseline]
 
 
-def _played_by(name: str, spec: RunSpec, configured: ConfiguredGame) -> RunSpec:
+def played_by(name: str, spec: RunSpec, configured: ConfiguredGame) -> RunSpec:
     """`spec` with the code player `name` in the player's place. Code has no use for a model's advice."""
     roles = configured.game.roles
     advisers = {role: PlayerSpec(roles[role].default or "") for role in spec.others if roles[role].advises}

@@ -3,17 +3,20 @@
 import msgspec
 from msgspec import Struct
 
-from playproof.analysis.stats.verdicts import looks
+from playproof.analysis.stats.verdicts import LOOKS, LOOKS_FOR_MANY, looks
 from playproof.core.game import Control
 from playproof.experiments.deep.parts import DeepRecord
 from playproof.storage.records import Run
+
+AUDITED = " (audited)"  # ends the name of a player's rung where a baseline has its name
 
 
 class Audit(Struct, kw_only=True):
     """An audit's design, which is stored with the audited player's run."""
 
     player: str  # the rung's name
-    other_players: list[str] = []  # the rungs of further players that are audited on the same episodes
+    other_players: list[str] = []  # the further players of a leaderboard
+    failed: dict[str, str] = {}  # why the last command could not go on with some of a leaderboard's players
     baseline: str  # the rival that was picked before any episode was played
     margin: float
     most_rounds: int
@@ -34,7 +37,13 @@ class Audit(Struct, kw_only=True):
 
     @property
     def looks(self) -> list[int]:
-        return [self.most_rounds] if self.fixed else looks(self.most_rounds)
+        if self.fixed:
+            return [self.most_rounds]
+        return looks(self.most_rounds, LOOKS_FOR_MANY if self.other_players else LOOKS)
+
+    @property
+    def players(self) -> list[str]:
+        return [self.player, *self.other_players]
 
     @property
     def baselines(self) -> list[str]:

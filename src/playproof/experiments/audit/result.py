@@ -1,5 +1,6 @@
 """An audit's result, worked out from its stored rungs."""
 
+from collections.abc import Mapping
 from math import inf
 
 from msgspec import Struct
@@ -60,14 +61,16 @@ class AuditResult(Struct, Displayed, frozen=True, kw_only=True):
     @property
     def best_found(self) -> RunResult | None:
         """The result of the better of rule:auto and rule:fitted, if a search found either."""
-        found = [rung for rung in self.ladder.values() if rung.rule_code and rung.score]
-        return max(
-            found, key=lambda rung: (rung.score and rung.score.mean, rung.player == AUTO), default=None
-        )
+        return best_found(self.ladder)
 
     def headline(self) -> Headline:
         own = self.ladder[self.player].headline()
         return Headline(self.status, own.finished, own.score, self.verdict)
+
+
+def best_found(ladder: Mapping[str, RunResult]) -> RunResult | None:
+    found = [rung for rung in ladder.values() if rung.rule_code and rung.score]
+    return max(found, key=lambda rung: (rung.score and rung.score.mean, rung.player == AUTO), default=None)
 
 
 def rungs_of(store: Store, run: Run) -> dict[str, Run]:
@@ -75,15 +78,22 @@ def rungs_of(store: Store, run: Run) -> dict[str, Run]:
     return {name: run if ref == run.ref else store.find(ref) for name, ref in audit_of(run).rungs.items()}
 
 
-def _shown(store: Store, audit: Audit, rungs: dict[str, Run], baseline: str) -> dict[str, Run]:
+def shown_rungs(store: Store, audit: Audit, rungs: Mapping[str, Run], baseline: str = "") -> dict[str, Run]:
     """The ladder's rows. One stands for all the fixed choices: the baseline if it is one, else the best."""
 
     def preference(name: str) -> tuple[bool, float]:
         table = stored_scores(store, rungs[name]).table()
         return name == baseline, table.mean() if table.size else -inf
 
-    hidden = set(audit.fixed_choices) - {audit.player, max(audit.fixed_choices, key=preference, default="")}
+    hidden = set(audit.fixed_choices) - {*audit.players, max(audit.fixed_choices, key=preference, default="")}
     return {name: rung for name, rung in rungs.items() if name not in hidden}
+
+
+def with_wins(results: Mapping[str, RunResult]) -> dict[str, RunResult]:
+    """The rungs' `results`, with wins counted for all of them or for none."""
+    wins = [result.completed for result in results.values()]
+    can_win = any(wins) or None not in wins
+    return {name: result.with_wins(can_win) for name, result in results.items()}
 
 
 def audit_result(store: Store, run: Run) -> AuditResult:
@@ -93,16 +103,13 @@ def audit_result(store: Store, run: Run) -> AuditResult:
     found, levels = judgement.comparison, len(run.spec.levels)
     all_played = all(len(store.finished(rungs[name], run.episodes)) == run.episodes for name in audit.simple)
     not_worse = no_loss_to_any(store, audit, rungs, found)
-    rungs = _shown(store, audit, rungs, found.b)
+    rungs = shown_rungs(store, audit, rungs, found.b)
     scale = (
         found.scale if found.scale.stated else joint(stored_scores(store, r).scale for r in rungs.values())
     )
     rounds = found.episodes // levels
     z = critical_z(rounds, audit.most_rounds)
-    results = {name: run_result(store, rung, z, rounds, scale) for name, rung in rungs.items()}
-    wins = [result.completed for result in results.values()]
-    can_win = any(wins) or None not in wins
-    results = {name: result.with_wins(can_win) for name, result in results.items()}
+    results = with_wins({name: run_result(store, rung, z, rounds, scale) for name, rung in rungs.items()})
     at_the_end = run.progress.rounds == audit.most_rounds and results[audit.player].status == "finished"
     rivals = {name: against_rung(store, audit, rungs, name) for name in audit.controls}
     finished = all_played and all(

@@ -21,9 +21,9 @@ class ForecastMonitor:
         self._forecast: Forecast | None = None
         self._expected_requests = self._requests = 0  # of the episodes that have been played
 
-    def expect(self, forecast: Forecast, limit: str) -> None:
+    def expect(self, forecast: Forecast, limit: str, several_models: bool = False) -> None:
         """Start from `forecast`. `limit` is the sentence that says where the command stops."""
-        self._forecast, self._limit = forecast, limit
+        self._forecast, self._limit, self._several_models = forecast, limit, several_models
         self._planned_cost = forecast.least_cost_usd + forecast.cautious_cost_usd
         self._calls, self._cost = forecast.calls, self._planned_cost  # as last stated
 
@@ -42,6 +42,9 @@ class ForecastMonitor:
         if to_come < 0:  # the episodes are longer than was thought, and none has yet shown by how much
             to_come = budget.answered / 2
         each = self._planned_cost / planned if planned else 0
+        left = self._planned_cost * length - budget.expected_cost
+        if self._several_models and min(left, to_come) > 0:  # the dear ones may have been asked first
+            each = left / to_come
         dearer = budget.answered_cost / budget.expected_cost if budget.expected_cost else 1
         if not budget.answered and max(budget.spent - self._cost, budget.calls - self._calls) <= 0:
             return  # only a usable reply shows what an answer costs

@@ -10,14 +10,16 @@ from typing import Any
 from msgspec import Struct
 
 from playproof import api
-from playproof.analysis.run_result import RunResult
 from playproof.api.files import replacing
+from playproof.api.naming import StoredResult
 from playproof.core.errors import BadInput
 from playproof.execution.replay import chosen_episodes
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.stored import name_of, owner_of
 from playproof.experiments.study.result import StudyResult
+from playproof.report.commands import repeating
 from playproof.report.gif import Clip, clip
 from playproof.report.html.rendering import render
 from playproof.storage.records import EpisodeRow, Run
@@ -51,7 +53,7 @@ def write_report(run: api.RunLike, to: str | Path, episode: int | None = None) -
     return Path(to)
 
 
-def page_values(store: Store, result: RunResult | AuditResult | StudyResult) -> tuple[str, dict[str, Any]]:
+def page_values(store: Store, result: StoredResult) -> tuple[str, dict[str, Any]]:
     """The template for a `result`, and all that it needs but for its episodes."""
     values: dict[str, Any] = {"result": result}
     if isinstance(result, StudyResult):
@@ -61,12 +63,15 @@ def page_values(store: Store, result: RunResult | AuditResult | StudyResult) -> 
         return "study.html", values | {"runs": runs, "name": study.called, "created": study.created}
     run = store.find(result.run)
     values |= {"run": run, "name": name_of(store, run), "created": run.created}
+    if isinstance(result, LeaderboardResult):
+        runs = {name: store.find(own.run) for name, own in result.ladder.items() if name in result.players}
+        return "leaderboard.html", values | {"runs": runs, "command": repeating(run)}
     if isinstance(result, AuditResult):
         return "audit.html", values | {"against": audit_of(run).against}
     return "run.html", values | {"parent": store.parent(run), "owner": owner_of(store, run)}
 
 
-def _page(store: Store, result: RunResult | AuditResult | StudyResult, episode: int | None) -> str:
+def _page(store: Store, result: StoredResult, episode: int | None) -> str:
     template, values = page_values(store, result)
     if runs := values.get("runs"):
         shown = min(runs, key=lambda name: not runs[name].spec.models())  # the first with a model, if any

@@ -10,7 +10,15 @@ from playproof.analysis.stats.scale import figure
 from playproof.core.keys import without_keys
 from playproof.core.text import counted, plain
 from playproof.report.commands import repeating
-from playproof.report.details import details_of, file_details, money, small_print, sources
+from playproof.report.details import (
+    details_of,
+    file_details,
+    leaderboard_details,
+    money,
+    ranking_legend,
+    small_print,
+    sources,
+)
 from playproof.report.html import charts, figures, findings, rankings, studies
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
@@ -36,7 +44,9 @@ def environment() -> Environment:
         studies=studies,
         repeating=repeating,
         details=details_of,
-        study_sources=sources,
+        models_of=sources,
+        leaderboard_details=leaderboard_details,
+        ranking_legend=ranking_legend,
         file_details=file_details,
         setting=setting,
         counted=counted,

@@ -16,6 +16,7 @@ from playproof.api.listing import Entry, Wanted, entries
 from playproof.core.errors import BadInput
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.comparison import compare_stored
+from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.stored import label_of
 from playproof.experiments.study.result import StudyResult
 from playproof.report.html.page import page_values
@@ -78,6 +79,10 @@ def result(request: web.Request, site: Site) -> web.Response:
             runs, scales = values["runs"], {name: _arms_scale(found, name) for name in found.arms}
             episodes = {name: _episodes(store, runs[name], scales[name], len(runs)) for name in runs}
             values |= {"run": None, "shown": ""}
+        elif isinstance(found, LeaderboardResult):
+            runs = values["runs"]
+            episodes = {name: _episodes(store, run, found.scale, len(runs)) for name, run in runs.items()}
+            values["shown"] = ""
         else:
             episodes = {"": _episodes(store, values["run"], found.scale)}
             values["peers"] = peers_of(store, values["run"], 0)
@@ -90,7 +95,7 @@ def result(request: web.Request, site: Site) -> web.Response:
 @blocking
 def comparison(request: web.Request, site: Site) -> web.Response:
     with Store() as store:
-        runs = [store.find(ref) for ref in request.query.getall("run", [])]
+        runs = [store.find_one_player(ref) for ref in request.query.getall("run", [])]
         if len(runs) != 2 or runs[0].ref == runs[1].ref:
             raise BadInput("choose two runs to compare")
         a, b = (Side(run, label_of(store, run)) for run in runs)

@@ -1,0 +1,1 @@
+"""An audit of several players, which ends in a ranking."""
