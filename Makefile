@@ -1,8 +1,9 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
+ARC := .venv/arc
 INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check -c constraints.txt
 
-.PHONY: audit ui test lint stub bench
+.PHONY: audit ui test test-arc lint stub bench
 
 audit: .venv/.base
 	@$(BIN)/playproof audit miner
@@ -17,6 +18,10 @@ test: .venv/.dev
 	@$(BIN)/python -m compileall -q src
 	@$(BIN)/playproof solve miner --levels 1 >/dev/null  # compiles its engine once, and not in each worker
 	$(BIN)/pytest -n 4 --dist loadgroup -rfEs
+
+# The engine of arc: games needs Python 3.12, so their tests have an environment of their own.
+test-arc: $(ARC)/.installed
+	$(ARC)/bin/python -m pytest -q -p no:cacheprovider -rfEs tests/games/arc
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -41,6 +46,13 @@ bench: .venv/.dev .venv/peers/.installed
 .venv/.dev: .venv/.base
 	@echo "Installing the development tools ..."
 	@$(INSTALL) -e '.[dev]'
+	@touch $@
+
+# The tests compare our efficiency score with that of the toolkit, arc-agi.
+$(ARC)/.installed: pyproject.toml constraints.txt
+	"$$(.ci/newer-python $(ARC)-python)" -m venv $(ARC)
+	$(ARC)/bin/python -m pip install -qq --disable-pip-version-check --no-compile -c constraints.txt \
+		-e '.[arc]' arc-agi hypothesis pytest
 	@touch $@
 
 # The peers pin libraries of their own, so they get their own environment.

@@ -49,6 +49,7 @@ def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str,
     """The scores in a run's `rows`, which come in order, and each of the game's measures in the same form."""
     whole, split = array("d"), _Figures()
     measured: defaultdict[str, _Figures] = defaultdict(_Figures)
+    measuring: set[int] = set()  # the levels that give any measure
     for row in rows:
         if row.number == len(whole):
             whole.append(np.nan if row.score is None else row.score)
@@ -56,6 +57,7 @@ def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str,
                 split.add(row.number, row.tally.parts)
             for name, value in row.tally.measures.items():
                 measured[name].add(row.number, (value,))
+                measuring.add(row.number % len(spec.levels))
     levels, each = len(spec.levels), np.frombuffer(whole)
     rounds = len(whole) // levels
 
@@ -71,10 +73,16 @@ def scores(spec: RunSpec, rows: Iterable[EpisodeRow]) -> tuple[Scores, dict[str,
             spec.levels, seeds, values[: rounds * levels].reshape(rounds, levels, values.shape[1]), scale
         )
 
+    def measure(figures: _Figures) -> Scores:
+        """A level that gives other measures, and never this one, is left out."""
+        without = measuring - {number % levels for number in figures.numbers}
+        kept, every = [at for at in range(levels) if at not in without], table(figures, UNIT)
+        return replace(every, levels=[spec.levels[at] for at in kept], values=every.values[:, kept])
+
     scale = scale_of(spec.scores, each)
     if spec.program and not spec.program.seeded and scale is not UNKNOWN:
         scale = replace(scale, paired=False)
-    return table(split, scale), {name: table(figures, UNIT) for name, figures in measured.items()}
+    return table(split, scale), {name: measure(figures) for name, figures in measured.items()}
 
 
 def stored_scores(store: Store, run: Run) -> Scores:

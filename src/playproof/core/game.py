@@ -83,7 +83,7 @@ class Outcome(Struct, frozen=True):
         state: The final state, for drawing.
         counts: Events to add up over a run, by name.
         parts: The scores of independent trials, if `score` is their mean.
-        measures: More figures from 0 to 1, with the same names in every episode.
+        measures: More figures from 0 to 1, with the same names in every episode of a level.
         notes: Remarks for a reader of the decisions, by turn.
         seconds: How long this much play takes at the game's own speed, if that is known.
         seats: In a game with seats, every seat's score in each game. The player had seat k in game k.

@@ -67,6 +67,8 @@ class Staging:
 
     Attributes:
         keys: The option for each button: "left", "left+action" for both, and "" for none in real time.
+        click: Gives the choices, in order, that a click on the picture makes. It takes how far across and
+            down the click was, each from 0 to 1.
         to_watch: The ways to watch a player.
         to_play: The ways for a person to play.
         visitor: The role that a watching person answers, under settings that ask it.
@@ -79,6 +81,7 @@ class Staging:
     """
 
     keys: Mapping[str, str] = field(default_factory=lambda: {button: button for button in BUTTONS})
+    click: Callable[[float, float], Sequence[str]] | None = None
     to_watch: tuple[Way, ...] = ()
     to_play: tuple[Way, ...] = ()
     visitor: str | None = None

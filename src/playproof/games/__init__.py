@@ -52,6 +52,12 @@ def find(game: GameLike) -> Game[Any]:
         from playproof.adapters.gym import gym_game
 
         return _adopted(name, Origin(name, ""), lambda: gym_game(name.removeprefix("gym:")))
+    if name.startswith("arc:"):
+        from playproof.games import arc
+
+        folder = arc.Folder(name.removeprefix("arc:"))
+        origin = Origin(f"arc:{folder.path}", folder.digest)
+        return _adopted(f"arc:{folder.path.name}", origin, lambda: arc.arc_game(folder))
     return _in_file(name) if _FILE.fullmatch(name) else installed(name)
 
 
@@ -105,7 +111,7 @@ def own_name(origin: Origin | None) -> str:
 def installed(name: str) -> Game[Any]:
     """Built-in games register through the same entry-point group as anyone's."""
     if name not in names():
-        raise unknown("game", name, [*names(), "FILE.py", "program:COMMAND", "gym:ENV_ID"])
+        raise unknown("game", name, [*names(), "FILE.py", "program:COMMAND", "gym:ENV_ID", "arc:FOLDER"])
     entry = _installed()[name]
     if entry.module.startswith(f"{__name__}."):
         built_in: Game[Any] = entry.load()

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import playproof
+from playproof.agents.grid_harness.memory import EFFECTS_A_GAME, RECENT_MOVES, Memory
 from playproof.games.arcade import Arcade, Learner, sets
 from playproof.games.arcade.engine.rules import ACTIONS
-from playproof.games.arcade.harness.memory import EFFECTS_A_GAME, RECENT_MOVES, Memory
 
 COUNTER = """
 class Player:

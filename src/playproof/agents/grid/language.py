@@ -7,7 +7,7 @@ A rule answers it, perhaps under a condition. A theory is the answers found so f
 from functools import lru_cache
 from typing import NamedTuple
 
-UP, RIGHT, DOWN, LEFT, USE, RESTART = range(6)
+UP, RIGHT, DOWN, LEFT, USE, RESTART, CLICK, UNDO = range(8)
 DIRECTIONS = (UP, RIGHT, DOWN, LEFT)
 
 # Beyond the sixteen colours: the avatar however it looks, the outside, and a masked or uncovered cell.

@@ -6,8 +6,8 @@ from typing import Any
 
 from playproof.agents.grid.explorer import StateGraph
 from playproof.agents.grid.knowledge import Knowledge
-from playproof.agents.grid.language import DOWN, LEFT, RESTART, RIGHT, UP
-from playproof.agents.grid.observation import checked, checked_action
+from playproof.agents.grid.language import DOWN, LEFT, RESTART, RIGHT, UP, USE
+from playproof.agents.grid.observation import Action, checked, checked_action
 from playproof.agents.grid.picture import Downsampler, Grid, size_of
 from playproof.agents.grid.planner import Planner
 
@@ -35,8 +35,8 @@ class Learner:
         self._action = 0
 
     def __call__(
-        self, obs: Mapping[str, Any], result: Mapping[str, Any] | None = None, played: int | None = None
-    ) -> int:
+        self, obs: Mapping[str, Any], result: Mapping[str, Any] | None = None, played: Action | None = None
+    ) -> Action:
         """Choose the next action, from 0 to 5.
 
         Args:
@@ -44,8 +44,10 @@ class Learner:
             result: The result of a level that has just ended, if one has.
             played: The action that was really played last, if that was not the one returned.
         """
-        grid, game, ended, won = checked(obs, result)
+        grid, game, ended, won, *_ = checked(obs, result)
         attempt, action = self._attempt, self._action if played is None else checked_action(played)
+        if not isinstance(action, int) or action > RESTART:
+            action = USE
         if attempt and not ended and game == self._game and size_of(grid) == attempt.downsampler.size:
             attempt.observe(action, grid, as_planned=action == self._action)
         else:
@@ -138,7 +140,9 @@ class _Attempt:
         # Where noise makes every picture new, straight on would be for ever.
         side = max(episode.shape.width, episode.shape.height)
         overshot = episode.actions[-side:] == [last_action] * side
-        return self._graph.explore(episode.pictures[-1], None if overshot else last_action)
+        action = self._graph.explore(episode.pictures[-1], None if overshot else last_action)
+        assert isinstance(action, int)
+        return action
 
     def _make_plan(self) -> list[int]:
         if self._planners is None:

@@ -5,9 +5,10 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from playproof.agents.grid.language import ME, RESTART
+from playproof.agents.grid.language import CLICK, ME, RESTART, UNDO
 from playproof.core.errors import BadInput
 
+Action = int | tuple[int, int]  # A key, or the x and y of a click.
 _COLOURS = bytes(range(ME))
 
 
@@ -16,6 +17,8 @@ class Observation(NamedTuple):
     game: Hashable
     ended: bool  # Whether a level has just ended,
     won: bool | None  # and how, if that is known.
+    actions: tuple[int, ...]  # Those that can be played now.
+    last_grid: tuple[bytes, ...] | None  # How the level that ended looked then.
 
 
 def checked(obs: Mapping[str, Any], result: Mapping[str, Any] | None) -> Observation:
@@ -30,14 +33,25 @@ def checked(obs: Mapping[str, Any], result: Mapping[str, Any] | None) -> Observa
     won = _plain(result.get("won")) if result else None
     if won not in (True, False, None):
         raise BadInput(f"'won' must be True, False or None, not {won!r:.40}")
-    return Observation(_grid(obs["grid"]), game, result is not None, None if won is None else bool(won))
+    actions = tuple(map(_plain, _items(obs.get("actions", range(CLICK)), "'actions' must list numbers")))
+    if not actions or any(action not in range(UNDO + 1) for action in actions):
+        raise BadInput(f"'actions' must list numbers from 0 to {UNDO}, not {actions!r:.40}")
+    last_grid = _grid(result["grid"]) if result and result.get("grid") is not None else None
+    won = None if won is None else bool(won)
+    return Observation(_grid(obs["grid"]), game, result is not None, won, tuple(map(int, actions)), last_grid)
 
 
-def checked_action(action: Any) -> int:
-    """The `action` as an int, if there is such an action."""
-    if not isinstance(action, (int, Integral)) or not 0 <= int(action) <= RESTART:
-        raise BadInput(f"the action played must be a whole number from 0 to {RESTART}, not {action!r:.40}")
-    return int(action)
+def checked_action(action: Any) -> Action:
+    """The `action` as an int or a pair of them, if there is such an action."""
+    match _plain(action):
+        case [Integral() as x, Integral() as y] if min(int(x), int(y)) >= 0:
+            return int(x), int(y)
+        case Integral() as key if 0 <= int(key) <= RESTART or int(key) == UNDO:
+            return int(key)
+    raise BadInput(
+        f"the action played must be a whole number from 0 to {RESTART}, {UNDO} for undo, "
+        f"or the x and y of a click, not {action!r:.40}"
+    )
 
 
 def _plain(value: Any) -> Any:

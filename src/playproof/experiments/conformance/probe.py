@@ -27,6 +27,7 @@ class Trace(Struct, frozen=True):
 
     digest: str  # of its questions, choices and score
     turns: int
+    size: int  # of its questions, in bytes
     keys: frozenset[str]  # of groups, that showed in the facts or in the options' facts
     drew: bool  # whether anyone drew from the episode's own streams
     blank: bool  # whether the player was asked for text, and could write none
@@ -57,18 +58,18 @@ def trace(
     setup, digest, keys = configured.setup(level, seed), blake2b(digest_size=12), set[str]()
     grouped = {key for group in configured.game.groups.values() for key in group.keys}
     asked: deque[tuple[Turn, bytes]] = deque()
-    count = held = 0
+    count = held = size = 0
     blank = False
 
     def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
-        nonlocal count, held, blank
+        nonlocal count, held, size, blank
         if number >= MOST_DECISIONS:
             raise Finding(f"an episode has not ended after {MOST_DECISIONS:,} decisions: give it a limit")
         if number >= turns:
             raise StopEpisode
         asked.append((turn, msgspec.json.encode(turn.questions)))
         digest.update(asked[-1][1] + msgspec.json.encode([answer.choice for answer in answers.values()]))
-        count, held = count + 1, held + len(asked[-1][1])
+        count, held, size = count + 1, held + len(asked[-1][1]), size + len(asked[-1][1])
         while held > _HELD_BYTES and len(asked) > 2:
             held -= len(asked[0][1])
             _require_unchanged(*asked.popleft())
@@ -106,7 +107,7 @@ def trace(
     for turn, text in asked:
         _require_unchanged(turn, text)
     digest.update(repr(outcome and outcome.score).encode())
-    return Trace(digest.hexdigest(), count, frozenset(keys), setup.left_to_chance(), blank)
+    return Trace(digest.hexdigest(), count, size, frozenset(keys), setup.left_to_chance(), blank)
 
 
 def _require_unchanged(turn: Turn, text: bytes) -> None:

@@ -5,11 +5,13 @@ import random
 from itertools import product
 
 import numpy as np
+from msgspec.structs import replace
 
 from playproof.core.episode import ConfiguredGame
 from playproof.experiments.conformance.probe import Finding, Trace, trace
 
 SEEDS = range(5)
+_BYTES_A_TURN = 250  # in a usual question
 _MOST_SEEDS, _MOST_TURNS = 300, 10_000  # in looking for luck that seldom shows
 
 _GLOBAL = (
@@ -86,7 +88,12 @@ def ignores_seed(configured: ConfiguredGame, turns: int) -> bool:
         configured.conditions.levels,
         configured.game.origin or not configured.conditions.unseeded,
     )
-    seeds = _many_seeds(trace(configured, "random", levels[0], 0, turns)) if doubted else range(2)
+    seeds = range(2)
+    if doubted:
+        typical = trace(configured, "random", levels[0], 0, turns)
+        if configured.conditions.unseeded:  # it has said so, and large questions are slow to make
+            typical = replace(typical, turns=max(typical.turns, typical.size // _BYTES_A_TURN))
+        seeds = _many_seeds(typical)
     for dice, player in product(seeds, players):
         level = levels[dice % len(levels)]
         first, second = (trace(configured, player, level, seed, turns, dice=dice) for seed in (0, dice + 1))

@@ -3,6 +3,7 @@
 from copy import copy
 
 from playproof.agents.grid import Learner
+from playproof.agents.grid_harness.memory import GROUPS
 from playproof.core.game import Game
 from playproof.core.staging import BUTTONS, Staging, Way
 from playproof.games.arcade import baselines, draw, settings, solver
@@ -18,7 +19,7 @@ GAME = Game(
     settings=settings.Settings,
     conditions=settings.conditions,
     roles=facts.ROLES,
-    groups=facts.GROUPS,
+    groups=GROUPS,
     prompt=facts.PROMPT,
     play=episode.play,
     rules=baselines.RULES,

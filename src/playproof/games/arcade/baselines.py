@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any
 
 from playproof.agents.grid import Explorer, Learner
 from playproof.core.game import Remembering
 from playproof.core.question import Question
 from playproof.games.arcade.engine.rules import ACTIONS
 
-Agent = Callable[[dict[str, Any], dict[str, Any] | None, int | None], int]
+Agent = Explorer | Learner
 
 
 class _Seated:
@@ -27,7 +26,9 @@ class _Seated:
         # As a fallback it does not make every move itself.
         recent = facts.get("recent_moves")
         played = ACTIONS.index(recent[-1].split(maxsplit=1)[0].rstrip(":")) if recent else None
-        return ACTIONS[self._agent(facts, {"won": won} if ended else None, played)]
+        action = self._agent(facts, {"won": won} if ended else None, played)
+        assert isinstance(action, int)  # the arcade has no clicks
+        return ACTIONS[action]
 
 
 RULES = {

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from playproof.core.game import AuditDefaults, Conditions, Control, PlayLimits
+from playproof.agents.grid_harness.memory import WIPED
+from playproof.core.game import AuditDefaults, Conditions, PlayLimits
 
 
 class Settings(Struct, frozen=True):
@@ -18,11 +19,6 @@ class Settings(Struct, frozen=True):
 
 
 _MOVES_WITH_NO_WIN = 11_000  # about the sum of the levels' limits
-_WIPED = Control(
-    "the same test with its memory wiped between levels",
-    settings={"memory": "wiped"},
-    caveat="A function or a program keeps its own memory through a wipe: make a player that learns a class.",
-)
 
 
 def conditions(settings: Settings) -> Conditions:
@@ -37,6 +33,6 @@ def conditions(settings: Settings) -> Conditions:
         audit=AuditDefaults(
             learners=("rule:learner",) if one_set else (),
             episodes=80 if one_set else 20,
-            controls={"memory wiped": _WIPED},
+            controls={"memory wiped": WIPED},
         ),
     )

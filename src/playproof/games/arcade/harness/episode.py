@@ -2,13 +2,13 @@
 
 from statistics import fmean
 
+from playproof.agents.grid_harness.memory import Memory
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.core.staging import Caption
 from playproof.core.text import counted
 from playproof.games.arcade.engine.rules import ACTIONS
 from playproof.games.arcade.engine.session import ArcadeSession, Result
 from playproof.games.arcade.harness import facts
-from playproof.games.arcade.harness.memory import Memory
 from playproof.games.arcade.sets import levels_of
 from playproof.games.arcade.settings import Settings
 
@@ -26,7 +26,8 @@ def play(setup: Setup[Settings]) -> Episode:
         result = session.step(ACTIONS.index(action))
         before, seen = seen, session.observation()
         if result:
-            memory.note_end(before["game"], action, before["grid"], result["won"], result["moves"])
+            how = "won" if result["won"] else "lost, out of moves,"
+            memory.note_end(before["game"], action, before["grid"], how, result["moves"])
             won += result["won"]
             caption = _caption(session, result)
         else:

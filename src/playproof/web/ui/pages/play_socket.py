@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from aiohttp import WSMsgType, web
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from playproof.core.errors import BadInput, Stop
 from playproof.core.game import Picture, Turn
@@ -28,6 +28,7 @@ from playproof.web.ui.templating import render, url
 routes = web.RouteTableDef()
 
 _MOST_PICTURES = 240  # of those since the person's last turn
+_Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Begin(Struct, frozen=True):
@@ -40,6 +41,7 @@ class Begin(Struct, frozen=True):
 class Move(Struct, frozen=True):
     held: list[str] = []
     choice: str | None = None
+    click: tuple[_Share, _Share] | None = None
 
 
 class HumanPlay:
@@ -66,19 +68,24 @@ class HumanPlay:
         self.session.watch = self._watch
 
     def move(self, move: Move) -> dict[str, Any]:
-        """Play a key or a choice, and return the new screen. A key that means nothing is ignored."""
-        if asking := self.session.episode.asking:
-            options = asking.question.options
-            choice = move.choice
-            if choice is None and (move.held or self._real_time):
-                choice = self._game.staging.option_for(move.held, options)
-            if choice is not None and (choice in options or not options):
-                self.session.choose(choice, 0 if self._real_time else monotonic() - self._asked_at)
-                screen = self.screen()
-                if screen["over"]:
-                    self.close()  # before the page asks for the score
-                return screen
-        return {"pictures": []}
+        """Play a key, a choice or a click, and return the new screen. One that means nothing is ignored."""
+        choices, played = [move.choice], False
+        if move.click:
+            choices = [*self._game.staging.click(*move.click)] if self._game.staging.click else []
+        for choice in choices:
+            if asking := self.session.episode.asking:
+                options = asking.question.options
+                if choice is None and (move.held or self._real_time):
+                    choice = self._game.staging.option_for(move.held, options)
+                if choice is not None and (choice in options or not options):
+                    self.session.choose(choice, 0 if self._real_time else monotonic() - self._asked_at)
+                    self._asked_at, played = monotonic(), True
+        if not played:
+            return {"pictures": []}
+        screen = self.screen()
+        if screen["over"]:
+            self.close()  # before the page asks for the score
+        return screen
 
     def screen(self) -> dict[str, Any]:
         session, self._asked_at = self.session, monotonic()

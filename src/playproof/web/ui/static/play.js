@@ -86,6 +86,10 @@ panel.addEventListener("click", ({ target }) => {
   if ("choice" in data) send({ choice: data.choice });
   if ("written" in data) send({ choice: $("textarea", panel).value });
 });
+$("canvas[data-clicks]", board)?.addEventListener("click", ({ target, offsetX, offsetY }) => {
+  const shares = [offsetX / target.clientWidth, offsetY / target.clientHeight];
+  send({ click: shares.map((share) => Math.min(Math.max(share, 0), 1)) });
+});
 addEventListener("keydown", (event) => {
   if (rate && event.key === "Escape") run(false);
   if (!busy(event) && !event.repeat && /^[1-9]$/.test(event.key)) $$("[data-choice]", panel)[event.key - 1]?.click();

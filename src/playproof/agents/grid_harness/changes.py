@@ -3,9 +3,8 @@
 from functools import lru_cache
 
 from playproof.agents.grid.board import differences
-from playproof.games.arcade.engine.rules import ACTIONS
 
-ARROWS = dict(zip(ACTIONS, [(0, -1), (1, 0), (0, 1), (-1, 0)], strict=False))
+ARROWS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 _MOST_CELLS = 10  # that are described one by one
 
 
