@@ -21,7 +21,7 @@ test: .venv/.dev
 
 # The engine of arc: games needs Python 3.12, so their tests have an environment of their own.
 test-arc: $(ARC)/.installed
-	$(ARC)/bin/python -m pytest -q -p no:cacheprovider -rfEs tests/games/arc
+	PYTHONDONTWRITEBYTECODE= $(ARC)/bin/python -m pytest -q -p no:cacheprovider -rfEs tests/games/arc
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
