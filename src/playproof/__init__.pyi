@@ -7,6 +7,7 @@ from typing import Any, Literal, overload
 from playproof.adapters.function import game
 from playproof.adapters.gym import gym_game
 from playproof.analysis.compare import Comparison
+from playproof.analysis.compare_several import RankedComparison
 from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
 from playproof.api.deleting import delete
@@ -242,7 +243,7 @@ def check(game: str | PathLike[str] | Game[Any], set: dict[str, Any] | None = No
 
 @overload
 def compare(
-    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
+    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
     b: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
     margin: float | None = None,
     *,
@@ -253,24 +254,29 @@ def compare(
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
 ) -> Comparison:
-    """Compare two stored results on the episodes that they share, or two players in a file of results.
+    """Compare stored results on the episodes that they share, or the players in your own files.
 
     Args:
-        a: The run or audit to judge: a result, its id, its name or "last". Or a .csv, .tsv or .jsonl
-            file with the columns player and score, and perhaps level and seed.
-        b: The run or audit to subtract from it. A file has none.
+        a: The run or audit to judge: a result, its id, its name or "last". Or a file of results: a table
+            with the columns player and score, one player's scores, or a log of Inspect AI,
+            lm-evaluation-harness or Stable-Baselines3. Or a list of all that are compared.
+        b: The run, audit or file to subtract from it. A file that holds several players needs none.
+        more: Further runs or files.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
             a tenth of the spread of the scores seen if that is less; none without a range).
-        players: In a file: A minus B (default: its two players, as they first appear).
-        column: In a file: the columns that hold the player, score, level, seed or item.
+        players: In files: the players to compare, the first being judged (default: all, as they
+            appear).
+        column: In a file: the columns that hold the player, score, level, seed or item. A nested field
+            is named as in metrics.reward.
         range: In a file: the worst and the best possible score.
         unpaired: In a file: compare within each level, without pairing by seed.
         decimal: In a file: the decimal mark, where its scores do not show it.
         encoding: In a file: its encoding, such as cp1252 or utf-16 (default: utf-8-sig).
 
     Returns:
-        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence. `not_worse`
-        says whether the interval rules out a loss larger than the margin.
+        The `difference`, with its interval, the `verdict`, its `summary` in a sentence, and the `ranking`.
+        `not_worse` says whether the interval rules out a loss larger than the margin. With three players
+        or more, these are of the first against the best of the others, and `summary` says which to `pick`.
 
     Example:
         before = playproof.run("dino", "random")
@@ -280,35 +286,46 @@ def compare(
 
 @overload
 def compare(
-    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
-    b: None = None,
+    a: str
+    | RunResult
+    | AuditResult
+    | LeaderboardResult
+    | StudyResult
+    | PathLike[str]
+    | Sequence[str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str]],
+    b: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str] | None = None,
+    *more: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
     margin: float | None = None,
-    *,
     players: str | Sequence[str] | None = None,
     column: dict[str, str] | None = None,
     range: str | tuple[float, float] | None = None,
     unpaired: bool = False,
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
-) -> FileComparison:
-    """Compare two stored results on the episodes that they share, or two players in a file of results.
+) -> FileComparison | Comparison | RankedComparison:
+    """Compare stored results on the episodes that they share, or the players in your own files.
 
     Args:
-        a: The run or audit to judge: a result, its id, its name or "last". Or a .csv, .tsv or .jsonl
-            file with the columns player and score, and perhaps level and seed.
-        b: The run or audit to subtract from it. A file has none.
+        a: The run or audit to judge: a result, its id, its name or "last". Or a file of results: a table
+            with the columns player and score, one player's scores, or a log of Inspect AI,
+            lm-evaluation-harness or Stable-Baselines3. Or a list of all that are compared.
+        b: The run, audit or file to subtract from it. A file that holds several players needs none.
+        more: Further runs or files.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
             a tenth of the spread of the scores seen if that is less; none without a range).
-        players: In a file: A minus B (default: its two players, as they first appear).
-        column: In a file: the columns that hold the player, score, level, seed or item.
+        players: In files: the players to compare, the first being judged (default: all, as they
+            appear).
+        column: In a file: the columns that hold the player, score, level, seed or item. A nested field
+            is named as in metrics.reward.
         range: In a file: the worst and the best possible score.
         unpaired: In a file: compare within each level, without pairing by seed.
         decimal: In a file: the decimal mark, where its scores do not show it.
         encoding: In a file: its encoding, such as cp1252 or utf-16 (default: utf-8-sig).
 
     Returns:
-        The `difference`, with its interval, the `verdict`, and its `summary` in a sentence. `not_worse`
-        says whether the interval rules out a loss larger than the margin.
+        The `difference`, with its interval, the `verdict`, its `summary` in a sentence, and the `ranking`.
+        `not_worse` says whether the interval rules out a loss larger than the margin. With three players
+        or more, these are of the first against the best of the others, and `summary` says which to `pick`.
 
     Example:
         before = playproof.run("dino", "random")

@@ -306,6 +306,7 @@ def logged(columns, slips=0.0, name="r.csv", truth=(AHEAD, BEHIND), **options):
         (lambda who, i, n: {"id": i, "epoch": n}, {"level": "epoch", "seed": "id"}, "id"),
         (lambda who, i, n: {"seed": i, "run": n}, {"level": "run"}, "seed"),
         (lambda who, i, n: {"Doc ID": i}, {}, "Doc ID"),
+        (lambda who, i, n: {"meta.id": i, "tokens.input": n}, {}, "meta.id"),
         (lambda who, i, n: {"question": f"why {i}", "seed": 8 * i + n}, {}, "question"),
         (lambda who, i, n: {"id": f"{who}{i}/{n}", "prompt": i}, {}, "prompt"),
         (lambda who, i, n: {"sample_id": n, "task_id": i}, {}, "task_id"),
@@ -353,7 +354,6 @@ def test_repeats_of_nothing_that_is_named_are_refused():
     [
         lambda who, i, n: {"level": i, "seed": n, "run_id": who, "prompt": who},
         lambda who, i, n: {"level": i, "run": n},
-        lambda who, i, n: {"task": i % 2, "doc_id": 8 * i + n, "topic": i},
         lambda who, i, n: {"trial": 8 * i + n},
         lambda who, i, n: {"worker": n},
     ],
@@ -361,6 +361,11 @@ def test_repeats_of_nothing_that_is_named_are_refused():
 def test_episodes_that_differ_each_count(columns):
     found = logged(columns, 0.03)
     assert (found.verdict, found.item, found.episodes) == ("better", None, 112)
+
+
+def test_items_that_do_not_repeat_join_the_players():
+    found = logged(lambda who, i, n: {"task": i % 2, "doc_id": 8 * i + n, "topic": i}, 0.03)
+    assert (found.verdict, found.item, found.episodes, found.paired) == ("better", "doc_id", 112, True)
 
 
 def test_a_real_lead_over_many_repeated_items_stands():

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import playproof
+from playproof.analysis.compare import Comparison
 from playproof.analysis.results_file.comparison import FileComparison
+from playproof.api.naming import RunLike
 from playproof.models.client.forecast import Forecast
 
 STUB = Path(playproof.__file__).with_suffix(".pyi")
@@ -74,9 +76,12 @@ def _overloads(signature):
             variant("dry_run", Literal[False], False, result),
             variant("dry_run", Literal[True], REQUIRED, Forecast),
         ]
-    if "b" in signature.parameters:
-        run = reduce(or_, get_args(signature.parameters["b"].annotation)[:-1])
-        return [variant("b", run, REQUIRED, returns), variant("b", type(None), None, FileComparison)]
+    if "more" in signature.parameters:  # compare: two runs, or else whatever the files hold
+        two = {name: each for name, each in signature.parameters.items() if name != "more"}
+        two |= {name: two[name].replace(annotation=RunLike, default=REQUIRED) for name in "ab"}
+        two["margin"] = two["margin"].replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+        anything = signature.replace(return_annotation=FileComparison | returns)
+        return [inspect.Signature(two.values(), return_annotation=Comparison), anything]
     return [signature]
 
 

@@ -1,12 +1,14 @@
 """Two stored runs, paired on the episodes that they share."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from playproof.analysis import seats
-from playproof.analysis.scores import paired, scores
+from playproof.analysis.ranking import Placing
+from playproof.analysis.scores import Scores, paired, scores
 from playproof.analysis.sentence import limits, sentence
 from playproof.analysis.stats import intervals, verdicts
 from playproof.analysis.stats.intervals import Z95, Difference, Estimate
@@ -46,6 +48,7 @@ class Comparison(Struct, Displayed, frozen=True, kw_only=True):
     changes: list[str]
     so_far: bool = False  # a side is unfinished
     caveats: list[str] = []  # what a reader must know beside the verdict
+    ranking: list[Placing] = []  # of the two, from `compare`
 
 
 def compare_runs(
@@ -56,6 +59,7 @@ def compare_runs(
     most_rounds: int = 0,
     family: int = 1,
     measure: str = "",
+    read: Sequence[Scores] = (),
 ) -> Comparison:
     """Compare two runs on the episodes that they share.
 
@@ -67,9 +71,10 @@ def compare_runs(
         most_rounds: An audit's, since it can end only at one of its looks.
         family: The number of comparisons to correct for.
         measure: What to compare, if not the score.
+        read: The two sides' scores, if they have been read already.
     """
     sides = (scores(side.run.spec, store.episodes(side.run, decisions=False)) for side in (a, b))
-    both = paired(*(measures.get(measure, score) for score, measures in sides))
+    both = paired(*(read or (measures.get(measure, score) for score, measures in sides)))
     if margin is None:
         seen = [both.ours, both.theirs] if a.run.spec.origin else []  # our own games fill their range
         margin = usual_margin((both.scale.low, both.scale.high) if both.scale.stated else None, seen)

@@ -34,6 +34,7 @@ class Placing(Struct, frozen=True, kw_only=True):
     not_worse: bool | None = None  # a loss to it that is larger than the margin is ruled out
     summary: str | None = None  # the verdict in a sentence
     episodes: int
+    pass_k: dict[int, float] | None = None  # by k, the chance that k repeats of an item all pass
     cost_per_episode_usd: float | None = None  # at list price, with no cache
     latency_ms: float | None = None  # the median
     left_out: str | None = None  # why it has no rank
@@ -59,10 +60,14 @@ def against_the_best(order: Order, ranking: Sequence[Placing], margin: float) ->
     """The `ranking` with each row's verdict against the best of the others, for players with no baseline."""
     rows = []
     for row in ranking:
-        rival = next(other.player for other in ranking if other is not row)
+        others = [other.player for other in ranking if other is not row]
+        # Only a player that beats every other is better, so one that it does not beat comes first.
+        rival = next((name for name in others if not order.beats(row.player, name)), others[0])
         lead = order.leads.get((row.player, rival))
-        judged = {"verdict": verdict(lead, margin), "not_worse": not_worse(lead, margin)}
-        rows.append(replace(row, against=rival, difference=lead, **judged))
+        safe = all(not_worse(order.leads.get((row.player, name)), margin) for name in others)
+        rows.append(
+            replace(row, against=rival, difference=lead, verdict=verdict(lead, margin), not_worse=safe)
+        )
     return rows
 
 

@@ -93,7 +93,9 @@ def ask(
     file: Annotated[
         str,
         Argument(
-            metavar="FILE", help="Questions or System One request bodies, as JSON Lines; - is standard input."
+            metavar="FILE",
+            help="Questions or System One request bodies, as JSON Lines, indented, or in an array; "
+            "- is standard input.",
         ),
     ],
     player: PlayerName,

@@ -45,26 +45,26 @@ def show(
 
 
 def compare(
-    a: Annotated[
-        str,
+    given: Annotated[
+        list[str],
         Argument(
-            metavar="RUN|FILE",
-            help="The run or audit to judge. Or your own results, as .csv, .tsv or .jsonl, "
-            "with the columns player and score, and perhaps level and seed.",
+            metavar="RUN...|FILE...",
+            help="Runs or audits, the one to judge first. Or your own results: a table with the columns "
+            "player and score, a file for each player, or logs of Inspect AI, lm-evaluation-harness or "
+            "Stable-Baselines3.",
         ),
     ],
-    b: Annotated[str | None, Argument(metavar="[RUN]", help="The one to subtract from it.")] = None,
     require: Require = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Compare two stored results, or two players in your own file."""
+    """Compare two stored results or players in your own files, or rank more."""
     from playproof import api
     from playproof.cli.output import emit
     from playproof.report.results import print_comparison
 
     required = parse_required(require)
-    result = api.compare(a, b, **options)
+    result = api.compare(given, **options)
     emit(result, as_json, print_comparison)
     enforce(required, result)
 

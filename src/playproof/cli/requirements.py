@@ -9,6 +9,7 @@ from playproof.core.errors import require_known
 
 if TYPE_CHECKING:
     from playproof.analysis.compare import Comparison
+    from playproof.analysis.compare_several import RankedComparison
     from playproof.analysis.ranking import Placing
     from playproof.experiments.audit.result import AuditResult
 
@@ -34,16 +35,20 @@ def parse_required(text: str | None) -> list[str]:
     return words
 
 
-def enforce(required: list[str], result: "AuditResult | Comparison") -> None:
+def enforce(required: list[str], result: "AuditResult | Comparison | RankedComparison") -> None:
     """End the command with status 1, and say why, unless the result meets one of the requirements."""
+    from playproof.analysis.compare_several import RankedComparison
     from playproof.cli.output import message
 
     if not required or _meets(required, result):
         return
-    message(f"The verdict is {result.verdict}, and --require asks for {' or '.join(required)}.")
+    whose = f" on {result.a}, the first player given," if isinstance(result, RankedComparison) else ""
+    message(f"The verdict{whose} is {result.verdict}, and --require asks for {' or '.join(required)}.")
     if NOT_WORSE in required:
         hidden = result.difference and result.difference.low >= -result.margin
         rival = " to another of the simple players" if hidden else ""
+        if hidden and whose:
+            rival = " to another of the players"
         message(f"A loss{rival} larger than the margin of {result.margin:g} is not ruled out.")
         if result.verdict == "unclear":
             message("Play more episodes, or state the loss that you can accept with --margin.")
@@ -61,5 +66,5 @@ def enforce_for_each(required: list[str], ranking: "list[Placing]") -> None:
         raise Exit(1)
 
 
-def _meets(required: list[str], result: "AuditResult | Comparison | Placing") -> bool:
+def _meets(required: list[str], result: "AuditResult | Comparison | RankedComparison | Placing") -> bool:
     return result.verdict in required or (NOT_WORSE in required and bool(result.not_worse))

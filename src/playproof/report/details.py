@@ -149,10 +149,13 @@ def _hourly(cost: float | None) -> str:
 def file_details(result: FileComparison) -> list[tuple[str, str]]:
     assert result.difference
     places = decimals(result.difference, result.players)
-    means = [
-        (name, f"mean {own.mean:.{places}f} in {counted(own.episodes, 'episode')}")
-        for name, own in result.players.items()
-    ]
+    means = []
+    for name, own in result.players.items():
+        said = f"mean {own.mean:.{places}f} in {counted(own.episodes, 'episode')}"
+        if own.pass_k:
+            k = max(own.pass_k)
+            said += f"; pass^{k} {own.pass_k[k]:.2f}, the chance that {k} repeats of an item all pass"
+        means.append((name, said))
     return means + difference_rows(
         "On these levels", result.difference, result.across_levels, result.p, places
     )

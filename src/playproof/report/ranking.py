@@ -22,6 +22,8 @@ def cells(ranking: Sequence[Placing], scale: Scale) -> list[dict[str, str]]:
     """Each row's cells, by heading. A heading that ends in a space is that of a column of figures."""
     # A shared rank can hold two players that do differ, when a third is close to both.
     chained = any(row.rank and row.places and row.places[0] != row.rank for row in ranking)
+    known = [set(row.pass_k) for row in ranking if row.pass_k]
+    repeats = max(set.intersection(*known)) if known else 0  # the largest k that they all have
     priced = any(row.cost_per_episode_usd for row in ranking)
     return [
         {
@@ -30,6 +32,7 @@ def cells(ranking: Sequence[Placing], scale: Scale) -> list[dict[str, str]]:
             **_rating(row.rating),
             **({"score ": scale.text(row.score.mean)} if row.rating and row.score else {}),
             **({} if row.rating else score_cells(row.score, scale)),
+            **({f"pass^{repeats} ": f"{row.pass_k[repeats]:.2f}"} if row.pass_k else {}),
             "place": _places(row.places) if chained and row.places else "",
             "verdict": row.verdict or "",
             "episodes ": f"{row.episodes:,}",

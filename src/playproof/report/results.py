@@ -1,6 +1,7 @@
 """Runs, audits and comparisons in the terminal."""
 
 from playproof.analysis.compare import Comparison
+from playproof.analysis.compare_several import RankedComparison
 from playproof.analysis.results_file.comparison import FileComparison
 from playproof.analysis.run_result import RunResult
 from playproof.analysis.search_summary import SearchSummary
@@ -11,6 +12,7 @@ from playproof.players.found import AUTO
 from playproof.report.console import grid, paragraph, say, section
 from playproof.report.deep import print_deep
 from playproof.report.details import about_rungs, calls_and_cost, details_of, difference_rows, file_details
+from playproof.report.ranking import print_ranking
 from playproof.report.tables import print_measures, print_scores
 from playproof.spec.command_line import setting
 
@@ -74,7 +76,15 @@ def _audit_details(result: AuditResult, brief: bool) -> list[tuple[str, str]]:
     return details
 
 
-def print_comparison(result: Comparison) -> None:
+def print_comparison(result: Comparison | RankedComparison) -> None:
+    if isinstance(result, RankedComparison):
+        say(result.title, "bold")
+        say()
+        print_ranking(result.ranking, result.scale, result.pick, result.legend)
+        for note in result.notes:
+            paragraph(note)
+        paragraph(result.summary, "bold")
+        return
     episodes, notes = counted(result.episodes, "shared episode"), result.caveats
     if isinstance(result, FileComparison):
         episodes = (

@@ -247,7 +247,7 @@ class FileOptions(Struct, frozen=True, kw_only=True):
         list[str] | None,
         Option(
             "A,B",
-            "In a file: A minus B (default: its two players, as they first appear).",
+            "In files: the players to compare, the first being judged (default: all, as they appear).",
             _COMPARE,
             accepts=str | Sequence[str],
         ),
@@ -256,7 +256,8 @@ class FileOptions(Struct, frozen=True, kw_only=True):
         dict[str, str],
         Option(
             "ROLE=NAME",
-            "In a file: the columns that hold the player, score, level, seed or item.",
+            "In a file: the columns that hold the player, score, level, seed or item. "
+            "A nested field is named as in metrics.reward.",
             _COMPARE,
             repeatable=True,
         ),

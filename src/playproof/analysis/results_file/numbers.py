@@ -1,4 +1,4 @@
-"""Scores as spreadsheets write them: 0.85, 0,85, 85%, 1 234,5 or TRUE."""
+"""Scores as spreadsheets write them: 0.85, 0,85, 85%, 1 234,5, TRUE or C."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from playproof.core.errors import BadInput
 from playproof.spec.options import FileOptions
 
 LIKE_A_SCORE = re.compile(r"[-+\u2212]?[.,]?\d[-+\d.,e% ]*|true|false", re.IGNORECASE)
+_GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0}  # Inspect AI's: correct, partial, incorrect, no answer
+_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, **_GRADES}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _FORMS = {
     mark: re.compile(
@@ -45,6 +47,8 @@ def read_scores(cells: Sequence[str], rows: NDArray[np.int64], delimiter: str, o
                 f"row {rows[at]} has the score {cells[at]!r}, which may be {scores[at]:g} or {other[at]:g}: "
                 "add --decimal point or --decimal comma"
             )
+    if scores.min() < 0 or scores.max() > 1:  # a grade stands for a share of one
+        refuse_rows(np.array([cell.strip().lower() in _GRADES for cell in cells]), ", which is not a number")
     advice = ""
     if (percents := np.array(["%" in cell for cell in cells])).any():
         refuse_rows(~percents & (scores != 0), "", "Other scores have a percent sign: give it to all or none")
@@ -73,7 +77,7 @@ def _number(cell: str, mark: str) -> float:
         return float(cell)
     text = cell.strip().lower().replace("\N{MINUS SIGN}", "-")
     if not (found := _FORMS[mark].fullmatch(text)):
-        return {"true": 1.0, "false": 0.0}.get(text, nan)
+        return _WORDS.get(text, nan)
     sign, whole, fraction, exponent, percent = found.groups("")
     digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
     # A percentage moves the exponent, as dividing by 100 would miss the clean file's number by a hair.

@@ -4,6 +4,7 @@ A repeat is no new evidence. Where a file can be read either way, its rows are t
 """
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,11 @@ _SURE_ITEM = f"({_THING}){_ID}?|task{_ID}"
 _ITEM = f"{_SURE_ITEM}|id|idx|index|uid|uuid|task|(sample|record|custom|unique){_ID}?"
 _COUNTER = f"(epoch|trial|run|rep|repeat|repetition|replicate|replica|attempt|try|rollout|iteration)s?{_ID}?"
 _LEVEL = f"(level|map|cavern|stage|world|track|env|environment|game|scenario|difficulty|category){_ID}?"
+# Objects whose fields are about the row itself, unlike those of `worker` or `tokens`.
+_CONTAINERS = re.compile(r"^((meta|metadata|info|data|extra|context|request|result|eval|sample|doc|item)\.)+")
 _FEWEST_ITEMS = 5  # in a column with no telling name: fewer values are rather kinds of episode
 _BY_CHANCE = 0.001
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with evenly spread bits
 
 
 class Column(NamedTuple):
@@ -39,12 +43,30 @@ def numbered(*columns: Numbers | Table) -> Numbers:
     return np.argsort(np.argsort(firsts))[joined]
 
 
+def distinct(*columns: Numbers) -> int:
+    """How many different rows these columns have."""
+    joined = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:  # a hash of the row, which takes one sort where `numbered` takes several
+        joined = (joined ^ (joined >> 29)) * _MIXER + column.astype(np.uint64)
+    joined.sort()
+    return int(np.count_nonzero(joined[1:] != joined[:-1])) + 1
+
+
+def lacking(units: Numbers, sides: Numbers) -> Numbers:
+    """For each row, a player that has no row of its unit, or -1."""
+    units = np.unique(units, return_inverse=True)[1]
+    absent = np.full(units.max() + 1, -1)
+    for side in reversed(range(sides.max() + 1)):
+        absent[np.bincount(units[sides == side], minlength=len(absent)) == 0] = side
+    return absent[units]
+
+
 class RepeatSearch:
     """Looks for the column of items.
 
     Args:
         scores: Each row's score.
-        sides: Each row's player, as 0 or 1.
+        sides: Each row's player, numbered from 0.
         level: The column of levels. Its heading is None if the file has none.
         seed: The same for seeds.
         others: The columns with no role, by heading.
@@ -53,25 +75,33 @@ class RepeatSearch:
     def __init__(
         self, scores: Table, sides: Numbers, level: Column, seed: Column, others: dict[str, Numbers]
     ) -> None:
-        self.levels_are_epochs = _is(_COUNTER, level.heading)
+        self.levels_are_epochs = is_heading(_COUNTER, level.heading)
         if level.heading and self.levels_are_epochs:
             others, level = others | {level.heading: level.values}, Column(None, np.zeros_like(sides))
-        counted = any(_is(_COUNTER, name) for name in others)
-        if seed.heading and (self.levels_are_epochs or (counted and _is(_ITEM, seed.heading))):
+        counted = any(is_heading(_COUNTER, name) for name in others)
+        if seed.heading and (self.levels_are_epochs or (counted and is_heading(_ITEM, seed.heading))):
             others, seed = others | {seed.heading: seed.values}, seed._replace(heading=None)
         self._scores, self._sides, self._level, self._seed, self._columns = scores, sides, level, seed, others
-        self._groups = np.unique(level.values * 2 + sides, return_inverse=True)[1]  # a player on a level
-        self._counters = [name for name in others if _is(_COUNTER, name) and self._varies(others[name])]
+        self._players = int(sides.max()) + 1
+        # A group is one player on one level.
+        self._groups = np.unique(level.values * self._players + sides, return_inverse=True)[1]
+        self._counters = [
+            name for name in others if is_heading(_COUNTER, name) and self._varies(others[name])
+        ]
 
     def items(self) -> Column | None:
         """Each row's item, if any is repeated. The heading is None where whole rows are repeated."""
         if items := self._by_heading():
             return items
         # No column named for items repeats, so one that varies gives each row an item of its own.
-        all_new = any(_is(_SURE_ITEM, name) and self._varies(each) for name, each in self._columns.items())
+        all_new = any(
+            is_heading(_SURE_ITEM, name) and self._varies(each) for name, each in self._columns.items()
+        )
         if self._level.heading and len(self._groups) > self._groups.max() + 1:
-            counted = self._counters or _is(_COUNTER, self._seed.heading)
-            named = _is(_ITEM, self._level.heading) or (counted and not _is(_LEVEL, self._level.heading))
+            counted = self._counters or is_heading(_COUNTER, self._seed.heading)
+            named = is_heading(_ITEM, self._level.heading) or (
+                counted and not is_heading(_LEVEL, self._level.heading)
+            )
             if (named and not all_new) or (not named and self._only_levels_differ()):
                 return self._level
         if self._seed.heading:
@@ -94,30 +124,51 @@ class RepeatSearch:
                 )
         return None if all_new else self._by_scores()
 
-    def _by_heading(self) -> Column | None:
-        named = {name: column for name, column in self._columns.items() if _is(_ITEM, name)}
-        varied = {name: column for name, column in named.items() if numbered(self._sides, column).max() > 1}
-        task = next((name for name in varied if _is("task", name)), None)
-        if task and any(_is(_SURE_ITEM, name) for name in varied):  # each task may number its items from 0
+    def join(self) -> Column | None:
+        """Where no item repeats, the column to join the players by: one that gives them items in common."""
+
+        def merit(name: str) -> tuple[bool, bool, int]:
+            shared = int((lacking(self._named[name], self._sides) < 0).sum())
+            return shared > 0, is_heading(_SURE_ITEM, name), shared
+
+        unique = [name for name, column in self._named.items() if not self._repeats(column)]
+        best = max(unique, key=merit, default=None)
+        return None if best is None else Column(best, self._named[best])
+
+    @cached_property
+    def _named(self) -> dict[str, Numbers]:
+        """The columns whose headings may mean items."""
+        named = {name: column for name, column in self._columns.items() if is_heading(_ITEM, name)}
+        varied = {
+            name: column for name, column in named.items() if distinct(self._sides, column) > self._players
+        }
+        task = next((name for name in varied if is_heading("task", name)), None)
+        # Each task may number its items from 0.
+        if task and any(is_heading(_SURE_ITEM, name) for name in varied):
             varied = {name: numbered(varied[task], each) for name, each in varied.items() if name != task}
         if self._counters and not varied:  # one item, asked again and again
             varied = {name: column for name, column in named.items() if (column == column[0]).all()}
-        repeated = [Column(name, column) for name, column in varied.items() if self._repeats(column)]
+        return varied
+
+    def _by_heading(self) -> Column | None:
+        repeated = [Column(name, column) for name, column in self._named.items() if self._repeats(column)]
+        if len(repeated) == 1:
+            return repeated[0]
         return max(repeated, key=lambda each: self._likeness(each.values)[0], default=None)
 
     def _only_levels_differ(self) -> bool:
         """Whether no score ever changed within a level, while the lead differs between levels."""
-        table = np.zeros((2, self._level.values.max() + 1))
+        table = np.zeros((self._players, self._level.values.max() + 1))
         table[self._sides, self._level.values] = self._scores
         steady = np.array_equal(table[self._sides, self._level.values], self._scores)
-        return steady and not np.allclose(table[0] - table[1], table[0, 0] - table[1, 0], atol=0)
+        return steady and not np.allclose(table - table[0], (table - table[0])[:, :1], atol=0)
 
     def _by_scores(self) -> Column | None:
         """A column whose values repeat by design and score alike, or else rows that all come in copies."""
         likeness = {
             name: self._likeness(column)
             for name, column in self._columns.items()
-            if not _is(f"{_LEVEL}|{_COUNTER}", name) and self._repeats_by_design(column)
+            if not is_heading(f"{_LEVEL}|{_COUNTER}", name) and self._repeats_by_design(column)
         }
         if alike := [name for name, (_, p) in likeness.items() if p < _BY_CHANCE]:
             best = max(alike, key=likeness.__getitem__)
@@ -128,19 +179,22 @@ class RepeatSearch:
 
     def _repeats(self, *columns: Numbers) -> bool:
         """Whether a player has two rows on one level that agree in these columns."""
-        return bool(numbered(self._groups, *columns).max() + 1 < len(self._groups))
+        return distinct(self._groups, *columns) < len(self._groups)
 
     def _varies(self, column: Numbers) -> bool:
         """Whether a player has two rows on one level that differ in this column."""
-        return bool(numbered(self._groups, column).max() > self._groups.max())
+        return bool(distinct(self._groups, column) > self._groups.max() + 1)
 
     def _repeats_by_design(self, column: Numbers) -> bool:
-        """Whether its values repeat, and either all equally often or each as often for both players."""
-        values = numbered(column)
-        a, b = (np.bincount(values[self._sides == side], minlength=values.max() + 1) for side in (0, 1))
-        even = all(len(set(counts[counts > 0])) == 1 for counts in (a, b))
-        enough = min(np.count_nonzero(a), np.count_nonzero(b)) >= _FEWEST_ITEMS
-        return bool(enough and (even or np.array_equal(a, b))) and self._repeats(column)
+        """Whether its values repeat, and either all equally often or each as often for all players."""
+        if not self._repeats(column):
+            return False
+        tallies = [
+            np.unique(column[self._sides == side], return_counts=True) for side in range(self._players)
+        ]
+        even = all(counts.min() == counts.max() for _, counts in tallies)
+        alike = all(np.array_equal(tally, tallies[0]) for tally in tallies)
+        return min(len(values) for values, _ in tallies) >= _FEWEST_ITEMS and (even or alike)
 
     def _likeness(self, column: Numbers) -> tuple[float, float]:
         """The share of the scores' variance that a column explains, and the p of its F test."""
@@ -158,5 +212,7 @@ class RepeatSearch:
         return 1 - left / freedom / (whole / all_freedom), float(fdtrc(all_freedom - freedom, freedom, ratio))
 
 
-def _is(pattern: str, heading: str | None) -> bool:
-    return bool(re.fullmatch(pattern, " ".join(re.findall(r"[^\W_]+", (heading or "").casefold()))))
+def is_heading(pattern: str, heading: str | None) -> bool:
+    """Whether a heading is of the kind that `pattern` matches, as `id` and `metadata.id` may be."""
+    bare = _CONTAINERS.sub("", (heading or "").casefold())
+    return bool(re.fullmatch(pattern, " ".join(re.findall(r"[^\W_]+", bare))))

@@ -10,19 +10,34 @@ from itertools import chain, groupby, islice, product
 from operator import itemgetter
 from pathlib import Path
 from sys import intern
-from typing import Any, TextIO
+from typing import TextIO
 from unicodedata import normalize
 
-import msgspec
-
+from playproof.analysis.results_file.inspect_logs import (
+    is_inspect_json,
+    read_inspect_archive,
+    read_inspect_json,
+)
+from playproof.analysis.results_file.json_files import (
+    Record,
+    array_records,
+    flattened,
+    is_one_document,
+    line_records,
+    whole,
+)
+from playproof.analysis.results_file.lm_eval_logs import is_lm_eval_sample, read_lm_eval
 from playproof.analysis.results_file.numbers import LIKE_A_SCORE, SplitScores
 from playproof.analysis.results_file.options import NO_ITEMS, ROLES, refuse
+from playproof.analysis.results_file.tool_log import QUESTION, ToolLog, monitor_log
 from playproof.core.documents import LONGEST_LINE, capped_lines
 from playproof.core.errors import BadInput
 from playproof.spec.options import FileOptions
 
 MOST_ROWS = 5_000_000
+BLANK = hash("")
 _MOST_OTHER_COLUMNS = 100
+_MONITOR = {"r", "l", "t"}  # the columns of Stable-Baselines3: return, length and time
 _TITLE_LINES, _LONGEST_HEADER = 50, 65_536
 _BATCH = 100  # rows that are turned into columns at once
 _BOM = "\ufeff"  # in joined files, each part starts with one
@@ -37,31 +52,38 @@ def folded(name: str) -> str:
 
 
 class Sheet:
-    """The columns of a CSV or JSON Lines file. Columns go by their folded names."""
+    """The columns of one file. Columns go by their folded names.
 
-    def __init__(self, path: Path, options: FileOptions) -> None:
+    Args:
+        path: The file.
+        options: The user's.
+        alone: Whether it is the only file, which must then have a column of players.
+    """
+
+    def __init__(self, path: Path, options: FileOptions, alone: bool) -> None:
+        self.path, self._options = path, options
         self.names = {role: folded(options.column.get(role, role)) for role in ROLES}
         self.item = folded(options.column.get("item", ""))
         if len(set(self.names.values())) < len(ROLES) or self.item in [self.names[r] for r in ROLES[:2]]:
             raise BadInput("--column gives one column two roles")
-        self._needed = {role: self.names[role] for role in ROLES if role in (*ROLES[:2], *options.column)}
+        needed = ("player", "score", *options.column) if alone else ("score", *options.column)
+        self._needed = {role: self.names[role] for role in ROLES if role in needed}
         if self.item not in ("", NO_ITEMS):
             self._needed["item"] = self.item
+        self.log: ToolLog | None = None  # if a tool that we know wrote it
         self.rows: list[int] = []
         self.cells: dict[str, list[str]] = {role: [] for role in ROLES}  # blank where the file has none
         self.hashes: dict[str, array[int]] = {}  # of the other columns' cells, which may be long
         self.headings: dict[str, str] = {}  # as the file spells them
-        self.delimiter, self._decimal = "", options.decimal
+        self.delimiter = ""
         try:
-            with path.open(encoding=options.encoding, newline="") as file:
-                read = _json_rows if path.suffix.lower() == ".jsonl" else self._csv_rows
-                for headings, rows in groupby(read(_lines(file)), itemgetter(1)):
-                    while batch := list(islice(rows, _BATCH)):
-                        self._add(headings, batch)
+            for headings, rows in groupby(self._rows(), itemgetter(1)):
+                while batch := list(islice(rows, _BATCH)):
+                    self._add(headings, batch)
         except OSError as error:
             raise BadInput(f"it cannot be read: {error.strerror}") from None
         except UnicodeError:
-            advice = "save it as CSV UTF-8, or name its --encoding, such as cp1252 or utf-16"
+            advice = "save it as UTF-8, or name its --encoding, such as cp1252 or utf-16"
             raise BadInput(f"it is not {options.encoding.removesuffix('-sig')} text: {advice}") from None
         except LookupError:
             raise BadInput(f"unknown encoding {options.encoding!r}") from None
@@ -69,7 +91,48 @@ class Sheet:
             raise BadInput("it holds no results")
         self._require_columns(list(self.headings.values()))
         for hashes in self.hashes.values():
-            hashes.extend([hash("")] * (len(self.rows) - len(hashes)))
+            hashes.extend([BLANK] * (len(self.rows) - len(hashes)))
+
+    def _rows(self) -> Iterator[_Row]:
+        suffix = self.path.suffix.lower()
+        if suffix == ".eval":
+            self.log, records = read_inspect_archive(self.path, self._options.column.get("score"))
+            yield from self._record_rows(enumerate(records, 1))
+            return
+        with self.path.open(encoding=self._options.encoding, newline="") as file:
+            if suffix in (".json", ".jsonl"):
+                yield from self._record_rows(self._json_records(file))
+            else:
+                yield from self._csv_rows(_lines(file))
+
+    def _json_records(self, file: TextIO) -> Iterable[tuple[int, Record]]:
+        start, score = file.read(_LONGEST_HEADER), self._options.column.get("score")
+        file.seek(0)
+        if self.path.suffix.lower() == ".json" and is_inspect_json(start):
+            self.log, samples = read_inspect_json(whole(file), score)
+            return enumerate(samples, 1)
+        records = array_records(whole(file)) if is_one_document(start) else line_records(_lines(file))
+        first = list(islice(records, 1))
+        if first and is_lm_eval_sample(first[0][1]) and self.names["player"] not in map(folded, first[0][1]):
+            self.log, documents = read_lm_eval(self.path.name, chain(first, records), score)
+            return documents
+        return chain(first, records)
+
+    def _record_rows(self, records: Iterable[tuple[int, Record]]) -> Iterator[_Row]:
+        if self.log:
+            self._take_from_tool(self.log.score, QUESTION)
+        wanted = {*self.names.values(), self.item}
+        opened = {dict, list} if any("." in name for name in wanted) else {dict}
+        for number, record in records:
+            fields = record if opened.isdisjoint(map(type, record.values())) else flattened(record, wanted)
+            yield number, list(fields), ["" if value is None else str(value) for value in fields.values()]
+
+    def _take_from_tool(self, score: str, item: str) -> None:
+        """A tool's log has its own columns of scores and items, and none of players."""
+        self.names["score"] = self._needed["score"] = folded(score)
+        self.item = self.item or item
+        if "player" not in self._options.column:
+            self._needed.pop("player", None)
 
     def _add(self, headings: Sequence[str], batch: list[_Row]) -> None:
         numbers, _, cells = zip(*batch, strict=True)
@@ -84,7 +147,7 @@ class Sheet:
             has_room = name in self.hashes or len(self.hashes) < _MOST_OTHER_COLUMNS
             if name and (name == self.item or (has_room and name not in roles)):
                 hashes = self.hashes.setdefault(name, array("q"))
-                hashes.extend([hash("")] * (len(self.rows) - len(hashes)))  # JSON may leave a field out
+                hashes.extend([BLANK] * (len(self.rows) - len(hashes)))  # JSON may leave a field out
                 hashes.extend([hash(cell.strip().casefold()) for cell in column])
         self.rows += numbers
         if len(self.rows) > MOST_ROWS:
@@ -108,6 +171,11 @@ class Sheet:
             reader = csv.reader(tops[start:], delimiter=self.delimiter, skipinitialspace=True)
             with suppress(csv.Error):
                 tried.append(next(reader))
+                names = set(map(folded, tried[-1]))
+                if names >= _MONITOR and "score" not in names:
+                    score = self._options.column.get("score", "r")
+                    self.log = monitor_log(self.path.name, "".join(tops[:start]), score)
+                    self._take_from_tool(self.log.score, NO_ITEMS)
                 if not self._lacking(tried[-1]):
                     return start + 1, tried[-1], lines[start + reader.line_num :]
 
@@ -122,7 +190,7 @@ class Sheet:
         score = list(map(folded, header)).index(self.names["score"])
         beside = "".join(header[score + 1 : score + 2])
         splits = SplitScores(len(header), score, None if folded(beside) in self.names.values() else beside)
-        splits.possible = self.delimiter == "," and self._decimal != "point"
+        splits.possible = self.delimiter == "," and self._options.decimal != "point"
         while not header[-1].strip():
             header.pop()
         width, word = len(header), self.names["score"].partition(" ")[0]
@@ -167,17 +235,6 @@ class Sheet:
                     f"row {number} has a quote that swallows what looks like another row, {line[:40]!r}: "
                     "remove the stray quote, or that column"
                 )
-
-
-def _json_rows(lines: Iterator[str]) -> Iterator[_Row]:
-    decode = msgspec.json.Decoder(dict[str, Any]).decode
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                fields = decode(line.removeprefix(_BOM))
-                yield number, list(fields), ["" if value is None else str(value) for value in fields.values()]
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise BadInput(f"row {number} is not a JSON object: {error}") from None
 
 
 def _lines(file: TextIO) -> Iterator[str]:

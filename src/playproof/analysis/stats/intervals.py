@@ -131,14 +131,24 @@ def difference_across_levels(a: Table, b: Table, z: float = Z95, scale: Scale = 
     return _difference(_mean(a - b), fits[0], fits[-1], z, scale)
 
 
-def differences_of(gaps: Sums, by_level: Table, scale: Scale) -> tuple[Difference, Difference | None]:
-    """The difference on these levels and on levels like these, from gaps in units of the scale's width."""
-    within, mean = _padded(gaps, -1), float(by_level.mean())
-    here = _difference(gaps.mean * scale.width, within, within, Z95, scale)
-    if len(by_level) < 2:
+def estimate_of(mean: float, bounds: Sequence[Sums], floor: float, z: float, scale: Scale) -> Estimate:
+    """The interval around a `mean` score (`floor` 0) or difference (-1), where episodes fill no table.
+
+    `bounds` are in units of the scale's width. If scores are missing there are two: the lowest and highest.
+    """
+    return _estimate(mean, _padded(bounds[0], floor), _padded(bounds[-1], floor), z, floor, scale)
+
+
+def differences_of(
+    mean: float, bounds: Sequence[Sums], by_level: Sequence[Table], scale: Scale
+) -> tuple[Difference, Difference | None]:
+    """The difference on these levels and on levels like these. `by_level` has a table for each bound."""
+    within = [_padded(gaps, -1) for gaps in bounds]
+    here = _difference(mean, within[0], within[-1], Z95, scale)
+    if len(by_level[0]) < 2:
         return here, None
-    across = _across(by_level, mean, within)
-    return here, _difference(mean * scale.width, across, across, Z95, scale)
+    across = [_across(gaps, float(gaps.mean()), fit) for gaps, fit in zip(by_level, within, strict=True)]
+    return here, _difference(float(np.mean(by_level)) * scale.width, across[0], across[-1], Z95, scale)
 
 
 def _across(by_level: Table, mean: float, within: _Fit) -> _Fit:
@@ -209,4 +219,5 @@ def _estimate(mean: float, worst: _Fit, best: _Fit, z: float, floor: float, scal
 
 
 def _p(worst: _Fit, best: _Fit, z: float) -> float:
-    return min(1.0, 2 * worst.below_zero(z), 2 * (1 - best.below_zero(z)))
+    mirrored = _Fit(-best.centre, best.error, best.freedom)  # one minus a tail would round a small p to 0
+    return min(1.0, 2 * worst.below_zero(z), 2 * mirrored.below_zero(z))

@@ -1,4 +1,4 @@
-"""LineAnswerer questions from a file, with no game. Answers come out in order, and are not stored."""
+"""Answering questions from a file, with no game. Answers come out in order, and are not stored."""
 
 import asyncio
 import threading
@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 import msgspec
 
-from playproof.core.documents import capped_lines
 from playproof.core.errors import BadInput, Stop
 from playproof.core.question import Question
 from playproof.execution.event_loop import run_until_stopped
 from playproof.execution.model_pool import TICK, ModelPool
 from playproof.experiments.ask.answering import AnswerLine, AskTotals, LineAnswerer, LineOutput
+from playproof.experiments.ask.entries import Entry, entries
 from playproof.experiments.ask.lines import BadLine, Item, read_line
 from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, priced
@@ -41,7 +41,7 @@ def estimate(model: Model, path: Path | None, reorder: bool) -> Forecast | str:
         return f"Estimate: one call for each {'line' if model.bundles else 'question'}{second}."
     calls, tokens, cost, meter = 0, 0, 0.0, Meter("", model)
     with path.open("rb") as lines:
-        for number, text in enumerate(capped_lines(lines), 1):
+        for number, text, _ in entries(lines):
             with suppress(BadLine):  # it is reported when its turn comes
                 items = read_line(text, number).items
                 for asked in (items, [item for item in items if reorder and item.reorderable]):
@@ -71,9 +71,9 @@ def ask(
     Args:
         models: The models and their budget.
         player: Who answers.
-        lines: The input, as JSON Lines.
+        lines: The input, as JSON Lines, indented objects or an array.
         answered: Gets each answer, in the input's order.
-        refused: Gets the reason for each bad line.
+        refused: Gets the reason for each bad line, and any warning.
         reorder: Whether to ask again in another order, where the right answer is given.
     """
     answering = LineAnswerer(models, player, reorder)
@@ -84,19 +84,18 @@ def ask(
         loop = asyncio.get_running_loop()
         tasks: dict[asyncio.Task[None], LineOutput] = {}  # not yet written, in order
 
-        def start(number: int, text: bytes) -> None:
+        def start(entry: Entry) -> None:
             if not models.cancel_token.cause:
                 output: LineOutput = []
-                tasks[task := asyncio.create_task(answering.answer(number, text, output))] = output
+                tasks[task := asyncio.create_task(answering.answer(entry, output))] = output
                 pending.put_nowait(task)
 
         def read() -> None:  # in a thread, so that a slow pipe holds up no reply
             with suppress(RuntimeError):  # the loop has closed
                 try:
-                    for number, text in enumerate(capped_lines(lines), 1):
-                        if text.strip():
-                            room.acquire()
-                            loop.call_soon_threadsafe(start, number, text)
+                    for entry in entries(lines):
+                        room.acquire()
+                        loop.call_soon_threadsafe(start, entry)
                 except Exception as error:
                     models.cancel_token.cancel(error)
                 loop.call_soon_threadsafe(pending.put_nowait, None)

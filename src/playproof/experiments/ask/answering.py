@@ -11,6 +11,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.execution.model_pool import ModelPool
+from playproof.experiments.ask.entries import Entry
 from playproof.experiments.ask.lines import BadLine, Item, Line, read_line
 from playproof.experiments.ask.metrics import Metrics
 from playproof.models.client.cache import CachedModel
@@ -41,7 +42,7 @@ class AskTotals(Struct):
     stopped: str | None = None
 
 
-LineOutput = list[AnswerLine | str]  # a line's answers so far, or why it was refused
+LineOutput = list[AnswerLine | str]  # a line's answers so far, and what is wrong with it
 
 
 class LineAnswerer:
@@ -50,13 +51,21 @@ class LineAnswerer:
     def __init__(self, models: ModelPool, player: PlayerSpec, reorder: bool) -> None:
         self.totals = AskTotals()
         self._player, self._reorder = player, reorder
+        self._warned = False  # of a field that was probably meant as `right`
         self._model = CachedModel(models.prepare(player), CallLog(), "off") if player.config else None
 
-    async def answer(self, number: int, text: bytes, output: LineOutput) -> None:
-        """Answer line `number`. Answers go into `output` as they come, so that a stop loses none."""
+    async def answer(self, entry: Entry, output: LineOutput) -> None:
+        """Answer one `entry`. Answers go into `output` as they come, so that a stop loses none."""
         given: list[tuple[Item, Answer]] = []
+        number = entry.number
         try:
-            line = read_line(text, number)
+            line = read_line(entry.text, number)
+            if line.like_right and not self._warned:
+                self._warned = True
+                output.append(
+                    f"{entry.unit} {number}: {line.like_right!r} is not read. If it holds the right answer, "
+                    "rename it to 'right', and the accuracy will be given."
+                )
             decide = self._decider(line, [item.question for item in line.items], number, Random(number))
             for item in line.items:
                 try:
@@ -71,7 +80,7 @@ class LineAnswerer:
                 output.append(AnswerLine(item.id, answer.choice, answer.probabilities, answer.confidence))
         except BadLine as error:
             self.totals.bad_lines += 1
-            output.append(f"line {number}: {error}")
+            output.append(f"{entry.unit} {number}: {error}")
             return
         finally:
             self.totals.metrics.add(given)

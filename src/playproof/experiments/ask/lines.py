@@ -1,6 +1,6 @@
 """The lines that `ask` reads: our own questions, and System One request bodies as logs hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.core.documents import LONGEST_LINE, decode_json
 from playproof.core.errors import BadInput, require_known
@@ -18,6 +19,7 @@ from playproof.experiments.questions import QuestionLine
 _OWN_NAMES = {"state": "facts", "criteria": "options"}
 _ENVELOPES = ("request", "body", "input")  # where a log may keep the body, beside its own fields
 _BODY_FIELDS = ("state", "questions", "id", "right", "assets")
+_LIKE_RIGHT = {"label", "labels", "gold", "expected", "target", "truth", "ground_truth", "correct_answer"}
 _QUESTION_FIELDS = ("type", "instructions", "criteria", "right")
 
 
@@ -42,6 +44,7 @@ class Item(Struct, frozen=True):
 class Line(Struct, frozen=True):
     items: list[Item]
     game: str | None = None
+    like_right: str | None = None  # a field that was probably meant as `right`
 
 
 class _Logged(Struct):
@@ -59,10 +62,12 @@ def read_line(text: bytes, number: int) -> Line:
             raise BadInput(f"it is longer than {LONGEST_LINE:,} bytes")
         fields = decode_json(text.decode("utf-8-sig"))
         if not isinstance(fields, dict):
-            raise BadInput("it is not a JSON object: write one object on each line")
-        fields = _in_envelope(fields) or fields
+            raise BadInput("it is not a JSON object")
+        record, fields = fields, _in_envelope(fields) or fields
         is_body = "questions" in fields and "options" not in fields
-        return _from_body(fields, number) if is_body else _from_question(fields, number)
+        line = _from_body(fields, number) if is_body else _from_question(fields, number)
+        places = [record, fields, *(fields["questions"].values() if is_body else ())]
+        return replace(line, like_right=_like_right(places, line.items))
     except UnicodeDecodeError:
         raise BadLine("it is not UTF-8 text: save the file as UTF-8") from None
     except (BadInput, RecursionError, msgspec.ValidationError) as error:
@@ -79,6 +84,20 @@ def _in_envelope(fields: dict[str, Any]) -> dict[str, Any] | None:
             _refuse_typos(fields, ("right",))
             lacking = {name for name in ("id", "right") if body.get(name) is None}
             return body | {name: fields[name] for name in lacking & fields.keys()}
+    return None
+
+
+def _like_right(places: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> str | None:
+    """A field such as `label` in any of these objects, that names an option where `right` is not given."""
+    found = [(name, place[name]) for place in places for name in place if name.lower() in _LIKE_RIGHT]
+    unjudged = [item.question for item in items if item.right is None]
+    if not found or not unjudged:
+        return None
+    options = {option.casefold() for question in unjudged for option in question.options}
+    for name, given in found:
+        values = given.values() if isinstance(given, dict) else given if isinstance(given, list) else [given]
+        if any(isinstance(value, int) or str(value).casefold() in options for value in values):
+            return name
     return None
 
 

@@ -1,4 +1,4 @@
-"""The pages of results: the list, one result with the report's charts, and two compared."""
+"""The pages of results: the list, one result with the report's charts, and several compared."""
 
 import shlex
 from collections.abc import Mapping
@@ -96,11 +96,13 @@ def result(request: web.Request, site: Site) -> web.Response:
 def comparison(request: web.Request, site: Site) -> web.Response:
     with Store() as store:
         runs = [store.find_one_player(ref) for ref in request.query.getall("run", [])]
-        if len(runs) != 2 or runs[0].ref == runs[1].ref:
-            raise BadInput("choose two runs to compare")
-        a, b = (Side(run, label_of(store, run)) for run in runs)
-        found = compare_stored(store, a, b, None)
-        sides = {side.label: run_result(store, side.run) for side in (a, b)}
+        if len(runs) < 2 or len({run.ref for run in runs}) < len(runs):
+            raise BadInput("choose two runs to compare, or more to rank")
+        chosen = [Side(run, label_of(store, run)) for run in runs]
+        found = compare_stored(store, chosen, None)
+        if len(runs) > 2:
+            return site.page("ranked.html", result=found, game=runs[0].spec.game)
+        sides = {side.label: run_result(store, side.run) for side in chosen}
     return site.page("compare.html", result=found, runs=runs, sides=sides, figures=LinkedFigures())
 
 

@@ -1,4 +1,4 @@
-// The list of results: filtering, and choosing two to compare.
+// The list of results: filtering, and choosing some to compare.
 import { $, $$, busy, guarded, post, refresh } from "./common.js";
 
 const [example, filter] = [$("#example"), $("#filter")];
@@ -18,7 +18,8 @@ function showChosen() {
   for (const box of $$("#found [type=checkbox]")) box.checked = chosen.has(box.value);
   const [first, second] = chosen.values();
   $("#chosen").hidden = !first;
-  $("#chosen span").textContent = second ? `${first} against ${second}` : `${first}: choose one more`;
+  const rivals = chosen.size > 2 ? `${chosen.size - 1} others` : second;
+  $("#chosen span").textContent = second ? `${first} against ${rivals}` : `${first}: choose one more`;
   $("#chosen a").hidden = !second;
   $("#chosen a").href = `/compare?${new URLSearchParams([...chosen.keys()].map((id) => ["run", id]))}`;
 }
@@ -33,7 +34,6 @@ if (filter) {
     if (target.type !== "checkbox") return;
     if (target.checked) chosen.set(target.value, target.dataset.label);
     else chosen.delete(target.value);
-    if (chosen.size > 2) chosen.delete([...chosen.keys()][0]);
     showChosen();
   });
 
