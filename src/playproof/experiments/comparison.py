@@ -110,6 +110,9 @@ def _unlike(
     """What else than the players may be behind the ranking."""
     if (most := max(len(own.seeds) * len(own.levels) for own in read)) > ranked.episodes:
         yield f"Only the episodes that all have finished are compared, though one run has {most:,}."
+    opponents = dict.fromkeys(side.run.spec.opponent.name for side in sides if side.run.spec.opponent)
+    if len(opponents) > 1:
+        yield f"The opponents differ ({listed(list(opponents))}), which may explain any gap."
     for side in sides:
         if unlike := differences_in_task(side.run.spec, sides[0].run.spec):
             yield f"{side.label} is not like {sides[0].label}, so a gap may be owed to {listed(unlike)}."

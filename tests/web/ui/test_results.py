@@ -50,14 +50,16 @@ def test_filtering_and_comparing(page):
     page.get_by_role("link", name="classic").click()
     expect(page.locator(".who")).to_have_text(["rule", "always:run"])
 
-    page.goto("/?words=sieve")
-    page.get_by_label("Compare sieve-audit").check()
+    playproof.run("platformer", "random", episodes=1, name="third-ticked")
+    page.goto("/?words=third-ticked")
+    page.get_by_label("Compare third-ticked").check()
     expect(page.locator("#chosen span")).to_have_text("sieve-good against 2 others")
     page.get_by_role("link", name="Compare").click()
-    ranked = playproof.compare("sieve-good", "sieve-bad", "sieve-audit")
+    ranked = playproof.compare("sieve-good", "sieve-bad", "third-ticked")
     expect(page.locator(".pp-said")).to_have_text(ranked.summary)
     expect(page.locator(".pp-ranking td:nth-child(2)")).to_have_text([row.player for row in ranked.ranking])
-    page.screenshot(path="/tmp/logs/rank.png", full_page=True)
+    page.go_back()
+    page.get_by_role("button", name="Clear").click()
 
 
 def test_older_results_are_a_page_away(app):
