@@ -105,7 +105,8 @@ def audit(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -192,7 +193,8 @@ def audit(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -420,7 +422,8 @@ def run(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -495,7 +498,8 @@ def run(
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
         fallback: Who decides below the gate (default: rule).
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -590,7 +594,8 @@ def study(
         episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
         seed: The first seed (default: 0).
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
@@ -653,7 +658,8 @@ def study(
         episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
         seed: The first seed (default: 0).
         planner: Who writes plans: a chat model, a command or a function (default: code).
-        opponent: Who takes the other seats (default: the game's rule, else the best simple player).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
             unfinished).
         cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from playproof.analysis.run_result import RunResult
 from playproof.analysis.sentence import bound, listed
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.order import Order
@@ -35,6 +36,9 @@ class Placing(Struct, frozen=True, kw_only=True):
     summary: str | None = None  # the verdict in a sentence
     episodes: int
     pass_k: dict[int, float] | None = None  # by k, the chance that k repeats of an item all pass
+    wins: int | None = None  # games, where there are opponents
+    draws: int | None = None
+    losses: int | None = None
     cost_per_episode_usd: float | None = None  # at list price, with no cache
     latency_ms: float | None = None  # the median
     left_out: str | None = None  # why it has no rank
@@ -44,6 +48,22 @@ class Placing(Struct, frozen=True, kw_only=True):
     def height(self) -> float:
         figure = self.rating or self.score
         return figure.mean if figure else -inf
+
+
+def placing_of(name: str, result: RunResult, kind: Kind = "player") -> Placing:
+    """The row, before it is ranked, of the player `name`, whose stored run has this `result`."""
+    return Placing(
+        player=name,
+        kind=kind,
+        score=result.score,
+        episodes=result.finished,
+        wins=result.wins,
+        draws=result.draws,
+        losses=result.losses,
+        cost_per_episode_usd=result.cost_per_episode_usd if result.provenance else 0.0,
+        latency_ms=result.latency_ms.median if result.latency_ms else None,
+        run=result.run,
+    )
 
 
 def ranked(order: Order, placings: Sequence[Placing]) -> list[Placing]:

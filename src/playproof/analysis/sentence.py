@@ -65,8 +65,12 @@ def claim(
     more: int | None,
     scale: Scale,
     places: int,
+    settles: bool = True,
 ) -> str:
-    """The verdict alone, with `places` decimals and no full stop. Other arguments are as in `sentence`."""
+    """The verdict alone, with `places` decimals and no full stop. Other arguments are as in `sentence`.
+
+    Without `settles`, an unclear verdict does not say what would settle it.
+    """
     mean, low, high = difference.mean, difference.low, difference.high
     if verdict == "better":
         return f"{player} plays better than {rival}: it scores {_size(mean, places)} more, {scale}"
@@ -76,11 +80,11 @@ def claim(
         within = bound(max(-low, high), places)
         return f"{player} adds nothing over {rival}: they score within {within} of each other"
     settle = f"about {counted(more, 'more episode')} would" if more else "more episodes alone will not"
-    return (
+    said = (
         f"It is not yet clear how {player} compares with {rival}: "
-        f"it adds at most {bound(high, places)} and loses at most {bound(low, places)}, "
-        f"and {settle} settle it"
+        f"it adds at most {bound(high, places)} and loses at most {bound(low, places)}"
     )
+    return f"{said}, and {settle} settle it" if settles else said
 
 
 def limits(

@@ -104,14 +104,14 @@ def _run_entry(store: Store, run: Run) -> Entry:
         against=audit.baseline if audit and audit.against else None,
         **asdict(headline_of(store, run)),
     )
-    if audit and audit.other_players:
+    if audit and run.is_leaderboard:
         return _leaderboard_entry(run, audit, brief)
     return Entry(run.id, brief, "deep audit" if audit and audit.deep else brief.kind, [brief.player])
 
 
 def _leaderboard_entry(run: Run, audit: Audit, first: Stored) -> Entry:
     """A leaderboard's score and verdict are its best player's, and its episodes those of all the players."""
-    most = audit.most_rounds * len(run.spec.levels) * len(audit.players)
+    most = audit.most_rounds * len(run.spec.levels) * len(audit.players_rungs)
     episodes = first.finished if first.finished and first.status == "finished" else most
     brief = replace(
         first, kind="leaderboard", player=counted(len(audit.players), "player"), episodes=episodes

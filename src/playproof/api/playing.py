@@ -12,7 +12,7 @@ from playproof.api.naming import RunLike, StoredResult, ref_of
 from playproof.api.players import PlayerLike, functions_again, named, named_one, with_opponent_named
 from playproof.api.signatures import with_options
 from playproof.core.errors import BadInput, within
-from playproof.core.seats import SIMPLE
+from playproof.core.seats import EACH, SIMPLE
 from playproof.execution.experiment import Experiment, Result
 from playproof.execution.runner import Runner
 from playproof.execution.scheduler import ProgressCallback
@@ -33,11 +33,16 @@ from playproof.experiments.found_rules import (
     without_searching,
 )
 from playproof.experiments.leaderboard.experiment import (
+    Leaderboard,
     build_leaderboard,
     require_plain_audit,
-    stored_leaderboard,
 )
 from playproof.experiments.leaderboard.result import LeaderboardResult
+from playproof.experiments.leaderboard.round_robin import (
+    build_round_robin,
+    require_even_sides,
+    stored_leaderboard,
+)
 from playproof.experiments.run import PlainRun
 from playproof.experiments.solve import Solved, solve_levels
 from playproof.experiments.study.design import SHAPING, plan_study
@@ -114,10 +119,8 @@ def audit(
     parsed = parse_options(AuditOptions, with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
         parsed = with_audit_settings(runner.store, games.find(game), parsed)
-        if len(players) > 1:
-            require_plain_audit(parsed)
-            specs = _all_ready(runner, [_spec(game, each, parsed) for each in players], parsed)
-            return _start(runner, build_leaderboard(runner, specs, parsed), parsed)
+        if len(players) > 1 or parsed.opponent == EACH:
+            return _start(runner, _leaderboard(runner, game, players, parsed), parsed)
         spec = _ready(runner, _spec(game, players[0], parsed), parsed)
         return _start(runner, build_audit(runner, spec, parsed), parsed)
 
@@ -226,9 +229,24 @@ def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec
     return make_spec(game, identify(player, game) if isinstance(player, str) else player, options)
 
 
+def _leaderboard(
+    runner: Runner, game: GameLike, players: Sequence[str | PlayerSpec], options: AuditOptions
+) -> Leaderboard:
+    require_plain_audit(options)
+    if options.opponent != EACH:
+        specs = [_spec(game, each, options) for each in players]
+        return build_leaderboard(runner, _all_ready(runner, specs, options), options)
+    specs = [_spec(game, each, replace(options, opponent=None)) for each in players]
+    require_even_sides(specs[0], [spec.player.name for spec in specs], options)
+    return build_round_robin(runner, _all_ready(runner, specs, options), options)
+
+
 def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
-    searches = needs_search(spec) or (isinstance(options, AuditOptions) and audit_searches(spec, options))
+    has_ladder = (
+        isinstance(options, AuditOptions) and options.opponent != EACH and audit_searches(spec, options)
+    )
+    searches = needs_search(spec) or has_ladder
     if options.dry_run:
         spec = with_simple_player(None, spec)
         return without_searching(spec) if searches else spec

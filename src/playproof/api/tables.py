@@ -213,7 +213,7 @@ def _runs(store: Store, run: RunLike, rungs: bool) -> dict[str | None, Run]:
     elif (found := store.find(ref_of(run))).audit and rungs:
         runs = dict(rungs_of(store, found).items())
     elif found.is_leaderboard and "/" not in ref_of(run):
-        runs = {name: store.find(found.rungs[name]) for name in audit_of(found).players}
+        runs = {name: store.find(found.rungs[name]) for name in audit_of(found).players_rungs}
     else:
         runs = {None: found}
     for each in runs.values():

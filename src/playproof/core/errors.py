@@ -30,6 +30,8 @@ class ChecksFailed(BadInput):
 class Stop(Exception):
     """Play cannot go on now, and can be resumed."""
 
+    model: str | None = None  # the player whose failure it is, if that is known
+
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
     """The error for a `name` that is not among the `known` ones of its `kind`, with the nearest."""

@@ -379,6 +379,11 @@ class Game(Generic[S]):
         return self.origin.program if self.origin else None
 
     @property
+    def has_own_rule(self) -> bool:
+        """Whether it has a `rule`, other than the found one that stands in where there is none."""
+        return self.rules.get("rule") is not self.rules.get("rule:auto")
+
+    @property
     def best_player(self) -> str:
         """The name of the strongest player that comes with the game."""
         if self.solver:

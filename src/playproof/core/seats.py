@@ -14,6 +14,7 @@ Result = Literal["win", "draw", "loss"]
 
 OPPONENT = "opponent"  # the role of every seat but the player's
 SIMPLE = "simple"  # the best simple player that a search finds, which is the opponent where there is no rule
+EACH = "each"  # as an audit's opponent, it has the players meet one another
 OPPONENTS_SITE = "opponent,"  # begins the site of its calls. No level's name holds a comma
 _USUAL_ROLE, _PREFIX = "choice", f"{OPPONENT}:"
 

@@ -19,7 +19,6 @@ from playproof.execution.roles import StopEpisode, play_by_code, questions_for, 
 from playproof.models.base import Model
 from playproof.models.client.forecast import Forecast, added, priced
 from playproof.models.picture_tokens import usual_tokens
-from playproof.players.found import AUTO
 from playproof.players.model import bundle
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -105,9 +104,7 @@ class Forecaster:
 
 def _stand_in(spec: RunSpec, configured: ConfiguredGame) -> str:
     """The code player whose episodes are most like a good player's. A dry run has searched for no rule."""
-    rules = configured.game.rules
-    not_searched = spec.search and not spec.search.episodes and rules["rule"] is rules[AUTO]
-    if "rule" in rules and not not_searched:
+    if configured.game.has_own_rule or spec.found_rule is not None or (spec.search and spec.search.episodes):
         return "rule"
     return "perfect" if configured.game.solver else "random"
 

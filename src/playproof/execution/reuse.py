@@ -160,10 +160,9 @@ class EpisodeReuse:
         if not spec.models():
             spec = replace(spec, cache="safe", on_invalid=None)
         names = {player.name for player in spec.players()}
-        if ("rule" in names or spec.on_invalid == "rule") and spec.search and AUTO not in names:
-            rules = spec.load_game().game.rules
-            if rules["rule"] is rules[AUTO]:  # the game has none of its own
-                names.add(AUTO)
+        uses_rule = "rule" in names or spec.on_invalid == "rule"
+        if uses_rule and spec.search and not spec.load_game().game.has_own_rule:
+            names.add(AUTO)
         found = {name: rule for name, rule in spec.found_rules().items() if name in names}
         return bytes.fromhex(digest(state, replace(spec, search=None), found))
 

@@ -74,7 +74,9 @@ class RunExecutor:
         self._most_requests = max(self._most_requests, row.tally.requests + row.tally.opponents_requests)
         for name, model in models.items():
             if row.score is None and model.hopeless:
-                raise NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
+                stop = NothingUsable(f"{name} gave no usable reply to {HOPELESS} questions in a row")
+                stop.model = model.client.name
+                raise stop
 
     def keep_unscored(self, number: int, failure: Unscored) -> None:
         """Store that a program's episode has no score. Raises an error if that keeps happening."""

@@ -61,7 +61,9 @@ def headline_of(store: Store, run: Run) -> Headline:
     stored = run.progress.headline
     if stored.status == "finished" or run.spec.withdrawn:
         return stored
-    played = [store.find(run.rungs[name]) for name in audit_of(run).players] if run.is_leaderboard else [run]
+    played = (
+        [store.find(run.rungs[name]) for name in audit_of(run).players_rungs] if run.is_leaderboard else [run]
+    )
     if run.progress.stopped and stored.finished == sum(len(store.finished(r, r.episodes)) for r in played):
         return replace(stored, status=status_of(store, run, finished=False)[0])
     if run.is_leaderboard:

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from playproof.core.episode import Unusable
+from playproof.core.errors import Stop
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.models.base import MEMORY
@@ -70,6 +71,8 @@ class ModelPlayer:
             answers = await self._model.get(questions, f"{self._episode}/{number}", self._priority)
             self._held |= {place: answers[place[1]] for place in others}
         except Exception as failure:
+            if isinstance(failure, Stop):
+                failure.model = self._model.client.name
             self._held |= dict.fromkeys(others, failure)
             raise
         finally:

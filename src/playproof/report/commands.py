@@ -2,6 +2,7 @@
 
 import shlex
 
+from playproof.core.seats import EACH
 from playproof.experiments.audit.record import AUDITED, audit_of
 from playproof.spec.command_line import as_flags, command, options_of
 from playproof.spec.player import HUMAN
@@ -23,4 +24,5 @@ def audit_options(run: Run) -> dict[str, object]:
     """The options of a stored audit that its player's run does not hold."""
     audit = audit_of(run)
     margin, deep = None if audit.margin_from_scores else audit.margin, True if audit.deep else None
-    return {"episodes": audit.most_rounds, "against": audit.against, "margin": margin, "deep": deep}
+    options = {"episodes": audit.most_rounds, "against": audit.against, "margin": margin, "deep": deep}
+    return {**options, "opponent": EACH} if audit.round_robin else {**options}

@@ -24,6 +24,7 @@ _ABOUT_RUNGS = {
     "option:last": "the last option",
     "overlap": "word matching, no model",
     "rule": "a few lines of code",
+    "simple": "found by search",
     "rule:auto": "found by search",
     "rule:fitted": "learned from play, with no model",
     "no-model": "the program's own fallback",
@@ -42,15 +43,28 @@ def about_rungs(audit: AuditResult | LeaderboardResult) -> dict[str, str]:
 
 def ranking_legend(result: LeaderboardResult) -> str:
     """What the columns and the baselines of a leaderboard's table are."""
-    rungs = "; ".join(f"{name}: {about}" for name, about in about_rungs(result).items())
-    return f"Players that cannot be told apart share a rank. The verdict is against simple code. {rungs}."
+    said = "Players that cannot be told apart share a rank. The verdict is against simple code."
+    about = about_rungs(result)
+    if result.round_robin:
+        about = {row.player: _ABOUT_RUNGS[row.player] for row in result.ranking if row.player in _ABOUT_RUNGS}
+        said += " Ratings are Bradley-Terry's, in Elo points."
+        said += " A score is against all the others, and 0.5 is even."
+    return f"{said} {'; '.join(f'{name}: {words}' for name, words in about.items())}."
+
+
+def matches_of(result: LeaderboardResult) -> list[tuple[str, str]]:
+    """Each match of a round robin, with the first player's wins, draws and losses."""
+    matches = [(name, own) for name, own in result.ladder.items() if result.round_robin and own.finished]
+    return [(name, f"{own.wins:,} won, {own.draws:,} drawn, {own.losses:,} lost") for name, own in matches]
 
 
 def leaderboard_details(result: LeaderboardResult) -> list[tuple[str, str]]:
     """Which models played in a leaderboard, and what it took."""
     details = [("Model", f"{source.player}: {source}") for source in sources(result)]
+    if (opponent := next(iter(result.ladder.values())).opponent) and not result.round_robin:
+        details.append(("Opponent", opponent))
     saved = result.status == "finished" and result.episodes < result.most_episodes
-    why = ", since each player stops once its place is settled" if saved else ""
+    why = ", since play stops once a place is settled" if saved else ""
     details.append(("Episodes", f"{result.episodes:,} of at most {result.most_episodes:,}{why}"))
     if result.calls:
         details.append(("Calls", calls_and_cost(result.calls, result.cost_usd)))

@@ -3,7 +3,7 @@
 from playproof.core.text import counted
 from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.report.console import grid, paragraph, say, section
-from playproof.report.details import leaderboard_details, ranking_legend
+from playproof.report.details import leaderboard_details, matches_of, ranking_legend
 from playproof.report.ranking import print_ranking
 
 
@@ -17,6 +17,7 @@ def print_leaderboard(result: LeaderboardResult, brief: bool) -> None:
     grid(leaderboard_details(result))
     if not brief:
         section("Against simple code", ([row.summary] for row in result.ranking if row.summary))
+        section("The matches", matches_of(result))
         section("What the game could add", ([line] for line in result.missing))
     for note in result.notes:
         paragraph(note)

@@ -35,7 +35,8 @@ def cells(ranking: Sequence[Placing], scale: Scale) -> list[dict[str, str]]:
             **({f"pass^{repeats} ": f"{row.pass_k[repeats]:.2f}"} if row.pass_k else {}),
             "place": _places(row.places) if chained and row.places else "",
             "verdict": row.verdict or "",
-            "episodes ": f"{row.episodes:,}",
+            "episodes ": "" if row.rating else f"{row.episodes:,}",
+            "won-drawn-lost ": "" if row.wins is None else f"{row.wins}-{row.draws}-{row.losses}",
             "an episode ": _cost(row) if priced else "",
             "latency ": "" if row.latency_ms is None else milliseconds(row.latency_ms),
         }

@@ -158,7 +158,8 @@ class Options(Limits, frozen=True, kw_only=True):
         str | None,
         Option(
             "P",
-            "Who takes the other seats (default: the game's rule, else the best simple player).",
+            "Who takes the other seats (default: the game's rule, else the best simple player). "
+            "In an audit, each has the players meet one another.",
             _EXPERIMENTS,
             stored_as="opponent",
             accepts=str | Callable[..., Any],

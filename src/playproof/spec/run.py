@@ -14,7 +14,7 @@ from playproof.core.errors import BadInput, ChecksFailed, require_known
 from playproof.core.game import Game, Help, Origin, Remembering, Rule
 from playproof.core.program import NO_MODEL, Program
 from playproof.core.prompt import instructions
-from playproof.core.seats import OPPONENT, OPPONENTS_SITE, SIMPLE, is_opponents
+from playproof.core.seats import EACH, OPPONENT, OPPONENTS_SITE, SIMPLE, is_opponents
 from playproof.models.client.cache import Need
 from playproof.models.client.call_log import CacheMode
 from playproof.models.lookup import refreshed
@@ -289,6 +289,8 @@ def _other_players(configured: ConfiguredGame, options: Options) -> dict[str, Pl
             raise BadInput(f"{game.name} has no use for --planner")
         if named.setdefault(planner, options.planner) != options.planner:
             raise BadInput(f"--planner and --role {planner} name two players for one role")
+    if options.opponent == EACH:
+        raise BadInput(f"--opponent {EACH} is for audit, which plays a round robin")
     if options.opponent and not game.seats:
         raise BadInput(f"{game.name} has one seat, so it has no use for --opponent")
     if options.opponent and named.setdefault(OPPONENT, options.opponent) != options.opponent:

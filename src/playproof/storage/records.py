@@ -73,7 +73,7 @@ class Run(Struct):
 
     @property
     def is_leaderboard(self) -> bool:
-        return bool(self._design.other_players)
+        return bool(self._design.other_players) or self._design.round_robin
 
     @property
     def _design(self) -> "_Design":
@@ -86,6 +86,7 @@ class _Design(Struct):
     most_rounds: int | None = None
     rungs: dict[str, str] = {}
     other_players: list[str] = []
+    round_robin: bool = False
 
 
 class Study(Struct, frozen=True):

@@ -199,7 +199,7 @@ class Store:
         run = self.find(ref)
         if run.is_leaderboard and "/" not in ref:
             raise BadInput(
-                f"{ref} is a leaderboard, so name one of its players, as in '{ref}/{run.spec.player.name}'"
+                f"{ref} is a leaderboard, so name one of its players, as in '{ref}/{next(iter(run.rungs))}'"
             )
         return run
 

@@ -26,7 +26,7 @@ class LadderExperiment(Experiment[Result]):
     ) -> None:
         """`specs` are the rungs of `audit`, by name. `stored` are their runs, if it is being resumed."""
         self.audit = audit
-        names = dict.fromkeys([*audit.players, *specs])
+        names = dict.fromkeys([*(name for name in audit.players if name in specs), *specs])
         arms = {name: self._arm(name, specs[name]) for name in names}
         super().__init__(arms, self._comparisons(), StoppingRule(audit.looks, audit.margin))
         self.runs |= stored or {}
@@ -40,10 +40,9 @@ class LadderExperiment(Experiment[Result]):
             )
         # Many games have no end for a player that never varies.
         may_fail = name in (*audit.fixed_choices, NO_MODEL) or (name == BLANK and name != audit.baseline)
-        optional, stops_alone = may_fail and name not in audit.players, name in audit.players
-        return Arm(
-            spec, audit.most_rounds, optional=optional, stops_alone=stops_alone and len(audit.players) > 1
-        )
+        if name in audit.players:
+            return Arm(spec, audit.most_rounds, stops_alone=bool(audit.other_players))
+        return Arm(spec, audit.most_rounds, optional=may_fail)
 
     def _comparisons(self) -> list[Versus]:
         audit = self.audit
@@ -75,6 +74,16 @@ class LadderExperiment(Experiment[Result]):
             warning = f"The program has no fallback of its own, so {name} is left out: {why}."
         self.first_run.progress.warnings.append(warning)
 
+    def save(self, store: Store) -> None:
+        self.update_margin(store)
+        self.audit.rungs = {name: self.runs[name].ref for name in self.rungs}
+        self.first_run.audit = msgspec.json.encode(self.audit)
+        store.save(self.first_run)
+
+
+class AuditExperiment(LadderExperiment[AuditResult]):
+    """The audit of one player."""
+
     def explained(self, stop: Stop) -> Stop:
         baseline = self.runs[self.audit.baseline].progress.versions
         if (
@@ -87,16 +96,6 @@ class LadderExperiment(Experiment[Result]):
                 "Audit the baseline again, and use that with --against"
             )
         return stop
-
-    def save(self, store: Store) -> None:
-        self.update_margin(store)
-        self.audit.rungs = {name: self.runs[name].ref for name in self.rungs}
-        self.first_run.audit = msgspec.json.encode(self.audit)
-        store.save(self.first_run)
-
-
-class AuditExperiment(LadderExperiment[AuditResult]):
-    """The audit of one player."""
 
     def result(self, store: Store) -> AuditResult:
         return audit_result(store, self.first_run)

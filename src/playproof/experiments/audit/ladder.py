@@ -137,7 +137,7 @@ def stored_audit(runner: Runner, run: Run) -> AuditExperiment:
 
 
 def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
-    names = [*_by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
+    names = [*by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
     if configured.game.solver:
         names.append("perfect")
     return [*names, *like_the_player(spec)]
@@ -148,7 +148,7 @@ def like_the_player(spec: RunSpec) -> list[str]:
     return ["overlap"] if spec.player.config and spec.player.config.protocol == "embedding" else []
 
 
-def _by_chance(spec: RunSpec) -> list[str]:
+def by_chance(spec: RunSpec) -> list[str]:
     """The rungs that know nothing. A loop that reads text or probabilities may have a fallback of its own."""
     if spec.program:
         return ["random", NO_MODEL, BLANK]
@@ -163,7 +163,7 @@ def _pick_writers(audit: Audit, spec: RunSpec, configured: ConfiguredGame, optio
         raise BadInput(
             f"--deep tries other options in the player's place, and {spec.game} asks for free text"
         )
-    if not (simple := [*_rules(configured), *_by_chance(spec)]):
+    if not (simple := [*_rules(configured), *by_chance(spec)]):
         raise BadInput(
             f"no simple player can play {spec.game}, which asks for free text and fails on an empty one: "
             "give it a `rule` or `scores`, or use `playproof run`"
@@ -180,7 +180,7 @@ def _pick_baselines(
     audit: Audit, spec: RunSpec, configured: ConfiguredGame, game_cache: GameCache | None, workers: int | None
 ) -> None:
     """Set the rungs that the verdict is against. With no `game_cache`, as in a dry run, none is tried out."""
-    simple = [*_rules(configured), *_by_chance(spec)]
+    simple = [*_rules(configured), *by_chance(spec)]
     picks = Picks(simple[0], [])
     if game_cache:
         plain = replace(

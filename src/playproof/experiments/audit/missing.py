@@ -24,7 +24,7 @@ def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
     game = configured.game
     has = {
         "scores": spec.scores,
-        "rule": game.rules.get("rule") is not game.rules.get(AUTO),
+        "rule": game.has_own_rule,
         "solver": game.solver,
         "groups": game.groups.keys() - configured.conditions.absent,
         "levels": len(configured.conditions.levels) > 1,

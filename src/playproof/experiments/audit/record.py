@@ -16,6 +16,7 @@ class Audit(Struct, kw_only=True):
 
     player: str  # the rung's name
     other_players: list[str] = []  # the further players of a leaderboard
+    round_robin: bool = False  # they meet one another, and each rung is the match of one pair
     failed: dict[str, str] = {}  # why the last command could not go on with some of a leaderboard's players
     baseline: str  # the rival that was picked before any episode was played
     margin: float
@@ -44,6 +45,11 @@ class Audit(Struct, kw_only=True):
     @property
     def players(self) -> list[str]:
         return [self.player, *self.other_players]
+
+    @property
+    def players_rungs(self) -> list[str]:
+        """The rungs that hold the episodes of the players under test."""
+        return list(self.rungs) if self.round_robin else self.players
 
     @property
     def baselines(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from playproof.analysis.sentence import listed
 from playproof.core.cancel import CancelToken
 from playproof.core.errors import BadInput, Stop
 from playproof.execution.experiment import Play, Steps
@@ -9,13 +10,11 @@ from playproof.execution.run_executor import NothingUsable
 from playproof.execution.runner import Runner
 from playproof.experiments.audit.experiment import LadderExperiment
 from playproof.experiments.audit.ladder import add_rung, like_the_player, plan_ladder, played_by
-from playproof.experiments.audit.record import audit_of
-from playproof.experiments.audit.result import rungs_of
 from playproof.experiments.leaderboard.result import LeaderboardResult, leaderboard_result
-from playproof.experiments.leaderboard.standings import standings
+from playproof.experiments.leaderboard.standings import Standings, standings
 from playproof.spec.options import AuditOptions
 from playproof.spec.run import RunSpec
-from playproof.storage.records import Headline, Run
+from playproof.storage.records import Headline
 from playproof.storage.store import Store
 
 _IN_THIS_PROCESS = ("python", "embedding")  # protocols
@@ -30,24 +29,33 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
         wanted = {name: run.progress.rounds for name, run in self.runs.items()}
         while True:
             for group in self._groups(wanted):
-                stops |= yield Play({name: wanted[name] for name in group})
+                stopped = yield Play({name: wanted[name] for name in group})
+                stops |= {self._blamed(arm, stop): stop for arm, stop in stopped.items()}
                 audit.failed = {name: str(stop) for name, stop in stops.items()}
             self.update_margin(store)
             found = standings(store, audit, self.runs)
-            played = {name: self.runs[name].progress.rounds for name in found.unsettled}
-            if min(played.values(), default=audit.most_rounds) >= audit.most_rounds:
+            open_arms, baselines = self._to_play_on(found)
+            played = min((self.runs[name].progress.rounds for name in open_arms), default=audit.most_rounds)
+            if played >= audit.most_rounds:
                 break
-            look = next(rounds for rounds in audit.looks if rounds > min(played.values()))
-            wanted = {name: look for name in self.arms if name in played or self._is_baseline(name)}
+            look = next(rounds for rounds in audit.looks if rounds > played)
+            wanted = dict.fromkeys(open_arms + baselines, look)
         if found.left_out:
-            # Resuming asks the unusable questions again only after a NothingUsable.
-            unusable = any(
-                name not in stops or isinstance(stops[name], NothingUsable) for name in found.left_out
+            # Only after a NothingUsable does resuming ask the unusable questions again.
+            broken = all(
+                name in stops and not isinstance(stops[name], NothingUsable) for name in found.left_out
             )
-            raise (NothingUsable if unusable else Stop)(f"there is no rank for {', '.join(found.left_out)}")
+            raise (Stop if broken else NothingUsable)(f"there is no rank for {listed(list(found.left_out))}")
 
-    def _is_baseline(self, name: str) -> bool:
-        return name not in self.audit.players or name in (*self.audit.baselines, *self.audit.only_for_better)
+    def _blamed(self, arm: str, stop: Stop) -> str:
+        """The player whose failure `stop` is, which has ended the play of this `arm`."""
+        return arm
+
+    def _to_play_on(self, found: Standings) -> tuple[list[str], list[str]]:
+        """The arms that need more episodes, and those that keep up with them."""
+        audit = self.audit
+        only_players = set(audit.players) - {*audit.baselines, *audit.only_for_better}
+        return found.unsettled, [name for name in self.arms if name not in only_players]
 
     def _groups(self, wanted: Mapping[str, int]) -> list[list[str]]:
         """Models on servers play last, since work in this process would add to their latency."""
@@ -61,7 +69,7 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
         return leaderboard_result(store, self.first_run)
 
     def headlines(self, result: LeaderboardResult) -> Mapping[str, Headline]:
-        return {self.audit.player: result.headline()}
+        return {next(iter(self.arms)): result.headline()}
 
 
 def require_plain_audit(options: AuditOptions) -> None:
@@ -79,9 +87,3 @@ def build_leaderboard(runner: Runner, players: Sequence[RunSpec], options: Audit
             audit.only_for_better = [name]
     audit.other_players = [add_rung(specs, spec) for spec in players[1:]]
     return Leaderboard(audit, specs)
-
-
-def stored_leaderboard(store: Store, run: Run) -> Leaderboard:
-    """The leaderboard whose first player's run is `run`, to be resumed."""
-    runs = rungs_of(store, run)
-    return Leaderboard(audit_of(run), {name: rung.spec for name, rung in runs.items()}, runs)

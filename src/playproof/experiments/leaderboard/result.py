@@ -1,33 +1,34 @@
-"""A leaderboard's result, worked out from its stored rungs."""
+"""A leaderboard's result, worked out from its stored runs."""
 
 from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.analysis.ranking import Kind, Placing, pick, ranked
+from playproof.analysis.ranking import Placing, pick, ranked
 from playproof.analysis.run_result import RunResult, Status, run_result, status_of
 from playproof.analysis.scores import stored_scores
-from playproof.analysis.stats.scale import Scale, joint
+from playproof.analysis.sentence import listed
+from playproof.analysis.stats.scale import UNIT, Scale, joint
 from playproof.analysis.stats.verdicts import Verdict, critical_z
 from playproof.core.display import Displayed
-from playproof.experiments.audit.judging import judge, no_loss_to_any
-from playproof.experiments.audit.record import Audit, audit_of
+from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import rungs_of, shown_rungs, with_wins
-from playproof.experiments.leaderboard.standings import Standings, audit_for, standings
+from playproof.experiments.leaderboard.placings import in_a_round_robin, on_the_same_episodes
+from playproof.experiments.leaderboard.standings import standings
 from playproof.models.prices import total_cost
-from playproof.players.code import BLANK
 from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
 
 
 class LeaderboardResult(Struct, Displayed, frozen=True, kw_only=True):
-    """Several players and the baselines in one `ranking`, and each one's result in `ladder`."""
+    """Several players and the baselines in one `ranking`, and each run's result in `ladder`."""
 
     run: str
     name: str | None
     game: str
-    players: list[str]  # their keys in `ladder`
+    players: list[str]
+    round_robin: bool  # the players met one another
     status: Status
     stopped: str | None
     ranking: list[Placing]  # best first; a player's verdict is against simple code
@@ -42,7 +43,7 @@ class LeaderboardResult(Struct, Displayed, frozen=True, kw_only=True):
     notes: list[str]
     calls: int
     cost_usd: float | None
-    ladder: dict[str, RunResult]  # in the ranking's order
+    ladder: dict[str, RunResult]  # by player, or in a round robin by match, as "A vs B"
 
     @property
     def verdict(self) -> Verdict | None:
@@ -55,38 +56,32 @@ class LeaderboardResult(Struct, Displayed, frozen=True, kw_only=True):
 
 
 def leaderboard_result(store: Store, run: Run) -> LeaderboardResult:
-    """The result of the leaderboard whose first player's run is `run`."""
+    """The result of the leaderboard that `run` owns."""
     audit, rungs = audit_of(run), rungs_of(store, run)
     found, shown = standings(store, audit, rungs), shown_rungs(store, audit, rungs)
     scores = {name: stored_scores(store, rung) for name, rung in shown.items()}
     scale = joint(each.scale for each in scores.values())
-    results = with_wins(
-        {
-            name: run_result(store, rung, critical_z(len(scores[name].seeds), audit.most_rounds), None, scale)
-            for name, rung in shown.items()
-        }
-    )
-    rows = {name: placing(name, _kind(name, audit), result) for name, result in results.items()}
-    for name in audit.players:
-        own = audit_for(name, audit, rungs)
-        comparison = judge(store, own, rungs, found.order.family).comparison
-        rows[name] = replace(
-            rows[name],
-            verdict=comparison.verdict,
-            against=comparison.b,
-            difference=comparison.difference,
-            not_worse=no_loss_to_any(store, own, rungs, comparison),
-            summary=comparison.summary,
-            left_out=found.left_out.get(name),
-        )
-    ranking = ranked(found.order, list(rows.values()))
+    bounds = {name: critical_z(len(each.seeds), audit.most_rounds) for name, each in scores.items()}
+    results = with_wins({name: run_result(store, shown[name], bounds[name], None, scale) for name in shown})
+    if audit.round_robin:
+        rows, scale = in_a_round_robin(store, audit, rungs, found, results), UNIT
+    else:
+        rows = on_the_same_episodes(store, audit, rungs, found, results)
+    ranking = ranked(found.order, [replace(row, left_out=found.left_out.get(row.player)) for row in rows])
     chosen, summary = pick(found.order, ranking, audit.margin, scale)
-    status, stopped = status_of(store, run, _is_finished(store, audit, rungs, found, results))
+
+    own = {name: results[name] for name in audit.players_rungs}
+    last = own if audit.round_robin else found.unsettled
+    at_the_end = all(own[name].finished == audit.most_rounds * len(run.spec.levels) for name in last)
+    all_played = all(all(store.played(rung)) for rung in rungs.values())
+    finished = all_played and not found.left_out and (at_the_end or not found.unsettled)
+    status, stopped = status_of(store, run, finished)
     return LeaderboardResult(
         run=run.ref,
         name=run.name,
         game=run.spec.game,
         players=audit.players,
+        round_robin=audit.round_robin,
         status=status,
         stopped=stopped,
         ranking=ranking,
@@ -95,54 +90,20 @@ def leaderboard_result(store: Store, run: Run) -> LeaderboardResult:
         scale=scale,
         margin=audit.margin,
         fixed=audit.fixed,
-        episodes=sum(results[name].finished for name in audit.players),
-        most_episodes=audit.most_rounds * len(run.spec.levels) * len(audit.players),
+        episodes=sum(result.finished for result in own.values()),
+        most_episodes=audit.most_rounds * len(run.spec.levels) * len(own),
         missing=audit.missing,
-        notes=_notes({name: results[name] for name in audit.players}),
+        notes=_notes(own),
         calls=sum(result.all_calls for result in results.values()),
         cost_usd=total_cost(result.all_cost_usd for result in results.values()),
-        ladder={row.player: results[row.player] for row in ranking},
-    )
-
-
-def placing(name: str, kind: Kind, result: RunResult) -> Placing:
-    """The row of a ranking for the run with this `result`, before it is ranked."""
-    return Placing(
-        player=name,
-        kind=kind,
-        score=result.score,
-        episodes=result.finished,
-        cost_per_episode_usd=result.cost_per_episode_usd if result.provenance else 0.0,
-        latency_ms=result.latency_ms.median if result.latency_ms else None,
-        run=result.run,
-    )
-
-
-def _kind(name: str, audit: Audit) -> Kind:
-    if name == ("random" if "random" in audit.rungs else BLANK):
-        return "chance"
-    if name in (*audit.baselines, *audit.only_for_better):
-        return "rule"
-    return "player" if name in audit.players and name != "perfect" else "reference"
-
-
-def _is_finished(
-    store: Store, audit: Audit, rungs: Mapping[str, Run], found: Standings, results: Mapping[str, RunResult]
-) -> bool:
-    if found.left_out or not all(all(store.played(rung)) for rung in rungs.values()):
-        return False
-    return all(
-        rungs[name].progress.rounds == audit.most_rounds and results[name].status == "finished"
-        for name in found.unsettled
+        ladder=results,
     )
 
 
 def _notes(results: Mapping[str, RunResult]) -> list[str]:
-    """Each note once, with the names of the players that it is about unless that is all of them."""
+    """Each note once, with the names of the runs that it is about unless that is all of them."""
     whose: dict[str, list[str]] = {}
     for name, result in results.items():
         for note in result.notes:
             whose.setdefault(note, []).append(name)
-    return [
-        note if len(names) == len(results) else f"{', '.join(names)}: {note}" for note, names in whose.items()
-    ]
+    return [note if len(of) == len(results) else f"For {listed(of)}: {note}" for note, of in whose.items()]

@@ -16,6 +16,7 @@ from playproof.analysis.versus import Versus
 from playproof.experiments.audit.ladder import like_the_player
 from playproof.experiments.audit.record import Audit
 from playproof.experiments.audit.result import shown_rungs
+from playproof.experiments.leaderboard.matches import against_the_field, among, match_shares
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -27,11 +28,13 @@ class Standings(Struct, frozen=True):
     """A leaderboard after the episodes so far.
 
     Attributes:
+        scores: Of the players and the baselines. In a round robin, against all who are not left out.
         order: Of the players that can be ranked, and of the baselines that are shown.
         left_out: Why the other players cannot be ranked.
         unsettled: The players whose place or verdict more episodes could settle.
     """
 
+    scores: dict[str, Scores]
     order: Order
     left_out: dict[str, str]
     unsettled: list[str]
@@ -39,49 +42,79 @@ class Standings(Struct, frozen=True):
 
 def standings(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Standings:
     """The standings of the leaderboard `audit`, whose runs are `rungs`."""
-    scores = {name: stored_scores(store, run) for name, run in rungs.items()}
-    left_out = {name: why for name in audit.players if (why := audit.failed.get(name) or gaps(scores[name]))}
-    names = [name for name in shown_rungs(store, audit, rungs) if name not in left_out and scores[name].seeds]
+    if audit.round_robin:
+        shares = match_shares(store, rungs)
+        left_out = _left_out(audit, {a: each for (a, b), each in shares.items() if b == audit.baseline})
+        shown = [name for name in dict.fromkeys([*audit.players, *audit.baselines]) if name not in left_out]
+        shares = among(shares, shown)
+        scores = {name: against_the_field(shares, name) for name in shown if shares}
+    else:
+        scores = {name: stored_scores(store, run) for name, run in rungs.items()}
+        left_out = _left_out(audit, scores)
+        shown = [name for name in shown_rungs(store, audit, rungs) if name not in left_out]
+    verdicts = {name: _versus(name, audit, rungs) for name in audit.players if name not in left_out}
+    order, unsettled = settle(scores, shown, verdicts, audit.margin, audit.most_rounds)
+    return Standings(scores, order, left_out, unsettled)
+
+
+def settle(
+    scores: Mapping[str, Scores], shown: list[str], players: Mapping[str, Versus], margin: float, most: int
+) -> tuple[Order, list[str]]:
+    """The order that the scores show, and the players that should play on.
+
+    Args:
+        scores: Everyone's, by name.
+        shown: Those to put in order.
+        players: Those under test, each with the comparison that gives its verdict.
+        margin: Differences within this count as the same.
+        most: The most rounds that may be played.
+    """
+    names = [name for name in shown if name in scores and scores[name].seeds]
 
     def lead(a: str, b: str, family: int) -> Estimate | None:
         both = paired(scores[a], scores[b])
-        z = shared_by(family, critical_z(both.rounds, audit.most_rounds))
+        z = shared_by(family, critical_z(both.rounds, most))
         found = intervals.difference(both.ours, both.theirs, z, both.scale)
         return found.difference if found else None
 
-    order = put_in_order(names, lead, set(names) - set(audit.players))
+    order = put_in_order(names, lead, set(names) - set(players))
+    ranked = [name for name in players if name in names]
 
     def is_open(name: str) -> bool:
-        if name not in names:
-            return name not in left_out
-        own = audit_for(name, audit, rungs)
-        versus = Versus(name, own.baselines, own.only_for_better, order.family)
-        decided = versus.decide(scores, audit.margin, audit.most_rounds)
-        return decided.verdict == "unclear" or _place_is_open(name, order, audit)
+        if name not in ranked or _place_is_open(name, order, ranked, margin):
+            return True
+        return replace(players[name], family=order.family).decide(scores, margin, most).verdict == "unclear"
 
-    return Standings(order, left_out, [name for name in audit.players if is_open(name)])
+    return order, list(filter(is_open, players))
 
 
 def audit_for(name: str, audit: Audit, rungs: Mapping[str, Run]) -> Audit:
     """The leaderboard `audit` as an audit of the one player `name`."""
-    alike = [rung for rung in like_the_player(rungs[name].spec) if rung in audit.only_for_better]
+    alike = audit.only_for_better and like_the_player(rungs[name].spec)
     return replace(audit, player=name, only_for_better=alike)
 
 
-def gaps(scores: Scores) -> str | None:
-    """Why these `scores` have too many unfinished episodes to be ranked, if they have."""
-    missing = np.isnan(scores.table(parts=False))
-    if missing.size and (missing.all() or missing.sum() > _MOST_UNFINISHED):
-        share = float(missing.mean())
-        return f"{percent(share)} of its episodes have no score" if share > _MOST_UNFINISHED_SHARE else None
-    return None
+def _versus(name: str, audit: Audit, rungs: Mapping[str, Run]) -> Versus:
+    return Versus(name, audit.baselines, audit_for(name, audit, rungs).only_for_better)
 
 
-def _place_is_open(name: str, order: Order, audit: Audit) -> bool:
+def _left_out(audit: Audit, scores: Mapping[str, Scores]) -> dict[str, str]:
+    """Why each player that has failed, or has too many unfinished episodes in `scores`, gets no rank."""
+    found = {}
+    for name in audit.players:
+        missing = np.isnan(scores[name].table(parts=False)) if name in scores else np.empty(0)
+        many = missing.size and (missing.all() or missing.sum() > _MOST_UNFINISHED)
+        if name in audit.failed:
+            found[name] = audit.failed[name].removeprefix(f"{name}: ")
+        elif many and missing.mean() > _MOST_UNFINISHED_SHARE:
+            found[name] = f"{percent(float(missing.mean()))} of its episodes have no score"
+    return found
+
+
+def _place_is_open(name: str, order: Order, players: list[str], margin: float) -> bool:
     """Whether `name` is too close to call with a player, or with a baseline that ties it to one."""
-    players = [other for other in audit.players if other in order.names]
     for other in order.names:
-        if other == name or verdict(order.leads[name, other], audit.margin) != "unclear":
+        if other == name or verdict(order.leads[name, other], margin) != "unclear":
             continue
         if other in players or any(order.apart(name, p) and not order.apart(other, p) for p in players):
             return True

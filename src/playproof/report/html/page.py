@@ -64,7 +64,9 @@ def page_values(store: Store, result: StoredResult) -> tuple[str, dict[str, Any]
     run = store.find(result.run)
     values |= {"run": run, "name": name_of(store, run), "created": run.created}
     if isinstance(result, LeaderboardResult):
-        runs = {name: store.find(own.run) for name, own in result.ladder.items() if name in result.players}
+        places = [row.player for row in result.ranking]
+        names = sorted(audit_of(run).players_rungs, key=lambda name: name in places and places.index(name))
+        runs = {name: store.find(run.rungs[name]) for name in names}
         return "leaderboard.html", values | {"runs": runs, "command": repeating(run)}
     if isinstance(result, AuditResult):
         return "audit.html", values | {"against": audit_of(run).against}

@@ -1,0 +1,100 @@
+"""A leaderboard whose players meet one another, and random play and simple code."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import ceil
+
+from msgspec.structs import replace
+
+from playproof.analysis.stats.scale import UNIT, usual_margin
+from playproof.core.errors import BadInput, Stop
+from playproof.core.seats import SIMPLE
+from playproof.execution.experiment import Arm
+from playproof.execution.runner import Runner
+from playproof.experiments.audit.ladder import audit_searches, by_chance
+from playproof.experiments.audit.missing import missing_parts
+from playproof.experiments.audit.record import Audit, audit_of
+from playproof.experiments.audit.result import rungs_of
+from playproof.experiments.found_rules import with_simple_player
+from playproof.experiments.leaderboard.experiment import Leaderboard
+from playproof.experiments.leaderboard.matches import pair_of
+from playproof.experiments.leaderboard.standings import Standings
+from playproof.players.found import AUTO, FITTED
+from playproof.spec.options import AuditOptions
+from playproof.spec.player import PlayerSpec
+from playproof.spec.run import RunSpec
+from playproof.storage.records import Run
+from playproof.storage.store import Store
+
+_MOST_PLAYERS = 16  # which makes 171 matches
+
+
+class RoundRobin(Leaderboard):
+    """Each arm is the match of one pair. All go on together, so that everyone meets the same field."""
+
+    def _arm(self, name: str, spec: RunSpec) -> Arm:
+        return Arm(spec, self.audit.most_rounds, stops_alone=True)
+
+    def _blamed(self, arm: str, stop: Stop) -> str:
+        first, second = pair_of(self.arms[arm].spec)
+        return second if stop.model == second else first
+
+    def _to_play_on(self, found: Standings) -> tuple[list[str], list[str]]:
+        matches = [
+            name for name, arm in self.arms.items() if found.left_out.keys().isdisjoint(pair_of(arm.spec))
+        ]
+        return matches if found.unsettled else [], []
+
+
+def require_even_sides(spec: RunSpec, players: Sequence[str], options: AuditOptions) -> None:
+    """Refuse what would treat the two sides of a match differently. `spec` is any one player's."""
+    if not spec.seats:
+        raise BadInput(f"{spec.game} has one seat, so its players cannot meet: leave out --opponent")
+    if len(players) > _MOST_PLAYERS:
+        raise BadInput(f"a round robin takes at most {_MOST_PLAYERS} players, not {len(players)}")
+    if options.gate is not None or options.sample or options.on_invalid == "lose":
+        raise BadInput(
+            "--gate, --sample and --on-invalid lose reach one side only, so a round robin has none"
+        )
+    found = [AUTO, FITTED] if spec.load_game().game.has_own_rule else [AUTO, FITTED, "rule"]
+    if name := next((name for name in players if name in found), None):
+        raise BadInput(f"{name} is fitted to one opponent: in a round robin, {SIMPLE} takes its place")
+
+
+def build_round_robin(runner: Runner, players: Sequence[RunSpec], options: AuditOptions) -> RoundRobin:
+    """A new round robin of the `players`, whose specifications differ in nothing else."""
+    spec, configured = replace(players[0], symmetric=True), players[0].load_game()
+    baselines = ["rule"] if configured.game.has_own_rule else []
+    if "text" not in spec.demands and audit_searches(spec, options):
+        baselines.append(SIMPLE)
+        searching = replace(spec, player=PlayerSpec(SIMPLE))
+        found = with_simple_player(None if options.dry_run else runner, searching, options.search_effort)
+        spec = replace(spec, simple=found.simple)
+    if not (baselines := baselines + by_chance(spec)[:1]):
+        raise BadInput(f"no simple player can play {spec.game}, and ratings need one: give it a `rule`")
+    # The baselines come last, so that a player's calls are never an opponent's in a match with one of them.
+    everyone = [each.player for each in players if each.player.name not in baselines]
+    everyone += map(PlayerSpec, baselines)
+    if len(everyone) < 2:
+        raise BadInput("a round robin needs two players")
+    audit = Audit(
+        player=players[0].player.name,
+        other_players=[each.player.name for each in players[1:]],
+        round_robin=True,
+        baseline=baselines[0],
+        simple=baselines[1:],
+        margin=usual_margin((UNIT.low, UNIT.high)) if options.margin is None else options.margin,
+        most_rounds=options.episodes or ceil(configured.conditions.audit.episodes / len(spec.levels)),
+        missing=missing_parts(spec, configured),
+    )
+    matches = {
+        f"{a.name} vs {b.name}": replace(spec, player=a).against(b) for a, b in combinations(everyone, 2)
+    }
+    return RoundRobin(audit, matches)
+
+
+def stored_leaderboard(store: Store, run: Run) -> Leaderboard:
+    """The leaderboard, of either kind, that `run` owns, to be resumed."""
+    audit, runs = audit_of(run), rungs_of(store, run)
+    kind = RoundRobin if audit.round_robin else Leaderboard
+    return kind(audit, {name: rung.spec for name, rung in runs.items()}, runs)
