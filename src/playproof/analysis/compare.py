@@ -123,7 +123,9 @@ def compare_runs(
 def critical_z(store: Store, run: Run, rounds: int) -> float:
     """An audit's length depended on its scores, so whatever is read from it needs its stricter bound."""
     audit = run if run.audit else store.parent(run)
-    return verdicts.critical_z(rounds, most) if audit and (most := audit.most_rounds) else Z95
+    if audit and (most := audit.most_rounds):
+        return verdicts.critical_z(rounds, most, audit.is_leaderboard)
+    return Z95
 
 
 def fallback_share(store: Store, run: Run) -> float:

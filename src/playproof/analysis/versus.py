@@ -14,21 +14,21 @@ class Versus(Struct, frozen=True):
     """The arm `player` is `better` only if it is better than each of its `rivals`.
 
     The first rival must have been chosen without sight of the scores. Those that count `only_for_better`
-    cannot give another verdict before the `rivals` have been beaten. Where other players are judged too,
-    `family` is the number of comparisons to correct for.
+    cannot give another verdict before the `rivals` have been beaten. In a leaderboard, `family`
+    is the number of comparisons to correct for.
     """
 
     player: str
     rivals: list[str]
     only_for_better: list[str] = []
-    family: int = 1
+    family: int | None = None
 
     def rivalry(self, rival: str, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Rivalry:
         """The paired scores against one `rival`. The other arguments are as for `decide`."""
         both = paired(scores[self.player], scores[rival])
         # A player is the same as itself under any margin. It waits until the others have had their episodes.
         itself = rival == self.player and both.rounds == most_rounds
-        z = critical_z(both.rounds, most_rounds)
+        z = critical_z(both.rounds, most_rounds, many=self.family is not None)
         return Rivalry(both.ours, both.theirs, both.scale, z, inf if itself else margin)
 
     def decide(self, scores: Mapping[str, Scores], margin: float, most_rounds: int) -> Decided:
@@ -40,9 +40,9 @@ class Versus(Struct, frozen=True):
             most_rounds: The most rounds that the test may take.
         """
         rivalries = {name: self.rivalry(name, scores, margin, most_rounds) for name in self.all_rivals}
-        decided = deciding_rival({name: rivalries[name] for name in self.rivals}, self.family)
+        decided = deciding_rival({name: rivalries[name] for name in self.rivals}, self.family or 1)
         if decided.verdict == "better" and self.only_for_better:
-            return deciding_rival(rivalries, self.family)
+            return deciding_rival(rivalries, self.family or 1)
         return decided
 
     @property

@@ -15,9 +15,11 @@ from playproof.analysis.stats.scale import Scale
 Verdict = Literal["better", "worse", "same", "unclear"]
 
 LOOKS = (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)  # shares of the most rounds that an audit may play
-LOOKS_FOR_MANY = (0.05, 0.15, 0.25, 0.3, 0.5, *LOOKS)  # early looks add little error, and save many episodes
 LAST_Z = 2.1
 STRICTEST_Z = 3.5
+# Most of a leaderboard's players are far apart, so it looks more often and spends more of its error early.
+LOOKS_FOR_MANY = (0.05, 0.15, 0.25, 0.3, 0.5, *LOOKS)
+_LAST_Z_FOR_MANY, _STRICTEST_Z_FOR_MANY = 2.17, 3.0
 MOST_EPISODES = 10_000_000
 _WIDEST = 0.25  # the variance that is assumed until one has been seen
 
@@ -43,12 +45,14 @@ def looks(most_rounds: int, shares: Iterable[float] = LOOKS) -> list[int]:
     return sorted({ceil(round(share * most_rounds, 6)) for share in shares})
 
 
-def critical_z(rounds: int, most_rounds: int) -> float:
+def critical_z(rounds: int, most_rounds: int, many: bool = False) -> float:
     """O'Brien and Fleming's boundary, capped so that a blatant result can end an audit early.
 
     Over all the looks, and one more where a budget runs out, it errs less than 5% of the time.
+    With `many`, it is the boundary for a leaderboard's looks.
     """
-    return min(STRICTEST_Z, LAST_Z * sqrt(most_rounds / max(rounds, 1)))
+    strictest, last = (_STRICTEST_Z_FOR_MANY, _LAST_Z_FOR_MANY) if many else (STRICTEST_Z, LAST_Z)
+    return min(strictest, last * sqrt(most_rounds / max(rounds, 1)))
 
 
 def shared_by(family: int, z: float) -> float:

@@ -28,14 +28,14 @@ class Judgement(Struct, frozen=True):
     only_chance: bool  # no simple rung is shown to beat random
 
 
-def judge(store: Store, audit: Audit, rungs: Mapping[str, Run], family: int = 1) -> Judgement:
-    """The verdict on the episodes that are stored so far, corrected for a `family` of comparisons."""
+def judge(store: Store, audit: Audit, rungs: Mapping[str, Run], family: int | None = None) -> Judgement:
+    """The verdict on the episodes that are stored so far. A leaderboard gives its `family` of comparisons."""
     player = Side(rungs[audit.player], audit.player)
     if audit.against:
         stored = Side(rungs[audit.baseline], audit.baseline, "the stored baseline")
         return Judgement(compare_runs(store, player, stored, audit.margin, audit.most_rounds), False)
 
-    versus = Versus(audit.player, audit.baselines, audit.only_for_better)
+    versus = Versus(audit.player, audit.baselines, audit.only_for_better, family)
     rivals = versus.all_rivals
     scores = {name: stored_scores(store, rungs[name]) for name in (audit.player, *rivals)}
     rivalries = {name: versus.rivalry(name, scores, audit.margin, audit.most_rounds) for name in rivals}
@@ -45,7 +45,7 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run], family: int = 1)
         above_chance = [name for name in above_chance if name == "rule"]
 
     def against(names: list[str]) -> Comparison:
-        decided = deciding_rival({name: rivalries[name] for name in names}, family)
+        decided = deciding_rival({name: rivalries[name] for name in names}, family or 1)
         run = rungs[decided.rival]
         about = _about_writer(decided, above_chance) if wrote else _about(decided, above_chance, run.spec)
         rival = Side(run, decided.rival, about)

@@ -45,7 +45,7 @@ def in_a_round_robin(
 ) -> list[Placing]:
     """A row for each player and baseline that has played in the `matches`, which have these `results`."""
     names = found.order.names
-    z = critical_z(len(found.scores[names[0]].seeds) if names else 0, audit.most_rounds)
+    z = critical_z(len(found.scores[names[0]].seeds) if names else 0, audit.most_rounds, many=True)
     shares = {pair: each.table() for pair, each in among(match_shares(store, matches), names).items()}
     ratings = bradley_terry(names, shares, audit.baselines[-1], z) if shares else {}
     rows = []

@@ -61,7 +61,7 @@ def leaderboard_result(store: Store, run: Run) -> LeaderboardResult:
     found, shown = standings(store, audit, rungs), shown_rungs(store, audit, rungs)
     scores = {name: stored_scores(store, rung) for name, rung in shown.items()}
     scale = joint(each.scale for each in scores.values())
-    bounds = {name: critical_z(len(each.seeds), audit.most_rounds) for name, each in scores.items()}
+    bounds = {name: critical_z(len(of.seeds), audit.most_rounds, many=True) for name, of in scores.items()}
     results = with_wins({name: run_result(store, shown[name], bounds[name], None, scale) for name in shown})
     if audit.round_robin:
         rows, scale = in_a_round_robin(store, audit, rungs, found, results), UNIT

@@ -73,7 +73,7 @@ def settle(
 
     def lead(a: str, b: str, family: int) -> Estimate | None:
         both = paired(scores[a], scores[b])
-        z = shared_by(family, critical_z(both.rounds, most))
+        z = shared_by(family, critical_z(both.rounds, most, many=True))
         found = intervals.difference(both.ours, both.theirs, z, both.scale)
         return found.difference if found else None
 

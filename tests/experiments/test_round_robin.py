@@ -1,0 +1,96 @@
+"""Players that meet one another."""
+
+from pathlib import Path
+
+import pytest
+from aiohttp import web
+from support.leaderboards import reader, serve_models, write_game
+
+import playproof
+
+pytestmark = pytest.mark.usefixtures("no_search")
+
+DUEL = """
+import playproof
+from signs import WAYS, rule
+
+def play(choose, rng):
+    scores = [0, 0]
+    for seat in (0, 1):
+        sign = rng.choice(WAYS)
+        scores[seat] += choose({"sign": sign, "post": rng.getrandbits(30)}, WAYS, seat=seat) == sign
+    return scores
+
+GAME = playproof.game(play, seats=2, scores=(0, 1), rule=rule)
+"""
+
+
+@pytest.fixture
+def duel():
+    write_game()
+    Path("duel.py").write_text(DUEL)
+    return "duel.py"
+
+
+def test_a_round_robin_rates_everyone_above_random(duel):
+    result = playproof.audit(duel, [reader("poor", 0), reader("good", 1)], opponent="each", episodes=400)
+    rows = {row.player: row for row in result.ranking}
+    assert result.status == "finished"
+    assert result.episodes < result.most_episodes
+    assert [row.player for row in result.ranking][:2] == ["function:good", "rule"]
+    assert (rows["function:good"].verdict, rows["function:poor"].verdict) == ("better", "worse")
+    assert rows["random"].rating.mean == 0
+    assert rows["function:poor"].rating.mean < 0 < rows["rule"].rating.low
+    assert rows["function:good"].losses == rows["function:poor"].wins == 0
+    assert sum(row.wins for row in rows.values()) == sum(row.losses for row in rows.values())
+    match = playproof.show("last/function:poor vs function:good")
+    assert (match.wins, match.draws, match.losses) == (0, 0, 2 * match.finished)
+    assert playproof.show("last") == result
+    assert playproof.stored()[0].kind == "leaderboard"
+    page = playproof.write_report("last", "report.html").read_text()
+    assert "Rating, with its 95% interval" in page
+    assert "opponent=&#39;each&#39;" in page
+
+
+def test_many_small_wins_do_not_outweigh_a_few_large_losses():
+    def play(choose, rng):
+        bold = [choose({}, ["safe", "bold"], seat=seat) == "bold" for seat in (0, 1)]
+        won = (bold[0] - bold[1]) * (1 if rng.random() < 0.6 else -5)
+        return [won, -won]
+
+    game = playproof.game(play, seats=2, scores=(-5, 5), rule=lambda question: "safe")
+    result = playproof.audit(game, "always:bold", opponent="each", episodes=400)
+    (bold,) = (row for row in result.ranking if row.player == "always:bold")
+    assert bold.wins > bold.losses
+    assert bold.verdict == "worse"
+
+
+def test_a_model_that_breaks_as_an_opponent_is_the_one_left_out(duel, server):
+    behave = serve_models(server, {"good": (1, 1.0), "poor": (0, 1.0)})
+    server.behave = lambda seen: web.Response(status=401) if seen.body["model"] == "poor-1" else behave(seen)
+    result = playproof.audit(duel, ["good", "poor"], opponent="each", episodes=20)
+    assert [row.player for row in result.ranking if row.rank is None] == ["poor"]
+    server.behave = behave
+    resumed = playproof.resume("last")
+    assert resumed.status == "finished"
+    assert all(row.rating for row in resumed.ranking)
+    assert resumed.calls == len(server.seen)
+    estimate = playproof.audit(
+        duel, ["good", "poor"], opponent="each", episodes=20, dry_run=True, cache="off"
+    )
+    assert estimate.calls == 2 * 4 * 20 * 2  # two models, in four matches each, from both seats
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "said"),
+    [
+        ("dino", {}, "has one seat"),
+        ("duel.py", {"on_invalid": "lose"}, "reach one side only"),
+        ("duel.py", {"player": ["rule:auto", "overlap"]}, "simple takes its place"),
+    ],
+)
+def test_what_would_be_unfair_is_refused(duel, game, options, said):
+    with pytest.raises(playproof.BadInput, match=said):
+        playproof.audit(game, **{"player": "overlap", "opponent": "each", **options})
+    with pytest.raises(playproof.BadInput, match="is for audit"):
+        playproof.run(duel, "rule", opponent="each")
