@@ -51,9 +51,10 @@ def test_players_are_ranked_beside_the_baselines_and_the_cheapest_of_the_best_is
 
 
 def test_simple_code_is_the_pick_when_no_model_beats_it():
-    result = playproof.audit(write_game(), [reader("a", 0.1), reader("b", 0.3)], episodes=200)
+    result = playproof.audit(write_game(), [reader("a", 0.1), reader("b", 0.4)], episodes=200)
     assert result.pick == "rule"
-    assert result.summary == "Pick rule: it is clearly the best, and it needs no model."
+    assert result.summary.startswith("Pick rule: it is clearly the best, and it needs no model; ")
+    assert result.summary.endswith("if it must be one of the players, pick function:b.")
 
 
 def test_too_few_episodes_give_one_rank_and_no_pick():
@@ -90,7 +91,7 @@ def test_a_broken_endpoint_stops_only_its_own_player_and_resumes(server, broken,
 def test_one_budget_covers_all_the_players(server):
     serve_models(server, MODELS)
     estimate = playproof.audit(write_game(), list(MODELS), episodes=30, dry_run=True)
-    assert (estimate.calls, len(server.seen)) == (3 * 4 * 30, 0)
+    assert (estimate.episodes, estimate.calls, len(server.seen)) == (3 * 30, 3 * 4 * 30, 0)
     result = playproof.audit("signs.py", list(MODELS), episodes=30, max_cost=0.02)
     assert "--max-cost" in result.stopped
     assert 0.015 < sum(100 * MODELS[name][1] / 1e6 * n for name, n in calls_by_model(server).items()) <= 0.02

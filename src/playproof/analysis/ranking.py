@@ -92,7 +92,7 @@ def against_the_best(order: Order, ranking: Sequence[Placing], margin: float) ->
 
 
 def pick(order: Order, ranking: Sequence[Placing], margin: float, scale: Scale) -> tuple[str | None, str]:
-    """The cheapest player that is not worse than the best, and a sentence or two that say so.
+    """The cheapest player that is not worse than the best, and a sentence that says so.
 
     Args:
         order: The differences between the players.
@@ -107,6 +107,17 @@ def pick(order: Order, ranking: Sequence[Placing], margin: float, scale: Scale) 
     chance = next((row.player for row in rows if row.kind == "chance"), "")
     if not any(not chance or order.beats(row.player, chance) for row in usable):
         return None, f"There is none to pick, since none is shown to beat {chance or 'chance'}."
+    chosen, said = _cheapest_of_the_best(order, usable, margin, scale)
+    players = [row for row in usable if row.kind == "player"]
+    if chosen.kind == "rule" and len(players) > 1:
+        model = _cheapest_of_the_best(order, players, margin, scale)[0]
+        said += f"; if it must be one of the players, pick {model.player}"
+    return chosen.player, f"{said}."
+
+
+def _cheapest_of_the_best(
+    order: Order, usable: Sequence[Placing], margin: float, scale: Scale
+) -> tuple[Placing, str]:
     best = usable[0]
 
     def proven(row: Placing) -> bool:
@@ -118,15 +129,15 @@ def pick(order: Order, ranking: Sequence[Placing], margin: float, scale: Scale) 
     close = [row for row in usable if proven(row) or unbeaten(row)]
     chosen = min(close, key=_price)
     if chosen is best:
-        return best.player, _pick_the_best(best, [row for row in close if row is not best])
+        return best, _pick_the_best(best, [row for row in close if row is not best])
     saving = "it needs no model" if chosen.kind == "rule" else _costs(chosen, best)
     if proven(chosen):
         said = f"it is the cheapest that is not worse than the best, {best.player}, and {saving}"
-        return chosen.player, f"Pick {chosen.player}: {said}."
+        return chosen, f"Pick {chosen.player}: {said}"
     lead = order.leads[chosen.player, best.player]
     risk = f", though it may score up to {bound(lead.low, scale.places)} less" if lead else ""
     said = f"it is the cheapest that is not shown to be worse than the best, {best.player}{risk}"
-    return chosen.player, f"Pick {chosen.player} for now: {said}, and {saving}."
+    return chosen, f"Pick {chosen.player} for now: {said}, and {saving}"
 
 
 def _price(row: Placing) -> tuple[float, bool]:
@@ -142,11 +153,11 @@ def _costs(chosen: Placing, best: Placing) -> str:
 def _pick_the_best(best: Placing, close: Sequence[Placing]) -> str:
     if not close:
         code = ", and it needs no model" if best.kind == "rule" else ""
-        return f"Pick {best.player}: it is clearly the best{code}."
+        return f"Pick {best.player}: it is clearly the best{code}"
     names = [row.player for row in close]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} others"]
     others = f"{listed(names)} may be as good"
     if best.cost_per_episode_usd is None or all(row.cost_per_episode_usd is None for row in close):
-        return f"Pick {best.player}, which comes first, though {others}."
-    return f"Pick {best.player}: it comes first, and though {others}, none of them costs less."
+        return f"Pick {best.player}, which comes first, though {others}"
+    return f"Pick {best.player}: it comes first, and though {others}, none of them costs less"

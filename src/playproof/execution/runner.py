@@ -139,7 +139,10 @@ class Runner:
         if later := experiment.unplanned():
             one = self._forecaster.one_episode(later.spec)
             parts.append(one.times(later.episodes + ceil(later.questions / max(1, one.calls))))
-        total = added(parts, sum(left.values()) if experiment.independent else next(iter(left.values())))
+        under_test = [
+            name for name, arm in experiment.arms.items() if experiment.independent or arm.stops_alone
+        ]
+        total = added(parts, sum(left[name] for name in under_test or [next(iter(left))]))
         remarks = [_BY_CHANCE] if self._forecaster.rests_on_chance else []
         if any(arm.spec.program for arm in experiment.arms.values()):
             remarks.append(_OWN_CALLS)

@@ -15,7 +15,9 @@ def print_leaderboard(result: LeaderboardResult, brief: bool) -> None:
     print_ranking(result.ranking, result.scale, result.pick, ranking_legend(result))
     say()
     grid(leaderboard_details(result))
-    if not brief:
+    if brief:
+        say(f"  For each verdict in full: playproof show {result.run}", "dim")
+    else:
         section("Against simple code", ([row.summary] for row in result.ranking if row.summary))
         section("The matches", matches_of(result))
         section("What the game could add", ([line] for line in result.missing))

@@ -24,6 +24,7 @@ def cells(ranking: Sequence[Placing], scale: Scale) -> list[dict[str, str]]:
     chained = any(row.rank and row.places and row.places[0] != row.rank for row in ranking)
     known = [set(row.pass_k) for row in ranking if row.pass_k]
     repeats = max(set.intersection(*known)) if known else 0  # the largest k that they all have
+    rated = any(row.rating for row in ranking)
     priced = any(row.cost_per_episode_usd for row in ranking)
     return [
         {
@@ -35,9 +36,9 @@ def cells(ranking: Sequence[Placing], scale: Scale) -> list[dict[str, str]]:
             **({f"pass^{repeats} ": f"{row.pass_k[repeats]:.2f}"} if row.pass_k else {}),
             "place": _places(row.places) if chained and row.places else "",
             "verdict": row.verdict or "",
-            "episodes ": "" if row.rating else f"{row.episodes:,}",
+            "episodes ": "" if rated else f"{row.episodes:,}",
             "won-drawn-lost ": "" if row.wins is None else f"{row.wins}-{row.draws}-{row.losses}",
-            "an episode ": _cost(row) if priced else "",
+            "cost/episode ": _cost(row) if priced else "",
             "latency ": "" if row.latency_ms is None else milliseconds(row.latency_ms),
         }
         for row in ranking

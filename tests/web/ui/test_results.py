@@ -113,3 +113,14 @@ def test_the_theme_is_remembered(page):
     assert background() != light
     page.get_by_label("Switch between light and dark").click()
     assert background() == light
+
+
+def test_a_leaderboard_shows_its_ranking_and_leads_to_each_player(page):
+    playproof.audit("dino", ["overlap", "paid"], set={"obstacles": 3}, episodes=40, name="two on dino")
+    page.goto("/?kind=leaderboard&words=paid")
+    page.get_by_role("link", name="2 players").click()
+    expect(page.locator(".pp-word")).to_have_text("Pick: rule")
+    expect(page.locator(".pp-ranking tr", has_text="paid")).to_contain_text("$0.0003")
+    expect(page.locator(".pp-scatter .pp-name", has_text="paid")).to_be_visible()
+    page.locator("#episodes").get_by_role("link", name="overlap", exact=True).click()
+    expect(page.locator(".pp-word")).to_contain_text("Score:")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil, floor, log10
 
 from playproof.analysis.ranking import Placing
+from playproof.analysis.sentence import listed
 from playproof.analysis.stats.scale import Scale
 from playproof.report.html.charts import Axis, LogCosts, Look, Plot, Point, Row, Rows, Series, along, marks
 from playproof.report.ranking import cells, rank_of
@@ -21,7 +22,10 @@ def scores(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> Rows:
     rows = [
         Row(
             row.player,
-            marks(row.rating or row.score, _look(row, pick)),
+            marks(
+                0.0 if row.rating and row.rating.low == row.rating.high else row.rating or row.score,
+                _look(row, pick),
+            ),
             f"rank {rank_of(row, ranking)}" if row.rank else "no rank",
             strong=row.player == pick,
         )
@@ -34,10 +38,11 @@ def scores(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> Rows:
 
 
 def against_cost(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> Plot | None:
-    """Score, or rating, against the cost of an episode. None if no cost is known."""
+    """Score, or rating, against the cost of an episode. None if too few costs are known to say anything."""
     rows = [row for row in ranking if row.rank and row.cost_per_episode_usd is not None]
     rows = [row for row in rows if row.kind in ("player", "rule") and row.score]
-    if not any(row.kind == "player" for row in rows):
+    unpriced = [row.player for row in ranking if row.rank and row.cost_per_episode_usd is None]
+    if not rows or (unpriced and not any(row.cost_per_episode_usd for row in rows)):
         return None
     rules = [row for row in rows if row.kind == "rule"]
     rows = [row for row in rows if row.kind == "player" or row is rules[0] or row.player == pick]
@@ -51,7 +56,8 @@ def against_cost(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> 
         cost, interval = row.cost_per_episode_usd or 0, (figure.low, figure.high)
         points[_look(row, pick)].append(Point(cost, figure.mean, interval, label=row.player))
     return Plot(
-        f"{'Rating' if rows[0].rating else 'Score'} against cost, with its 95% interval",
+        f"{'Rating' if rows[0].rating else 'Score'} against cost, with its 95% interval"
+        + (f". No price is known for {listed(unpriced)}" if unpriced else ""),
         "cost of an episode",
         LogCosts(low, high, steps=high - low),
         scores(ranking, scale, pick).axis,
