@@ -142,7 +142,7 @@ class Runner:
         under_test = [
             name for name, arm in experiment.arms.items() if experiment.independent or arm.stops_alone
         ]
-        total = added(parts, sum(left[name] for name in under_test or [next(iter(left))]))
+        total = added(parts, sum(left[name] for name in under_test or list(left)[:1]))
         remarks = [_BY_CHANCE] if self._forecaster.rests_on_chance else []
         if any(arm.spec.program for arm in experiment.arms.values()):
             remarks.append(_OWN_CALLS)
