@@ -44,10 +44,15 @@ def save_copy(store: Store, run: Run) -> None:
     if sum(map(len, files.values())) + sum((folder / name).stat().st_size for name in data) > MOST_BYTES:
         return
     files |= contents(folder / name for name in data)
-    packed = zlib.compress(msgspec.msgpack.encode((origin.address, files), order="sorted"))
+    packed = _compressed(msgspec.msgpack.encode((origin.address, files), order="sorted"))
     run.progress.game_copy = f"game/{digest(packed)}"
     artifacts.save(store, run.progress.game_copy, packed)
     store.save(run)
+
+
+@lru_cache(maxsize=1)  # the runs of one experiment share their game
+def _compressed(files: bytes) -> bytes:
+    return zlib.compress(files)
 
 
 def edited_data(spec: RunSpec) -> list[Path]:

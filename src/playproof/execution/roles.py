@@ -19,7 +19,7 @@ from playproof.spec.run import RunSpec
 
 
 class StopEpisode(Exception):
-    """Raised by a watcher that has seen what it needs of an episode."""
+    """Raised by a watcher that has seen what it needs of an episode, which then has no score."""
 
 
 @dataclass

@@ -17,7 +17,7 @@ from playproof.experiments.study.result import StudyResult
 from playproof.models.provenance import Provenance
 from playproof.players.found import FITTED
 
-_ABOUT_RUNGS = {
+ABOUT_RUNGS = {
     "random": "chance",
     "blank": "no text, even probabilities",
     "option:first": "the first option",
@@ -35,40 +35,10 @@ _ABOUT_OPPONENTS: dict[str | None, str] = {SIMPLE: "the best simple player that 
 
 def about_rungs(audit: AuditResult | LeaderboardResult) -> dict[str, str]:
     """A few words on each of the `audit`'s rungs that has a fixed meaning."""
-    about = {name: words for name, words in _ABOUT_RUNGS.items() if name in audit.ladder}
+    about = {name: words for name, words in ABOUT_RUNGS.items() if name in audit.ladder}
     if FITTED in about and (search := audit.ladder[FITTED].search) and search.fitted:
         about[FITTED] = f"{search.fitted}, {about[FITTED]}"
     return about
-
-
-def ranking_legend(result: LeaderboardResult) -> str:
-    """What the columns and the baselines of a leaderboard's table are."""
-    said = "Players that cannot be told apart share a rank. The verdict is against simple code."
-    about = about_rungs(result)
-    if result.round_robin:
-        about = {row.player: _ABOUT_RUNGS[row.player] for row in result.ranking if row.player in _ABOUT_RUNGS}
-        said += " Ratings are Bradley-Terry's, in Elo points."
-        said += " A score is against all the others, and 0.5 is even."
-    return f"{said} {'; '.join(f'{name}: {words}' for name, words in about.items())}."
-
-
-def matches_of(result: LeaderboardResult) -> list[tuple[str, str]]:
-    """Each match of a round robin, with the first player's wins, draws and losses."""
-    matches = [(name, own) for name, own in result.ladder.items() if result.round_robin and own.finished]
-    return [(name, f"{own.wins:,} won, {own.draws:,} drawn, {own.losses:,} lost") for name, own in matches]
-
-
-def leaderboard_details(result: LeaderboardResult) -> list[tuple[str, str]]:
-    """Which models played in a leaderboard, and what it took."""
-    details = [("Model", f"{source.player}: {source}") for source in sources(result)]
-    if (opponent := next(iter(result.ladder.values())).opponent) and not result.round_robin:
-        details.append(("Opponent", opponent))
-    saved = result.status == "finished" and result.episodes < result.most_episodes
-    why = ", since play stops once a place is settled" if saved else ""
-    details.append(("Episodes", f"{result.episodes:,} of at most {result.most_episodes:,}{why}"))
-    if result.calls:
-        details.append(("Calls", calls_and_cost(result.calls, result.cost_usd)))
-    return details
 
 
 def calls_and_cost(calls: int, cost: float | None) -> str:

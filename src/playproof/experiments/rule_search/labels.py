@@ -5,8 +5,9 @@ from statistics import fmean
 
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.execution.roles import StopEpisode
 from playproof.experiments.rule_search.sample import MOST_OPTIONS
-from playproof.experiments.rule_search.simulator import FAILED, Example, Simulator, StopEpisode
+from playproof.experiments.rule_search.simulator import FAILED, Example, Simulator
 from playproof.experiments.rule_search.survey import Recorder, Reservoir
 from playproof.players.found.rules import Rule
 

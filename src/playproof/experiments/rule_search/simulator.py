@@ -17,6 +17,7 @@ from playproof.core.episode import ConfiguredGame, Player, at_once
 from playproof.core.errors import GameFault
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
+from playproof.execution.roles import StopEpisode
 from playproof.players.code import code_for_role
 from playproof.players.found.expressions import Expr, as_function
 from playproof.players.found.helpers import MISSING
@@ -78,10 +79,6 @@ class Example:
             return as_function(expr)(option, *self.inputs)
         except MISSING:
             return None
-
-
-class StopEpisode(Exception):
-    """A hook raises this to end an episode, which then has no score."""
 
 
 class OutOfTime(Exception):

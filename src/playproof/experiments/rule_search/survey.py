@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from playproof.core import watchdog
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.execution.roles import StopEpisode
 from playproof.experiments.rule_search import hindsight
 from playproof.experiments.rule_search.shapes import Shapes
 from playproof.experiments.rule_search.simulator import (
@@ -25,7 +26,6 @@ from playproof.experiments.rule_search.simulator import (
     Hook,
     OutOfTime,
     Simulator,
-    StopEpisode,
 )
 from playproof.players.found.expressions import FACTS, Expr, make, parts
 from playproof.players.found.rules import Rule

@@ -11,9 +11,10 @@ import numpy as np
 
 from playproof.core.game import Turn
 from playproof.core.question import Question
+from playproof.execution.roles import StopEpisode
 from playproof.experiments.rule_search.lookups import lookup
 from playproof.experiments.rule_search.sample import MOST_OPTIONS, Floats
-from playproof.experiments.rule_search.simulator import FAILED, Example, GameProfile, Simulator, StopEpisode
+from playproof.experiments.rule_search.simulator import FAILED, Example, GameProfile, Simulator
 from playproof.experiments.rule_search.terms import Terms
 from playproof.players.found.expressions import Expr, make, parts
 from playproof.players.found.rules import MOST_FITTED_ENTRIES, Rule

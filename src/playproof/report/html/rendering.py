@@ -13,14 +13,12 @@ from playproof.report.commands import repeating
 from playproof.report.details import (
     details_of,
     file_details,
-    leaderboard_details,
-    matches_of,
     money,
-    ranking_legend,
     small_print,
     sources,
 )
 from playproof.report.html import charts, figures, findings, rankings, studies
+from playproof.report.leaderboard import leaderboard_details, matches_of, ranking_legend
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
 
