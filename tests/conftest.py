@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,13 @@ def priced(server):
 @pytest.fixture
 def cli():
     return Cli()
+
+
+@pytest.fixture
+def one_process(monkeypatch):
+    """A game's checks start no other process, which would take most of a short test's time."""
+    monkeypatch.setattr("playproof.execution.fresh_replay._marks", lambda *_: b"")
+    monkeypatch.setattr("playproof.experiments.conformance.same_elsewhere", lambda *_: nullcontext())
 
 
 @pytest.fixture

@@ -91,8 +91,8 @@ def audit(
     The player and the game's baselines play the same episodes, until the verdict is clear.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each. A list of players
             makes a leaderboard.
@@ -179,8 +179,8 @@ def audit(
     The player and the game's baselines play the same episodes, until the verdict is clear.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each. A list of players
             makes a leaderboard.
@@ -232,8 +232,8 @@ def check(game: str | PathLike[str] | Game[Any], set: dict[str, Any] | None = No
     """Find what would make a game's results false.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         set: The game's settings, which `playproof games GAME` lists.
 
     Returns:
@@ -409,8 +409,8 @@ def run(
     """Play episodes and store them.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
@@ -485,8 +485,8 @@ def run(
     """Play episodes and store them.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
@@ -540,8 +540,8 @@ def solve(
     """Let the game's solver play each level, to learn what can be scored. Nothing is stored.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).

@@ -8,6 +8,8 @@ from support.loopback import answer
 
 import playproof
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 NIM = Path(__file__).parents[2] / "examples/nim.py"
 # Each seat is dealt a card and bids. The highest bid wins, and a bid of one's own card earns a little more.
 CARDS = """

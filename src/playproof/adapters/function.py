@@ -128,7 +128,8 @@ def _make_game(
         version=1,
         settings=_settings(play, bool(seat_names)),
         conditions=conditions,
-        roles={ROLE: Role("every choice")} | (opponent_role(bool(rule)) if seat_names else {}),
+        roles={ROLE: Role("every choice")}
+        | (opponent_role("rule" if rule else "random") if seat_names else {}),
         groups=marked,
         prompt=inspect.cleandoc(instructions or play.__doc__ or CHOOSING) + "\n",
         play=harness,

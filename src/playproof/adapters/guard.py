@@ -5,6 +5,7 @@ from asyncio import _get_running_loop, _set_running_loop
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import isfinite
+from random import Random
 from typing import Any, ParamSpec, TypeVar
 
 from msgspec.structs import replace
@@ -51,6 +52,10 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
         solve = _guarded_call(reads, _guarded_call(reads, game.solver)())
         return lambda state, question: _require_offered("the solver", solve(state, question), question)
 
+    def tree_search(simulations: int, rng: Random) -> Solver:
+        assert game.tree_search
+        return _guarded_call(reads, _guarded_call(reads, game.tree_search.make)(simulations, rng))
+
     def draw(state: Any) -> Iterator[Picture]:
         assert game.draw
         try:
@@ -68,6 +73,7 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
         conditions=_guarded_call(reads, game.conditions),
         rules={name: _rule(reads, name, rule) for name, rule in game.rules.items()},
         solver=solver if game.solver else None,
+        tree_search=game.tree_search and replace(game.tree_search, make=tree_search),
         right=_guarded_call(reads, game.right),
         draw=draw if game.draw else None,
     )
@@ -150,6 +156,6 @@ def _checked_score(score: float, stated: tuple[float, float] | None) -> float:
     if not low - _ROUNDING * (high - low) <= score <= high + _ROUNDING * (high - low):
         raise GameFault(
             f"an episode scored {float(score)!r}, which is out of the range {low:g} to {high:g}: "
-            "correct the score, or the game's `scores`"
+            "correct the score, or the game's `scores` (for a library's game, --set worst=N --set best=N)"
         )
     return float(min(max(score, low), high))

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated, Any
 
 from msgspec import Meta
 from msgspec.structs import replace
 
+from playproof.adapters.requests import ROLE
 from playproof.core.game import NO_TEXT, Episode, Outcome, Role, Setup, Turn
+from playproof.core.question import Question
 from playproof.core.seats import OPPONENT, Result, opponents_role, result_of
 from playproof.core.staging import Caption
 
@@ -20,16 +23,17 @@ _USUAL_END = Outcome(0).end
 _IN_WORDS: dict[Result, str] = {"win": "won", "draw": "drawn", "loss": "lost"}
 
 
-def opponent_role(has_rule: bool) -> dict[str, Role]:
-    """The opponent's role. Its default plays wherever no run has named one, as in the checks."""
-    return {OPPONENT: Role("every other seat (--opponent)", default="rule" if has_rule else "random")}
+def opponent_role(default: str) -> dict[str, Role]:
+    """The opponent's role. Its `default` plays wherever no run has named one, as in the checks."""
+    return {OPPONENT: Role("every other seat (--opponent)", default=default)}
 
 
 class Seating:
     """Who sits where in one game of an episode.
 
     Attributes:
-        seats: The seats' names.
+        setup: The episode's.
+        seats: The seats' names, or none in a game of one seat.
         own: The number of the player's seat.
         opening: How many choices are still to be drawn at random.
         caption: Which game of the episode this is, for people.
@@ -37,25 +41,42 @@ class Seating:
             which had the same deal.
     """
 
-    def __init__(self, setup: Setup[Any], seats: Sequence[str], own: int, before: Result | None) -> None:
+    def __init__(self, setup: Setup[Any], seats: tuple[str, ...], own: int, before: Result | None) -> None:
         self.seats, self.own, self.forget = seats, own, own > 0
-        self._setup = setup
+        self.setup = setup
         self.opening: int = getattr(setup.settings, OPENING, 0)
         if self.opening:
             self._dice = setup.rng("opening")
-        heading = f"Game {own + 1} of {len(seats)}, from seat {seats[own]}"
-        self.caption = Caption(
-            heading, f"Game {own} was {_IN_WORDS[before]}." if before else "", before == "win"
-        )
+        self.caption = _caption(seats, own, before) if seats else None
+        self._instructions = setup.instructions[ROLE]
+        self._opponents_instructions = (setup.opponents or setup).instructions[ROLE]
 
     def setup_for(self, seat: int) -> Setup[Any]:
         """The setup that builds a `seat`'s questions. An edited prompt or a drop is the player's alone."""
-        return self._setup if seat == self.own else self._setup.opponents or self._setup
+        return self.setup if seat == self.own else self.setup.opponents or self.setup
 
     def opening_choice(self, options: Sequence[Any]) -> Any:
         """The next choice of the random opening, which is the same from each seat."""
         self.opening = max(0, self.opening - 1)
         return self._dice.choice(options)
+
+    def turn(
+        self, seat: int, state: Any, facts: dict[str, Any], options: dict[str, Any], free_text: bool = False
+    ) -> Turn:
+        """The turn that asks a `seat` for one move, in a game that has no fact groups."""
+        if seat != self.own:
+            asked = Question(OPPONENT, self._opponents_instructions, facts, options, free_text=free_text)
+            return Turn(state, [asked], caption=self.caption, opponent=(self.own, seat))
+        asked = Question(ROLE, self._instructions, facts, options, free_text=free_text)
+        forget = self.forget
+        if forget:
+            self.forget = asked.is_forced
+        return Turn(state, [asked], forget, caption=self.caption)
+
+    def outcome(self, scores: Sequence[float], state: Any, counts: dict[str, int] | None = None) -> Outcome:
+        """The outcome of a game that ended in `state`, with these `scores` by seat."""
+        seats = (tuple(scores),) if self.seats else ()
+        return Outcome(scores[self.own], state=state, counts=counts or {}, seats=seats)
 
     def seated(self, turn: Turn, seat: int) -> Turn:
         """A `turn` for a `seat`, marked as the player's or the opponent's."""
@@ -63,13 +84,19 @@ class Seating:
             questions = [replace(each, role=opponents_role(each.role)) for each in turn.questions]
             return replace(turn, questions=questions, caption=self.caption, opponent=(self.own, seat))
         forget = self.forget
-        if forget and any(len(question.options) != 1 for question in turn.questions):
-            self.forget = False  # a single option is taken without asking
+        if forget and any(not question.is_forced for question in turn.questions):
+            self.forget = False
         return replace(turn, forget=forget, caption=self.caption)
 
 
+@cache
+def _caption(seats: tuple[str, ...], own: int, before: Result | None) -> Caption:
+    heading = f"Game {own + 1} of {len(seats)}, from seat {seats[own]}"
+    return Caption(heading, f"Game {own} was {_IN_WORDS[before]}." if before else "", before == "win")
+
+
 def from_each_seat(
-    setup: Setup[Any], seats: Sequence[str], one_game: Callable[[Seating], Episode]
+    setup: Setup[Any], seats: tuple[str, ...], one_game: Callable[[Seating], Episode]
 ) -> Episode:
     """An episode in which the player takes each of the `seats` in turn.
 

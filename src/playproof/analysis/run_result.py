@@ -20,6 +20,7 @@ from playproof.core.program import UNSCORED_ENDS
 from playproof.models.prices import total_cost
 from playproof.models.provenance import Provenance, provenance
 from playproof.players import decision_list
+from playproof.players.code import reads_state
 from playproof.players.found import AUTO
 from playproof.players.found.rules import as_source, in_words
 from playproof.spec.run import RunSpec
@@ -89,6 +90,7 @@ class RunResult(Struct, Displayed, frozen=True, kw_only=True):
     status: Status
     stopped: str | None  # why
     settings: dict[str, Any]
+    reads_state: bool  # the player sees the game's true state, which no model does
     other_roles: dict[str, str]  # who played them
     rule: list[str] | None  # in words, when the player is a rule that was found by search
     rule_code: str | None  # the same as a Python file, which plays as python:FILE.py:rule
@@ -226,6 +228,7 @@ def run_result(
         status=status,
         stopped=stopped,
         settings=spec.settings,
+        reads_state=reads_state(spec.player.name),
         other_roles={
             role: player.name for role, player in spec.others.items() if not spec.is_opponents(role)
         },

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from statistics import fmean
 
 from msgspec import Struct
 
+from playproof.analysis.sentence import percent
 from playproof.analysis.stats.verdicts import Verdict
+from playproof.core.game import FORFEITS, OPPONENTS_FORFEITS
 from playproof.core.seats import Result, result_of
 from playproof.spec.run import RunSpec
 from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MANY_FORFEITS = 0.9, 0.25  # shares of the games
+_MOST_LOOKED_AT = 2000  # episodes
 
 
 class SeatResult(Struct, frozen=True):
@@ -53,25 +57,47 @@ def repeated_games(episodes: int, distinct: int, levels: int) -> str:
 
 
 def caveats(store: Store, a: Run, b: Run, verdict: Verdict) -> list[str]:
-    """What a reader must know beside the `verdict` on run `a` against run `b`, in a game with seats."""
-    if not (a.spec.opponent and b.spec.opponent):
+    """What a reader must know beside the `verdict` on run `a` against run `b`, about who they played."""
+    if not (a.spec.origin or a.spec.seats):
         return []
+    own, rival = (_finished(store, run) for run in (a, b))
+    found = []
+    if verdict == "better" and (share := _forfeited(b.spec, rival, FORFEITS)) >= _MANY_FORFEITS:
+        found.append(
+            f"{b.spec.player.name} forfeited {percent(share)} of its games by invalid moves, "
+            "so the lead may come only from writing valid ones."
+        )
+    if not (a.spec.opponent and b.spec.opponent):
+        return found
     opponent = a.spec.opponent.name
     if opponent != b.spec.opponent.name:
         return [f"The opponents differ ({opponent} and {b.spec.opponent.name}), which may explain any gap."]
-    rows = [row for row in store.episodes(a, decisions=False) if row.score is not None]
-    played = {(a.spec.place(row.number)[0], row.fingerprint) for row in rows}
-    found = [repeated_games(len(rows), len(played), len({level for level, _ in played}))]
-    own = Counter(result for row in rows for result, _ in games_of(a.spec, row))
-    rival = Counter(
-        result for row in store.episodes(b, decisions=False) for result, _ in games_of(b.spec, row)
-    )
-    if verdict in ("same", "unclear") and own and rival:
-        if all(each["win"] >= _NEARLY_ALL * each.total() for each in (own, rival)):
+    played = {(a.spec.place(row.number)[0], row.fingerprint) for row in own}
+    found.append(repeated_games(len(own), len(played), len({level for level, _ in played})))
+    if (share := _forfeited(a.spec, own, OPPONENTS_FORFEITS)) >= _MANY_FORFEITS:
+        found.append(f"The opponent forfeited {percent(share)} of its games: try a stronger --opponent.")
+    elif verdict in ("same", "unclear"):
+        if _nearly_always("win", a.spec, own) and _nearly_always("win", b.spec, rival):
             found.append(f"Both nearly always beat {opponent}, so only a stronger --opponent can part them.")
-        elif all(each["loss"] >= _NEARLY_ALL * each.total() for each in (own, rival)):
+        if _nearly_always("loss", a.spec, own) and _nearly_always("loss", b.spec, rival):
             found.append(f"Both nearly always lose to {opponent}, so only a weaker --opponent can part them.")
     return list(filter(None, found))
+
+
+def _finished(store: Store, run: Run) -> list[EpisodeRow]:
+    """The first of a `run`'s finished episodes, which are enough to tell how its games go."""
+    rows = (row for row in store.episodes(run, decisions=False) if row.score is not None)
+    return list(islice(rows, _MOST_LOOKED_AT))
+
+
+def _forfeited(spec: RunSpec, rows: list[EpisodeRow], count: str) -> float:
+    """The share of the games in `rows` that are counted under `count`."""
+    return sum(row.tally.counts.get(count, 0) for row in rows) / max(1, len(rows) * max(1, len(spec.seats)))
+
+
+def _nearly_always(result: Result, spec: RunSpec, rows: list[EpisodeRow]) -> bool:
+    results = [each for row in rows for each, _ in games_of(spec, row)]
+    return bool(results) and results.count(result) >= _NEARLY_ALL * len(results)
 
 
 class GameCounts:

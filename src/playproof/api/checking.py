@@ -15,8 +15,8 @@ def check(game: games.GameLike, set: dict[str, Any] | None = None) -> list[str]:
     """Find what would make a game's results false.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
 
     Returns:
         Each fault, with how to fix it. The list is empty for a sound game.

@@ -65,8 +65,8 @@ def run(
     """Play episodes and store them.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
@@ -98,8 +98,8 @@ def audit(
     The player and the game's baselines play the same episodes, until the verdict is clear.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         player: A name such as "local", "jev", "rule" or "ollama:MODEL", or a function that takes a
             `Question` and returns the name of an option, or a probability for each. A list of players
             makes a leaderboard.
@@ -208,8 +208,8 @@ def solve(game: GameLike, *, progress: ProgressCallback | None = None, **options
     """Let the game's solver play each level, to learn what can be scored. Nothing is stored.
 
     Args:
-        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
-            `playproof.game` made.
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID",
+            "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER", or what `playproof.game` made.
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
 
     Returns:

@@ -16,7 +16,11 @@ Command = Callable[..., None]
 
 GameName = Annotated[
     str,
-    Argument(metavar="GAME", help="A name from `playproof games`, FILE.py, program:COMMAND or gym:ENV_ID."),
+    Argument(
+        metavar="GAME",
+        help="A name from `playproof games`, FILE.py, program:COMMAND, gym:ENV_ID, openspiel:NAME, "
+        "textarena:ENV_ID or arc:FOLDER.",
+    ),
 ]
 RunName = Annotated[
     str, Argument(metavar="RUN", help="An id, a --name, or last. A part of one is STUDY/ARM or AUDIT/PLAYER.")

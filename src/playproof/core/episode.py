@@ -152,7 +152,7 @@ class ConfiguredGame:
                         role = question.role
                         if role in self._speculative and not self._wanted(role, answers):
                             continue
-                        if len(question.options) == 1:
+                        if len(question.options) == 1 and not question.free_text:
                             by: Decider = "opponent" if turn.opponent else "forced"
                             answers[role] = Answer(next(iter(question.options)), by)
                         else:

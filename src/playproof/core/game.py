@@ -34,6 +34,22 @@ Rule = Callable[[Question, Random], str]
 BLAME = {"harness": "the harness's failures", "player": "the player's failures"}
 TEXTS = "texts written"  # in Outcome.counts, where a user's loop asks for free text
 NO_TEXT = "failed on empty text"  # how such a loop ends, if it cannot go on with a player that cannot write
+# In Outcome.counts, where a game has its own rule on invalid moves.
+FORFEITS, OPPONENTS_FORFEITS = "games forfeited by invalid moves", "games forfeited by the opponent"
+
+
+class TreeSearch(Struct, frozen=True):
+    """A game's own search of its true state, which plays as `mcts` or `mcts:SIMULATIONS`.
+
+    Attributes:
+        make: Gives one episode's player, for a number of simulations a move and its random numbers.
+        simulations: The usual number.
+        is_quick: Whether that is quick enough for an audit's ladder.
+    """
+
+    make: Callable[[int, Random], Solver]
+    simulations: int
+    is_quick: bool
 
 
 class Remembering(Struct, frozen=True):
@@ -335,6 +351,7 @@ class Game(Generic[S]):
         seats: The names of its seats, if it has several. It then has the role "opponent".
         writers: Code players for the roles that write, by name.
         solver: Makes one episode's perfect player, which reads the true state.
+        tree_search: A strong player that reads the true state, and may err.
         right: Gives the right options for a state and a question, or none if that is slow to know.
         draw: Gives the pictures since the last turn, up to a state.
         pictures_per_second: How fast those pictures are shown.
@@ -358,6 +375,7 @@ class Game(Generic[S]):
     seats: tuple[str, ...] = ()
     writers: Mapping[str, Rule] = field(default_factory=dict)
     solver: Callable[[], Solver] | None = None
+    tree_search: TreeSearch | None = None
     right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()
     draw: Callable[[Any], Iterable[Picture]] | None = None
     pictures_per_second: int = 20

@@ -27,6 +27,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
         form: A JSON schema, for an open question that wants JSON.
         pictures: Those whose labels stand in the facts, or in the options' descriptions.
         written: What a program wrote, where the other fields do not say it all, for a model that takes it.
+        free_text: Whether any text is an answer. The options are then for players that cannot write.
     """
 
     role: str
@@ -36,6 +37,16 @@ class Question(Struct, frozen=True, omit_defaults=True):
     form: dict[str, Any] | None = None
     pictures: tuple[FactPicture, ...] = ()
     written: dict[str, Any] | None = None
+    free_text: bool = False
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether there is just one possible answer, which is taken without asking."""
+        return len(self.options) == 1 and not self.free_text
+
+    def allows(self, choice: str) -> bool:
+        """Whether `choice` is an answer to this question."""
+        return choice in self.options or self.free_text or not self.options
 
     @property
     def actions(self) -> list[str]:

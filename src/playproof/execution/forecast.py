@@ -112,7 +112,7 @@ def _stand_in(spec: RunSpec, configured: ConfiguredGame) -> str:
 def _requests(
     turn: Turn, answers: Mapping[str, Answer], roles: Container[str] | None, model: Model
 ) -> Iterable[list[Question]]:
-    own = (q for q in turn.questions if roles is None or q.role in roles)
-    asked = [q for q in own if q.role in answers and len(q.options) != 1]
+    own = (model.as_sent(q) for q in turn.questions if roles is None or q.role in roles)
+    asked = [q for q in own if q.role in answers and not q.is_forced]
     sent = (bundle(q, turn, roles) if model.takes_together(q) else [q] for q in asked)
     return {questions[0].role: questions for questions in sent}.values()

@@ -61,7 +61,7 @@ class _Recorded:
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
         answer = self._answers.get((number, question.role))
-        if answer is None or (question.options and answer.choice not in question.options):
+        if answer is None or not question.allows(answer.choice):
             raise Unusable("the record ends here")
         return answer
 

@@ -24,7 +24,7 @@ from playproof.execution.spot_checks import SpotChecks
 from playproof.execution.workers.batches import Batch, Worker
 from playproof.models.client.cache import HOPELESS, VersionMoved
 from playproof.models.client.call_log import Call, Request
-from playproof.players.code import code_player
+from playproof.players.code import code_player, reads_state
 from playproof.players.model import ModelPlayer
 from playproof.storage.deploy_costs import DeployCosts, NotingCallLog
 from playproof.storage.records import EpisodeRow, Run, unscored_row, with_cache_hits
@@ -136,7 +136,7 @@ class RunExecutor:
         """Put `questions` to the run's player outside any episode, as the step `Ask` describes."""
         name = self.run.spec.player.name
         model = self._episodes.models.get(name)
-        if name == "perfect" or (model and model.client.model.remembers):
+        if reads_state(name) or (model and model.client.model.remembers):
             return None
 
         async def choice(label: str, number: int, question: Question) -> str | None:

@@ -67,6 +67,8 @@ def _demands_of(question: Question) -> set[Demand]:
     found: set[Demand] = set()
     if not question.options:
         found.add("text")
+    elif question.free_text:
+        found.add("optional text")
     if question.pictures:
         found.add("pictures")
     return found

@@ -14,6 +14,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game_reads import Reads
 from playproof.core.seats import OPPONENT, SIMPLE
 from playproof.execution.programs import side_by_side
+from playproof.execution.roles import play_by_code
 from playproof.execution.runner import Runner
 from playproof.execution.workers.batches import job_for, playable
 from playproof.players.found import AUTO, FITTED
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 R = TypeVar("R")
+_SLIPS, _SEEDS = 0.1, 8
 _EFFORT_VARIABLE = "PLAYPROOF_SEARCH_EFFORT"
 
 
@@ -51,7 +53,8 @@ def with_simple_player(runner: Runner | None, spec: RunSpec, effort: float | Non
     """`spec` with the player `simple`, if it names that. With no `runner`, random play stands in for it.
 
     It is found with all the facts, against the game's rule or else random play. So it is the same whoever it
-    meets, and whatever they are told.
+    meets, and whatever they are told. In a game with no luck it makes some moves at random, or else a player
+    that never varies would meet the same games on every seed.
     """
     if spec.simple is not None or PlayerSpec(SIMPLE) not in spec.players():
         return spec
@@ -61,7 +64,17 @@ def with_simple_player(runner: Runner | None, spec: RunSpec, effort: float | Non
     plain = replace(spec, player=usual, fallback=None, drop=[], search=None).against(usual)
     found = with_found_rules(runner, plain, effort).search
     assert found
-    return replace(spec, simple=(found.fitted or found.auto).rule)
+    spec = replace(spec, simple=(found.fitted or found.auto).rule)
+    return replace(spec, simple_slips=0.0 if _varies(spec) else _SLIPS)
+
+
+def _varies(spec: RunSpec) -> bool:
+    """Whether `simple` against itself plays different games on different seeds."""
+    configured, against = replace(spec, drop=[]).load_game(), {OPPONENT: PlayerSpec(SIMPLE)}
+    played = (
+        play_by_code(configured, SIMPLE, spec.levels[0], seed, others=against) for seed in range(_SEEDS)
+    )
+    return len({each.fingerprint for each in played}) > 1
 
 
 def with_found_rules(runner: Runner, spec: RunSpec, effort: float | None = None) -> RunSpec:
@@ -81,7 +94,8 @@ def with_found_rules(runner: Runner, spec: RunSpec, effort: float | None = None)
         for role, player in spec.others.items()
         if player.name not in (AUTO, FITTED)
     }
-    what = ("rule search", spec.levels, spec.drop, others, spec.simple if SIMPLE in others.values() else None)
+    simple = (spec.simple, spec.simple_slips) if SIMPLE in others.values() else None
+    what = ("rule search", spec.levels, spec.drop, others, simple)
     found = runner.game_cache.recall(spec, what, SearchResult)
     if not found or found.effort < effort:
         found = runner.game_cache.remember(spec, what, _search(runner, spec, others, effort))

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from playproof.adapters import library
 from playproof.adapters.guard import guarded
 from playproof.adapters.program.game import program_game
 from playproof.core import game_reads, settings, user_files, watchdog
@@ -38,7 +39,7 @@ def names() -> list[str]:
 
 
 def find(game: GameLike) -> Game[Any]:
-    """The game that `game` names: an installed one, a Python file, gym:ENV_ID, or the object itself."""
+    """The game that `game` names: an installed one, a Python file, a library's game, or the object itself."""
     user_files.require_not_loading()
     if isinstance(game, Game):
         known = game.program or (game.origin in _loaded and _loaded[game.origin] is game)
@@ -58,6 +59,8 @@ def find(game: GameLike) -> Game[Any]:
         folder = arc.Folder(name.removeprefix("arc:"))
         origin = Origin(f"arc:{folder.path}", folder.digest)
         return _adopted(f"arc:{folder.path.name}", origin, lambda: arc.arc_game(folder))
+    if name.partition(":")[0] in library.LIBRARIES and ":" in name:
+        return _adopted(name, library.origin_of(name), lambda: library.load(name))
     return _in_file(name) if _FILE.fullmatch(name) else installed(name)
 
 
@@ -111,7 +114,8 @@ def own_name(origin: Origin | None) -> str:
 def installed(name: str) -> Game[Any]:
     """Built-in games register through the same entry-point group as anyone's."""
     if name not in names():
-        raise unknown("game", name, [*names(), "FILE.py", "program:COMMAND", "gym:ENV_ID", "arc:FOLDER"])
+        prefixed = ["program:COMMAND", "gym:ENV_ID", "openspiel:NAME", "textarena:ENV_ID", "arc:FOLDER"]
+        raise unknown("game", name, [*names(), "FILE.py", *prefixed])
     entry = _installed()[name]
     if entry.module.startswith(f"{__name__}."):
         built_in: Game[Any] = entry.load()

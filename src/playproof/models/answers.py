@@ -56,6 +56,8 @@ def free_form(question: Question, value: Any) -> Answer:
         if isinstance(value, Real):
             return written(str(value))
         return written(json.dumps(value, default=str) if question.form and isinstance(value, dict) else value)
+    if question.free_text and isinstance(value, str | Real) and value not in question.options:
+        return written(str(value))
     if not isinstance(value, Mapping):
         return checked(question, _as_offered(question, value))
     if not _is_whole_answer(question, value):

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.core.errors import BadInput
 from playproof.core.keys import Redactor, excerpt
@@ -61,6 +62,7 @@ class Model:
     bundles = False  # questions about the same facts go in one request
     gives_probabilities = True  # False when it is known never to
     remembers = False  # it must see every question of an episode, in order
+    takes_both = False  # it is shown the options of a question, and may still answer with any text
     most_in_flight = 64
     needs_probabilities = False  # a reply without them is of no use to whoever asks
     has_providers = False  # a gateway shares requests out, so replies differ in what they hold
@@ -101,6 +103,12 @@ class Model:
     def require_takes(self, name: str, questions: Sequence[Question]) -> None:
         """The same, for one request's `questions`."""
         self.require_able(name, not questions[0].options, bool(questions[0].pictures))
+
+    def as_sent(self, question: Question) -> Question:
+        """A `question` that takes free text as this model gets it: open if it writes, and else a choice."""
+        if not question.free_text or self.takes_both:
+            return question
+        return replace(question, options={} if self.config.writes else question.options, free_text=False)
 
     def takes_together(self, question: Question) -> bool:
         """Whether `question` goes in one request with the others about the same facts."""

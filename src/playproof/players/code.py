@@ -1,4 +1,4 @@
-"""Players made of plain code. Only the solver looks past the question."""
+"""Players made of plain code. Only the solver and the tree search look past the question."""
 
 from functools import lru_cache
 from random import Random
@@ -16,7 +16,13 @@ from playproof.players.wrappers import Opponent
 
 BY_POSITION = {"option:first": 0, "option:last": -1}
 BLANK = "blank"  # it writes nothing, and gives even probabilities
+MCTS = "mcts"  # a game's own tree search
 _NO_TEXT = Answer("", abstains=True)
+
+
+def reads_state(name: str) -> bool:
+    """Whether the player called `name` sees the game's true state, which no model does."""
+    return name.partition(":")[0] in ("perfect", MCTS)
 
 
 def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
@@ -39,6 +45,9 @@ def code_player(name: str, game: Game[Any] | None, rng: Random) -> Player:
         return _ByRule(game.writers[name], rng, writes=True)
     if name == "perfect" and game.solver:
         return _Solver(game.solver())
+    if reads_state(name) and game.tree_search:
+        simulations = int(name.partition(":")[2] or game.tree_search.simulations)
+        return _Solver(game.tree_search.make(simulations, rng))
     rule = game.rules[name]
     writes = name in game.baselines or not game.open_roles  # a searched rule only picks
     return _WithMemory(rule, rng, writes) if isinstance(rule, Remembering) else _ByRule(rule, rng, writes)
@@ -49,6 +58,18 @@ def code_for_role(role: str, name: str, game: Game[Any], setup: Setup[Any], dice
     if game.seats and role == OPPONENT:
         return Opponent(lambda seat: code_player(name, game, setup.rng(f"{OPPONENT}/{seat}")))
     return code_player(name, game, setup.rng(f"{dice}/{role}"))
+
+
+def with_slips(rule: Remembering, share: float) -> Remembering:
+    """The `rule`, but for this `share` of its moves, which are random."""
+
+    def make() -> Rule:
+        choose = rule.make()
+        return lambda question, rng: (
+            rng.choice(question.actions) if rng.random() < share else choose(question, rng)
+        )
+
+    return Remembering(make) if share else rule
 
 
 class _Blank:

@@ -19,7 +19,7 @@ def bundle(question: Question, turn: Turn, roles: Container[str] | None) -> list
 
     With None for `roles`, the model plays them all.
     """
-    if not question.options:
+    if not question.options or len(turn.questions) == 1:
         return [question]
     own = (q for q in turn.questions if roles is None or q.role in roles)
     return [
@@ -53,6 +53,10 @@ class ModelPlayer:
             self._memory.clear()
         self._turn = number
         MEMORY.set(self._memory)
+        if question.free_text:
+            question = self._model.client.model.as_sent(question)
+            if question.is_forced:
+                return Answer(question.actions[0], "forced")
         if isinstance(sent := self._held.get((number, question.role)), asyncio.Event):
             await sent.wait()  # a program's questions are all put at once
         held = self._held.pop((number, question.role), None)

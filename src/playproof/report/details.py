@@ -29,6 +29,7 @@ ABOUT_RUNGS = {
     "rule:fitted": "learned from play, with no model",
     "no-model": "the program's own fallback",
     "perfect": "the solver",
+    "mcts": "OpenSpiel's tree search, which reads the true state",
 }
 _ABOUT_OPPONENTS: dict[str | None, str] = {SIMPLE: "the best simple player that a search found"}
 

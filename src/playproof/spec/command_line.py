@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from playproof.core.errors import BadInput
-from playproof.core.seats import SIMPLE
 from playproof.spec.options import declared, flag
-from playproof.spec.run import RunSpec, stored_options
+from playproof.spec.run import RunSpec, opponent_name, stored_options
 
 
 def command(
@@ -60,7 +59,7 @@ def options_of(spec: RunSpec) -> dict[str, Any]:
         options["role"] = {
             role: name for role, name in options["role"].items() if name != game.roles[role].default
         }
-        if game.seats and options["opponent"] == ("rule" if "rule" in game.baselines else SIMPLE):
+        if game.seats and options["opponent"] == opponent_name(game, "rule"):
             del options["opponent"]
         if tuple(spec.levels) == conditions.levels and "{level}" not in f"{spec.game}{spec.settings}":
             del options["levels"]

@@ -13,7 +13,7 @@ from playproof.core.program import NO_MODEL
 from playproof.core.seats import OPPONENT, SIMPLE
 from playproof.models.config import ModelConfig
 from playproof.models.lookup import find_model, model_names
-from playproof.players.code import BLANK, BY_POSITION
+from playproof.players.code import BLANK, BY_POSITION, MCTS
 from playproof.players.found import AUTO, FITTED
 
 _CODE = ("random", BLANK, "overlap", "perfect", "rule", "always")
@@ -73,6 +73,12 @@ def identify(name: str, game: Game[Any] | None, role: str | None = None) -> Play
         raise BadInput("write this player as always:OPTION")
     if name == "perfect" and game and not game.solver:
         raise BadInput(f"{game.name} has no solver, and so no perfect player")
+    if head == MCTS:
+        if not (game and game.tree_search):
+            raise BadInput(f"{MCTS} plays only OpenSpiel's games that are played in turns and hide nothing")
+        if not re.fullmatch(f"{MCTS}(:([2-9]|[1-9][0-9]{{1,6}}))?", name):
+            raise BadInput(f"write this player as {MCTS}, or with its simulations a move, as in {MCTS}:1000")
+        return PlayerSpec(name)
     if head == "always" and game:
         roles = [game.roles[role]] if role else [each for each in game.roles.values() if not each.default]
         if all(each.options for each in roles):

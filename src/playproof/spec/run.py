@@ -18,6 +18,7 @@ from playproof.core.seats import EACH, OPPONENT, OPPONENTS_SITE, SIMPLE, is_oppo
 from playproof.models.client.cache import Need
 from playproof.models.client.call_log import CacheMode
 from playproof.models.lookup import refreshed
+from playproof.players.code import BLANK, with_slips
 from playproof.players.decision_list import Line, as_rule
 from playproof.players.found import AUTO, FITTED
 from playproof.players.found.result import SearchResult
@@ -27,7 +28,8 @@ from playproof.spec.options import OnInvalid, Options, declared
 from playproof.spec.player import HUMAN, PlayerSpec, identify, identify_for
 
 EPISODES = 10  # for each level, unless the user says otherwise
-Demand = Literal["text", "usable text", "pictures", "probabilities"]  # with "usable text", an empty one fails
+# With "usable text" an empty one fails. With "optional text" there are options too, for what cannot write.
+Demand = Literal["text", "usable text", "pictures", "probabilities", "optional text"]
 
 
 class Pick(Struct, frozen=True):
@@ -80,6 +82,7 @@ class RunSpec(Struct, frozen=True, kw_only=True):
     pictures: bool = False  # runs of 0.2.0 took an array of pixels as numbers
     seats: list[str] = []  # their names, in a game that has several. `others` then holds the opponent
     simple: FoundRule | None = None  # the player of that name, once a search has found it
+    simple_slips: float = 0.0  # the share of its moves that are random, where nothing else would vary
     symmetric: bool = False  # the opponent gets the player's prompt, and loses the same facts
 
     @property
@@ -200,7 +203,8 @@ class RunSpec(Struct, frozen=True, kw_only=True):
         if found:
             game = dataclasses.replace(game, rules={"rule": found[AUTO], **game.rules, **found})
         if self.simple is not None:
-            game = dataclasses.replace(game, rules={**game.rules, SIMPLE: as_player(self.simple)})
+            simple = with_slips(as_player(self.simple), self.simple_slips)
+            game = dataclasses.replace(game, rules={**game.rules, SIMPLE: simple})
         configured = ConfiguredGame(
             game,
             settings.parse(game.settings, self.settings, "setting"),
@@ -310,8 +314,9 @@ def _other_players(configured: ConfiguredGame, options: Options) -> dict[str, Pl
 
 def opponent_name(game: Game[Any], name: str) -> str:
     """The opponent that `name` stands for. A rung's found rule is fitted to its opponent, so is none."""
-    is_found = name in (AUTO, FITTED) or (name == "rule" and name not in game.rules)
-    return SIMPLE if is_found else name
+    if name not in (AUTO, FITTED) and (name != "rule" or name in game.baselines):
+        return name
+    return BLANK if game.roles[OPPONENT].default == BLANK else SIMPLE  # no search finds a rule that writes
 
 
 def _require_sent(configured: ConfiguredGame, prompt: str, others: dict[str, PlayerSpec]) -> None:

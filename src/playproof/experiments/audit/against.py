@@ -28,7 +28,7 @@ def on_the_same_episodes(spec: RunSpec, earlier: Run, levels_given: bool) -> Run
     if spec.opponent and then.opponent and spec.opponent.name != then.opponent.name:
         raise BadInput(f"{name} had another opponent: add --opponent {then.opponent.name}")
     if then.simple is not None:  # a new search might find another
-        spec = replace(spec, simple=then.simple)
+        spec = replace(spec, simple=then.simple, simple_slips=then.simple_slips)
     levels = spec.levels if levels_given else [level for level in spec.levels if level in then.levels]
     require_known(f"level of {name}", levels or spec.levels, then.levels)
     return replace(spec, levels=levels, seed=max(spec.seed, then.seed))

@@ -23,7 +23,7 @@ from playproof.experiments.audit.tryouts import Picks, Tryout
 from playproof.experiments.conformance.direction import require_solver_beats_chance
 from playproof.experiments.deep.arms import droppable
 from playproof.experiments.deep.parts import DeepRecord
-from playproof.players.code import BLANK
+from playproof.players.code import BLANK, MCTS
 from playproof.players.found import AUTO, FITTED
 from playproof.spec.options import AuditOptions
 from playproof.spec.player import PlayerSpec
@@ -80,6 +80,8 @@ def plan_ladder(runner: Runner, spec: RunSpec, options: AuditOptions) -> tuple[A
     earlier = runner.store.find_one_player(options.against) if options.against else None
     if earlier:
         spec = on_the_same_episodes(spec, earlier, bool(options.levels))
+    if options.deep and "optional text" in spec.demands:
+        raise BadInput(f"--deep tries other options in the player's place, and {spec.game} takes free text")
     if options.deep and spec.opponent and spec.opponent.config:
         raise BadInput(
             f"--deep plays other moves out with no model, and the opponent {spec.opponent.name} is one: "
@@ -140,6 +142,8 @@ def _code_rungs(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
     names = [*by_chance(spec), *_rules(configured), *configured.conditions.audit.learners]
     if configured.game.solver:
         names.append("perfect")
+    if configured.game.tree_search and configured.game.tree_search.is_quick:
+        names.append(MCTS)
     return [*names, *like_the_player(spec)]
 
 

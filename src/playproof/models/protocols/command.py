@@ -17,6 +17,7 @@ from playproof.models.protocols.process import require_program, run_program
 
 
 class Client(Model):
+    takes_both = True
     most_in_flight = 4
 
     def prepare(self) -> None:
@@ -36,6 +37,8 @@ class Client(Model):
         if questions[0].options and text not in questions[0].options:
             with suppress(BadInput):
                 value = decode_json(text)
+            if questions[0].free_text and not isinstance(value, str | dict):
+                value = text  # a move such as [4] is JSON too
         return self.make_reply(
             questions, lambda question: free_form(question, None if value == "" else value), said
         )

@@ -22,6 +22,7 @@ Function = Callable[[Question], Any]
 
 
 class Client(Model):
+    takes_both = True
     most_in_flight = 1  # nothing says that the function can run beside itself
 
     def __init__(self, config: ModelConfig, function: Function | None = None) -> None:

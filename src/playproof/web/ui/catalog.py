@@ -15,6 +15,7 @@ from playproof.core.errors import BadInput, require_known
 from playproof.core.game import Conditions, Game
 from playproof.core.seats import OPPONENT
 from playproof.core.staging import Way
+from playproof.players.code import MCTS
 from playproof.spec.options import Options, parse_options
 from playproof.spec.player import PlayerSpec, identify
 from playproof.spec.run import RunSpec, make_spec, opponent_name
@@ -80,6 +81,8 @@ class Catalog:
         code = ["rule", *game.rules, *game.baselines, "random", "overlap"]
         if game.solver:
             code.append("perfect")
+        if game.tree_search:
+            code.append(MCTS)
         return list(dict.fromkeys([*(name for name in self._named if self._can_play(name, game)), *code]))
 
     def opponents(self, game: Game[Any], for_a_person: bool) -> list[str]:

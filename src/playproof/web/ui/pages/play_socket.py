@@ -77,7 +77,7 @@ class HumanPlay:
                 options = asking.question.options
                 if choice is None and (move.held or self._real_time):
                     choice = self._game.staging.option_for(move.held, options)
-                if choice is not None and (choice in options or not options):
+                if choice is not None and asking.question.allows(choice):
                     self.session.choose(choice, 0 if self._real_time else monotonic() - self._asked_at)
                     self._asked_at, played = monotonic(), True
         if not played:

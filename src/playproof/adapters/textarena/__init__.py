@@ -1,0 +1,1 @@
+"""TextArena's environments, as `textarena:ENV_ID`."""
