@@ -30,7 +30,7 @@ def test_stored_moves_give_the_same_scores_in_openspiels_own_loop(name):
         for seat in (0, 1):
             state = pyspiel.load_game(name).new_initial_state()
             while not state.is_terminal():
-                decision = next(decisions)
+                decision = next(decisions)  # noqa: B031
                 assert (decision.decided_by != "opponent") == (state.current_player() == seat)
                 assert decision.facts["observation"] == state.observation_string()
                 state.apply_action(state.string_to_action(decision.choice))
