@@ -38,15 +38,15 @@ def scores(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> Rows:
 
 
 def against_cost(ranking: Sequence[Placing], scale: Scale, pick: str | None) -> Plot | None:
-    """Score, or rating, against the cost of an episode. None if too few costs are known to say anything."""
+    """Score, or rating, against the cost of an episode. None if no player is known to cost anything."""
     rows = [row for row in ranking if row.rank and row.cost_per_episode_usd is not None]
     rows = [row for row in rows if row.kind in ("player", "rule") and row.score]
     unpriced = [row.player for row in ranking if row.rank and row.cost_per_episode_usd is None]
-    if not rows or (unpriced and not any(row.cost_per_episode_usd for row in rows)):
+    if not any(row.cost_per_episode_usd for row in rows):
         return None
     rules = [row for row in rows if row.kind == "rule"]
     rows = [row for row in rows if row.kind == "player" or row is rules[0] or row.player == pick]
-    powers = [log10(row.cost_per_episode_usd) for row in rows if row.cost_per_episode_usd] or [-2]
+    powers = [log10(row.cost_per_episode_usd) for row in rows if row.cost_per_episode_usd]
     low, high = floor(min(powers)) - 1, max(ceil(max(powers)), floor(min(powers)) + 1)
     names: dict[Look, str] = {"main": "the pick", "third": "other players", "rival": "simple code"}
     points: dict[Look, list[Point]] = {look: [] for look in names}
