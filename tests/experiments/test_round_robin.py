@@ -65,6 +65,16 @@ def test_many_small_wins_do_not_outweigh_a_few_large_losses():
     assert bold.verdict == "worse"
 
 
+def test_a_fixed_choice_gets_no_credit_where_the_rule_is_weak():
+    def play(choose, rng):
+        return [choose({}, ["win", "lose", "resign"], seat=seat) == "win" for seat in (0, 1)]
+
+    game = playproof.game(play, seats=2, scores=(0, 1), rule=lambda question: "lose")
+    result = playproof.audit(game, lambda question: "win", opponent="each", episodes=100)
+    assert result.verdict == "same"
+    assert result.pick != result.players[0]
+
+
 def test_a_model_that_breaks_as_an_opponent_is_the_one_left_out(duel, server):
     behave = serve_models(server, {"good": (1, 1.0), "poor": (0, 1.0)})
     server.behave = lambda seen: web.Response(status=401) if seen.body["model"] == "poor-1" else behave(seen)
@@ -78,7 +88,7 @@ def test_a_model_that_breaks_as_an_opponent_is_the_one_left_out(duel, server):
     estimate = playproof.audit(
         duel, ["good", "poor"], opponent="each", episodes=20, dry_run=True, cache="off"
     )
-    assert estimate.calls == 2 * 4 * 20 * 2  # two models, in four matches each, from both seats
+    assert estimate.calls == 2 * 6 * 20 * 2  # two models, in six matches each, from both seats
 
 
 @pytest.mark.parametrize(

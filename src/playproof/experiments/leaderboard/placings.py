@@ -76,16 +76,17 @@ def _totals(name: str, kind: Kind, results: Mapping[str, RunResult], left_out: M
 def _judged(row: Placing, audit: Audit, found: Standings) -> Placing:
     """The `row` with its verdict against the baseline that gives it the least credit."""
     name, order = row.player, found.order
-    if name in audit.baselines:
-        return replace(row, verdict="same", not_worse=True, summary=f"{name} is one of the simple players.")
-    decided = Versus(name, audit.baselines, [], order.family).decide(
-        found.scores, audit.margin, audit.most_rounds
-    )
+    rivals = [rival for rival in audit.baselines if rival != name]
+    if not rivals:  # it is the only baseline
+        return row
+    decided = Versus(name, rivals, [], order.family).decide(found.scores, audit.margin, audit.most_rounds)
+    holds = all(not_worse(order.leads[name, rival], audit.margin) for rival in rivals)
+    if name in audit.baselines and decided.verdict != "worse":
+        return replace(row, verdict="same", not_worse=holds, summary=f"{name} is one of the simple players.")
     lead, summary = order.leads[name, decided.rival], None
     if lead:
         rival = f"{decided.rival}, against the same field"
         summary = claim(name, rival, decided.verdict, lead, None, UNIT, UNIT.places, settles=False) + "."
-    holds = all(not_worse(order.leads[name, rival], audit.margin) for rival in audit.baselines)
     return replace(
         row, verdict=decided.verdict, against=decided.rival, difference=lead, not_worse=holds, summary=summary
     )

@@ -93,17 +93,18 @@ def leaderboard_result(store: Store, run: Run) -> LeaderboardResult:
         episodes=sum(result.finished for result in own.values()),
         most_episodes=audit.most_rounds * len(run.spec.levels) * len(own),
         missing=audit.missing,
-        notes=_notes(own),
+        notes=_notes(own, run.progress.warnings),
         calls=sum(result.all_calls for result in results.values()),
         cost_usd=total_cost(result.all_cost_usd for result in results.values()),
         ladder=results,
     )
 
 
-def _notes(results: Mapping[str, RunResult]) -> list[str]:
-    """Each note once, with the names of the runs that it is about unless that is all of them."""
+def _notes(results: Mapping[str, RunResult], general: list[str]) -> list[str]:
+    """Each note once, with the names of the runs that it is about, unless it is `general` or about all."""
     whose: dict[str, list[str]] = {}
     for name, result in results.items():
         for note in result.notes:
             whose.setdefault(note, []).append(name)
+    whose |= {note: list(results) for note in general}
     return [note if len(of) == len(results) else f"For {listed(of)}: {note}" for note, of in whose.items()]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import ceil
 
 from msgspec.structs import replace
 
@@ -11,14 +10,14 @@ from playproof.core.errors import BadInput, Stop
 from playproof.core.seats import SIMPLE
 from playproof.execution.experiment import Arm
 from playproof.execution.runner import Runner
-from playproof.experiments.audit.ladder import audit_searches, by_chance
-from playproof.experiments.audit.missing import missing_parts
+from playproof.experiments.audit.ladder import audit_searches, by_chance, like_the_player, plan_ladder
 from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.audit.result import rungs_of
 from playproof.experiments.found_rules import with_simple_player
 from playproof.experiments.leaderboard.experiment import Leaderboard
 from playproof.experiments.leaderboard.matches import pair_of
 from playproof.experiments.leaderboard.standings import Standings
+from playproof.players.code import BY_POSITION
 from playproof.players.found import AUTO, FITTED
 from playproof.spec.options import AuditOptions
 from playproof.spec.player import PlayerSpec
@@ -26,7 +25,7 @@ from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
-_MOST_PLAYERS = 16  # which makes 171 matches
+_MOST_PLAYERS, _MOST_FIXED_CHOICES = 16, 2  # each is a match for every player
 
 
 class RoundRobin(Leaderboard):
@@ -63,15 +62,19 @@ def require_even_sides(spec: RunSpec, players: Sequence[str], options: AuditOpti
 
 def build_round_robin(runner: Runner, players: Sequence[RunSpec], options: AuditOptions) -> RoundRobin:
     """A new round robin of the `players`, whose specifications differ in nothing else."""
-    spec, configured = replace(players[0], symmetric=True), players[0].load_game()
-    baselines = ["rule"] if configured.game.has_own_rule else []
+    spec, (ladder, _) = replace(players[0], symmetric=True), plan_ladder(runner, players[0], options)
+    baselines = ["rule"] if spec.load_game().game.has_own_rule else []
     if "text" not in spec.demands and audit_searches(spec, options):
-        baselines.append(SIMPLE)
         searching = replace(spec, player=PlayerSpec(SIMPLE))
         found = with_simple_player(None if options.dry_run else runner, searching, options.search_effort)
         spec = replace(spec, simple=found.simple)
-    if not (baselines := baselines + by_chance(spec)[:1]):
-        raise BadInput(f"no simple player can play {spec.game}, and ratings need one: give it a `rule`")
+        # A dry run has tried none out, and its estimate must allow for their matches.
+        baselines += [
+            SIMPLE,
+            *(BY_POSITION if options.dry_run else ladder.fixed_choices[:_MOST_FIXED_CHOICES]),
+        ]
+    baselines += dict.fromkeys(name for each in players for name in like_the_player(each))
+    baselines += by_chance(spec)[:1]
     # The baselines come last, so that a player's calls are never an opponent's in a match with one of them.
     everyone = [each.player for each in players if each.player.name not in baselines]
     everyone += map(PlayerSpec, baselines)
@@ -84,8 +87,8 @@ def build_round_robin(runner: Runner, players: Sequence[RunSpec], options: Audit
         baseline=baselines[0],
         simple=baselines[1:],
         margin=usual_margin((UNIT.low, UNIT.high)) if options.margin is None else options.margin,
-        most_rounds=options.episodes or ceil(configured.conditions.audit.episodes / len(spec.levels)),
-        missing=missing_parts(spec, configured),
+        most_rounds=ladder.most_rounds,
+        missing=ladder.missing,
     )
     matches = {
         f"{a.name} vs {b.name}": replace(spec, player=a).against(b) for a, b in combinations(everyone, 2)
