@@ -22,6 +22,7 @@ _MODULES = {
     "export": "api.exporting",
     "game": "adapters.function",
     "gym_game": "adapters.gym",
+    "improve": "api.improving",
     "replay": "api.reading",
     "resume": "api.playing",
     "run": "api.playing",

@@ -20,6 +20,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Game, Group, Outcome
 from playproof.core.question import Question
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.improve.result import ImproveResult
 from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.solve import Solved
 from playproof.experiments.study.result import StudyResult
@@ -40,6 +41,7 @@ __all__ = [
     "export",
     "game",
     "gym_game",
+    "improve",
     "replay",
     "resume",
     "run",
@@ -76,7 +78,7 @@ def audit(
     name: str | None = None,
     dry_run: Literal[False] = False,
     margin: float | None = None,
-    against: str | RunResult | AuditResult | LeaderboardResult | StudyResult | None = None,
+    against: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult | None = None,
     deep: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
@@ -99,12 +101,13 @@ def audit(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         drop: Fact groups to leave out of every question.
         seed: The first seed (default: 0).
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
@@ -164,7 +167,7 @@ def audit(
     name: str | None = None,
     dry_run: Literal[True],
     margin: float | None = None,
-    against: str | RunResult | AuditResult | LeaderboardResult | StudyResult | None = None,
+    against: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult | None = None,
     deep: bool = False,
     max_calls: int | None = None,
     max_cost: float | None = None,
@@ -187,12 +190,13 @@ def audit(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         drop: Fact groups to leave out of every question.
         seed: The first seed (default: 0).
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
@@ -245,8 +249,8 @@ def check(game: str | PathLike[str] | Game[Any], set: dict[str, Any] | None = No
 
 @overload
 def compare(
-    a: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
-    b: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
+    a: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult,
+    b: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult,
     margin: float | None = None,
     *,
     players: str | Sequence[str] | None = None,
@@ -291,12 +295,22 @@ def compare(
     a: str
     | RunResult
     | AuditResult
+    | ImproveResult
     | LeaderboardResult
     | StudyResult
     | PathLike[str]
-    | Sequence[str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str]],
-    b: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str] | None = None,
-    *more: str | RunResult | AuditResult | LeaderboardResult | StudyResult | PathLike[str],
+    | Sequence[
+        str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult | PathLike[str]
+    ],
+    b: str
+    | RunResult
+    | AuditResult
+    | ImproveResult
+    | LeaderboardResult
+    | StudyResult
+    | PathLike[str]
+    | None = None,
+    *more: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult | PathLike[str],
     margin: float | None = None,
     players: str | Sequence[str] | None = None,
     column: dict[str, str] | None = None,
@@ -335,8 +349,174 @@ def compare(
         print(playproof.compare(after, before).summary)
     """
 
+@overload
+def improve(
+    game: str | PathLike[str] | Game[Any],
+    player: str | Callable[[Question], Any] = "local",
+    *,
+    progress: Callable[[str, int, int, int], None] | None = None,
+    set: dict[str, Any] | None = None,
+    levels: str | Sequence[str | int] | None = None,
+    episodes: int | None = None,
+    drop: str | Sequence[str] | None = None,
+    seed: int | None = None,
+    instructions: str | PathLike[str] | None = None,
+    role: dict[str, str] | None = None,
+    planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
+    gate: float | None = None,
+    fallback: str | None = None,
+    on_invalid: Literal["rule", "lose"] | None = None,
+    sample: bool = False,
+    cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
+    name: str | None = None,
+    dry_run: Literal[False] = False,
+    margin: float | None = None,
+    keep: str | Sequence[str] | None = None,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
+    rate: float | None = None,
+    concurrency: int | None = None,
+    timeout: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> ImproveResult:
+    """Search for a better prompt, set of facts, wording and gate, and test the winner on fresh seeds.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
+            `playproof.game` made.
+        player: A name such as "local", "jev" or "ollama:MODEL", or a function that takes a `Question` and
+            returns the name of an option, or a probability for each.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+        set: The game's settings, which `playproof games GAME` lists.
+        levels: Which levels to play (default: all).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
+        drop: Fact groups to leave out of every question.
+        seed: The first seed (default: 0).
+        instructions: A file with an edited copy of what `playproof prompt GAME` prints.
+        role: Other players for some roles.
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
+        gate: Below this confidence, from 0 to 1, the fallback decides.
+        fallback: Who decides below the gate (default: rule).
+        on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
+            unfinished).
+        sample: Draw from the probabilities, in place of the top choice.
+        cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
+            never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
+        name: A name for the stored result.
+        dry_run: Estimate the calls and the cost, and stop.
+        margin: Differences in score within this count as the same (default: 5% of the stated range, or
+            a tenth of the spread of the scores seen if that is less; none without a range).
+        keep: What the search must not change: instructions, facts, wording or gate.
+        max_calls: The most requests that this command may send, retries included.
+        max_cost: The most dollars that this command may spend (default if priced: 1).
+        rate: The most requests a minute.
+        concurrency: How many requests are in flight at once (default: adapts to the endpoint).
+        timeout: Seconds to wait for one reply (default: 30, or more for a slow model).
+        workers: Processes that play (default: one, or one a core for large model-free runs).
+        scheduler: Play on the workers of this Dask scheduler.
+
+    Returns:
+        The `verdict` and the `difference` of the winner minus the start, the `sources` of any gain, and the
+        winner's `instructions`, `drop`, `set`, `gate` and `command`. With `dry_run`, only the estimate.
+
+    Example:
+        result = playproof.improve("dino", "overlap", episodes=20, max_cost=0.50)
+        print(result.summary, result.command)
+    """
+
+@overload
+def improve(
+    game: str | PathLike[str] | Game[Any],
+    player: str | Callable[[Question], Any] = "local",
+    *,
+    progress: Callable[[str, int, int, int], None] | None = None,
+    set: dict[str, Any] | None = None,
+    levels: str | Sequence[str | int] | None = None,
+    episodes: int | None = None,
+    drop: str | Sequence[str] | None = None,
+    seed: int | None = None,
+    instructions: str | PathLike[str] | None = None,
+    role: dict[str, str] | None = None,
+    planner: str | None = None,
+    opponent: str | Callable[..., Any] | None = None,
+    gate: float | None = None,
+    fallback: str | None = None,
+    on_invalid: Literal["rule", "lose"] | None = None,
+    sample: bool = False,
+    cache: Literal["safe", "shared", "off"] | None = None,
+    search_effort: float | None = None,
+    name: str | None = None,
+    dry_run: Literal[True],
+    margin: float | None = None,
+    keep: str | Sequence[str] | None = None,
+    max_calls: int | None = None,
+    max_cost: float | None = None,
+    rate: float | None = None,
+    concurrency: int | None = None,
+    timeout: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Forecast:
+    """Search for a better prompt, set of facts, wording and gate, and test the winner on fresh seeds.
+
+    Args:
+        game: A name from `playproof games`, a Python file, "program:COMMAND", "gym:ENV_ID", or what
+            `playproof.game` made.
+        player: A name such as "local", "jev" or "ollama:MODEL", or a function that takes a `Question` and
+            returns the name of an option, or a probability for each.
+        progress: Called during play with a player's name, the episodes done and planned, and the calls.
+        set: The game's settings, which `playproof games GAME` lists.
+        levels: Which levels to play (default: all).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
+        drop: Fact groups to leave out of every question.
+        seed: The first seed (default: 0).
+        instructions: A file with an edited copy of what `playproof prompt GAME` prints.
+        role: Other players for some roles.
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
+        opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
+            an audit, each has the players meet one another.
+        gate: Below this confidence, from 0 to 1, the fallback decides.
+        fallback: Who decides below the gate (default: rule).
+        on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
+            unfinished).
+        sample: Draw from the probabilities, in place of the top choice.
+        cache: Reuse a stored answer at the same turn of the same episode, for any equal question, or
+            never (default: safe).
+        search_effort: The most minutes of CPU for the search for a rule (default: 1, or
+            PLAYPROOF_SEARCH_EFFORT).
+        name: A name for the stored result.
+        dry_run: Estimate the calls and the cost, and stop.
+        margin: Differences in score within this count as the same (default: 5% of the stated range, or
+            a tenth of the spread of the scores seen if that is less; none without a range).
+        keep: What the search must not change: instructions, facts, wording or gate.
+        max_calls: The most requests that this command may send, retries included.
+        max_cost: The most dollars that this command may spend (default if priced: 1).
+        rate: The most requests a minute.
+        concurrency: How many requests are in flight at once (default: adapts to the endpoint).
+        timeout: Seconds to wait for one reply (default: 30, or more for a slow model).
+        workers: Processes that play (default: one, or one a core for large model-free runs).
+        scheduler: Play on the workers of this Dask scheduler.
+
+    Returns:
+        The `verdict` and the `difference` of the winner minus the start, the `sources` of any gain, and the
+        winner's `instructions`, `drop`, `set`, `gate` and `command`. With `dry_run`, only the estimate.
+
+    Example:
+        result = playproof.improve("dino", "overlap", episodes=20, max_cost=0.50)
+        print(result.summary, result.command)
+    """
+
 def resume(
-    run: str | RunResult | AuditResult | LeaderboardResult | StudyResult,
+    run: str | RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult,
     player: str | Callable[[Question], Any] | Sequence[str | Callable[[Question], Any]] | None = None,
     *,
     opponent: Callable[[Question], Any] | None = None,
@@ -349,7 +529,7 @@ def resume(
     timeout: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> RunResult | AuditResult | LeaderboardResult | StudyResult:
+) -> RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult:
     """Finish a run, an audit or a study that stopped.
 
     Args:
@@ -416,12 +596,13 @@ def run(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         drop: Fact groups to leave out of every question.
         seed: The first seed (default: 0).
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
@@ -492,12 +673,13 @@ def run(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         drop: Fact groups to leave out of every question.
         seed: The first seed (default: 0).
         instructions: A file with an edited copy of what `playproof prompt GAME` prints.
         role: Other players for some roles.
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         gate: Below this confidence, from 0 to 1, the fallback decides.
@@ -545,7 +727,7 @@ def solve(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         drop: Fact groups to leave out of every question.
         seed: The first seed (default: 0).
 
@@ -591,9 +773,10 @@ def study(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         seed: The first seed (default: 0).
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays
@@ -655,9 +838,10 @@ def study(
         progress: Called during play with a player's name, the episodes done and planned, and the calls.
         set: The game's settings, which `playproof games GAME` lists.
         levels: Which levels to play (default: all).
-        episodes: Episodes for each level (run: 10; solve: 1; audit: the most that it may play).
+        episodes: Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).
         seed: The first seed (default: 0).
-        planner: Who writes plans: a chat model, a command or a function (default: code).
+        planner: Who writes plans, or in improve the prompt: a chat model, a command or a function
+            (default: code).
         opponent: Who takes the other seats (default: the game's rule, else the best simple player). In
             an audit, each has the players meet one another.
         on_invalid: After unusable replies the rule decides, or the episode is lost (default: it stays

@@ -10,6 +10,7 @@ from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput, Stop, unknown
 from playproof.execution.human import forget_moves
 from playproof.experiments.audit.record import audit_of
+from playproof.experiments.improve.record import instructions_file
 from playproof.experiments.study.design import design_of
 from playproof.models.client.call_log import source_of
 from playproof.models.lookup import find_model, model_names
@@ -73,6 +74,7 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
             for run in doomed:
                 remove_claim(run.ref)
                 forget_moves(run)
+                instructions_file(run).unlink(missing_ok=True)
             result.not_shrunk = _shrink(store)
             result.freed_bytes = max(0, size - store.db.size())
         return result

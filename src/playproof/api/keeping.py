@@ -9,6 +9,7 @@ from playproof.api.naming import RunLike
 from playproof.api.reading import show
 from playproof.core.errors import BadInput
 from playproof.experiments.audit.result import AuditResult, best_found
+from playproof.experiments.improve.result import ImproveResult
 from playproof.experiments.leaderboard.result import LeaderboardResult
 
 _HEADING = "# Written by playproof: "
@@ -27,6 +28,8 @@ def write_rule(run: RunLike, to: str | os.PathLike[str]) -> str:
         playproof.write_rule("last", "rule.py")
     """
     result, path = show(run), Path(to)
+    if isinstance(result, ImproveResult) and result.versus_code:
+        result = result.versus_code
     found = best_found(result.ladder) if isinstance(result, AuditResult | LeaderboardResult) else result
     if not (isinstance(found, RunResult) and found.rule_code):
         raise BadInput(f"{result.run} has no rule from a search: audit with --search-effort 1 to find one")

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from playproof.analysis.run_result import overall_status
 from playproof.core.text import counted
 from playproof.experiments.audit.record import Audit, audit_of
+from playproof.experiments.improve.record import improvement_of
 from playproof.experiments.stored import headline_of
 from playproof.experiments.study.design import design_of
 from playproof.storage.listing import NEWEST, newest
@@ -24,7 +25,7 @@ class Stored:
 
     run: str
     name: str | None
-    kind: Literal["run", "audit", "leaderboard", "study"]
+    kind: Literal["run", "audit", "improve", "leaderboard", "study"]
     created: str
     game: str
     player: str
@@ -80,7 +81,9 @@ def entries(store: Store, wanted: Wanted) -> Iterator[Entry]:
     """The results in the `store` that are `wanted`, newest first."""
     studies = store.studies()
     made = {ref for study in studies for ref in design_of(study).made}
-    words = [word for word in wanted.words.lower().split() if word not in "run deep audit leaderboard"]
+    words = [
+        word for word in wanted.words.lower().split() if word not in "run deep audit improve leaderboard"
+    ]
     only_audits = bool(wanted.verdict) or wanted.kind not in ("", "run")
     runs = (run for run in newest(store, wanted.before, words, only_audits) if run.ref not in made)
     found = merge(
@@ -96,7 +99,7 @@ def _run_entry(store: Store, run: Run) -> Entry:
     brief = Stored(
         run=run.ref,
         name=run.name,
-        kind="audit" if audit else "run",
+        kind="improve" if improvement_of(run) else "audit" if audit else "run",
         created=run.created,
         game=run.spec.game,
         player=run.spec.player.name,

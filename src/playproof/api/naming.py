@@ -2,10 +2,11 @@
 
 from playproof.analysis.run_result import RunResult
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.improve.result import ImproveResult
 from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.study.result import StudyResult
 
-StoredResult = RunResult | AuditResult | LeaderboardResult | StudyResult
+StoredResult = RunResult | AuditResult | ImproveResult | LeaderboardResult | StudyResult
 RunLike = str | StoredResult
 
 

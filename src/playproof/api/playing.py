@@ -32,6 +32,8 @@ from playproof.experiments.found_rules import (
     with_simple_player,
     without_searching,
 )
+from playproof.experiments.improve.experiment import ImproveExperiment
+from playproof.experiments.improve.record import improvement_of
 from playproof.experiments.leaderboard.experiment import (
     Leaderboard,
     build_leaderboard,
@@ -81,8 +83,8 @@ def run(
     chosen, functions = named_one(player)
     parsed = parse_options(Options, with_opponent_named(options, functions))
     with Runner(parsed, progress, functions) as runner:
-        spec = _ready(runner, _spec(game, chosen, parsed), parsed)
-        return _start(runner, PlainRun(spec, parsed.episodes or EPISODES), parsed)
+        spec = ready(runner, spec_for(game, chosen, parsed), parsed)
+        return start(runner, PlainRun(spec, parsed.episodes or EPISODES), parsed)
 
 
 @with_options
@@ -120,9 +122,9 @@ def audit(
     with Runner(parsed, progress, functions) as runner:
         parsed = with_audit_settings(runner.store, games.find(game), parsed)
         if len(players) > 1 or parsed.opponent == EACH:
-            return _start(runner, _leaderboard(runner, game, players, parsed), parsed)
-        spec = _ready(runner, _spec(game, players[0], parsed), parsed)
-        return _start(runner, build_audit(runner, spec, parsed), parsed)
+            return start(runner, _leaderboard(runner, game, players, parsed), parsed)
+        spec = ready(runner, spec_for(game, players[0], parsed), parsed)
+        return start(runner, build_audit(runner, spec, parsed), parsed)
 
 
 @with_options
@@ -156,8 +158,8 @@ def study(
     with Runner(parsed, progress, functions) as runner:
         for name, arm in arms.items():
             with within(f"arm {name!r}"):
-                arms[name] = replace(arm, spec=_ready(runner, arm.spec, parsed))
-        return _start(runner, StudyExperiment(design, arms, parsed.name), parsed)
+                arms[name] = replace(arm, spec=ready(runner, arm.spec, parsed))
+        return start(runner, StudyExperiment(design, arms, parsed.name), parsed)
 
 
 def studies() -> dict[str, str]:
@@ -224,7 +226,8 @@ def solve(game: GameLike, *, progress: ProgressCallback | None = None, **options
     )
 
 
-def _spec(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec:
+def spec_for(name: GameLike, player: str | PlayerSpec, options: Options) -> RunSpec:
+    """What `player` plays in the game called `name`, with these `options`."""
     game = games.find(name)
     return make_spec(game, identify(player, game) if isinstance(player, str) else player, options)
 
@@ -234,14 +237,14 @@ def _leaderboard(
 ) -> Leaderboard:
     require_plain_audit(options)
     if options.opponent != EACH:
-        specs = [_spec(game, each, options) for each in players]
+        specs = [spec_for(game, each, options) for each in players]
         return build_leaderboard(runner, _all_ready(runner, specs, options), options)
-    specs = [_spec(game, each, replace(options, opponent=None)) for each in players]
+    specs = [spec_for(game, each, replace(options, opponent=None)) for each in players]
     require_even_sides(specs[0], [spec.player.name for spec in specs], options)
     return build_round_robin(runner, _all_ready(runner, specs, options), options)
 
 
-def _ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
+def ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
     has_ladder = (
         isinstance(options, AuditOptions) and options.opponent != EACH and audit_searches(spec, options)
@@ -267,16 +270,17 @@ def _all_ready(runner: Runner, specs: Sequence[RunSpec], options: Options) -> li
         for model in (model for spec in specs for model in spec.models()):
             runner.models.prepare(model)
     most_demanding = max(specs, key=lambda spec: (spec.player.name == FITTED, needs_search(spec)))
-    ready = _ready(runner, most_demanding, options)
+    first = ready(runner, most_demanding, options)
     if simple := next((spec.player for spec in specs if spec.player.name == SIMPLE), None):
-        ready = with_simple_player(
-            None if options.dry_run else runner, replace(ready, player=simple), options.search_effort
+        first = with_simple_player(
+            None if options.dry_run else runner, replace(first, player=simple), options.search_effort
         )
-    specs = [replace(ready, player=spec.player) for spec in specs]
+    specs = [replace(first, player=spec.player) for spec in specs]
     return specs if options.dry_run else [surveyed(spec, runner.models, runner.game_cache) for spec in specs]
 
 
-def _start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:
+def start(runner: Runner, experiment: Experiment[Result], options: Options) -> Result | Forecast:
+    """The result of the `experiment`, or only its estimate for a dry run."""
     if options.dry_run:
         return runner.forecast(experiment)
     return runner.start(experiment, None if experiment.independent else options.name)
@@ -293,6 +297,8 @@ def _stored_experiment(runner: Runner, ref: str) -> Experiment[Any]:
     found = store.claim(found)
     if found.spec.player == HUMAN:
         raise BadInput(f"{found.ref} is a person's play, which goes on in `playproof ui`")
+    if record := improvement_of(found):
+        return ImproveExperiment.stored(runner, found, record)
     if found.is_leaderboard:
         return stored_leaderboard(store, found)
     return stored_audit(runner, found) if found.audit else PlainRun(found.spec, found.progress.rounds, found)

@@ -13,6 +13,8 @@ from playproof.execution.programs import plays_the_same
 from playproof.execution.spot_checks import sample
 from playproof.execution.turn_details import DecisionDetails, turn_details
 from playproof.experiments.audit.result import audit_result
+from playproof.experiments.improve.record import improvement_of
+from playproof.experiments.improve.result import improve_result
 from playproof.experiments.leaderboard.result import leaderboard_result
 from playproof.experiments.study.analysis import study_result
 from playproof.storage.store import Store
@@ -64,6 +66,8 @@ def _result(run: str) -> StoredResult:
             return study_result(store, whole)
         found = store.find(run)
         found.spec.require_sound()
+        if "/" not in run and (record := improvement_of(found)):
+            return improve_result(store, found, record)
         if found.audit and "/" not in run:
             return (leaderboard_result if found.is_leaderboard else audit_result)(store, found)
         return run_result(store, found, critical_z(store, found, found.progress.rounds))

@@ -13,6 +13,8 @@ from playproof.execution import replay
 from playproof.execution.replay import DecisionRecord
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult, rungs_of
+from playproof.experiments.improve.record import improvement_of
+from playproof.experiments.improve.result import ImproveResult
 from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.study.result import StudyResult
 from playproof.storage.records import Run
@@ -153,6 +155,9 @@ def scores(run: RunLike) -> list[ScoreRecord]:
     result = show(run)
     if isinstance(result, StudyResult):
         return [_score_row(name, arm.result) for name, arm in result.arms.items()]
+    if isinstance(result, ImproveResult):
+        ladder = result.versus_code.ladder if result.versus_code else {}
+        return [_score_row(name, rung) for name, rung in ladder.items()]
     if isinstance(result, AuditResult | LeaderboardResult):
         return [_score_row(name, rung) for name, rung in result.ladder.items()]
     return [_score_row(None, result)]
@@ -212,6 +217,8 @@ def _runs(store: Store, run: RunLike, rungs: bool) -> dict[str | None, Run]:
         runs = {arm: store.find(ref) for arm, ref in study.arms.items()}
     elif (found := store.find(ref_of(run))).audit and rungs:
         runs = dict(rungs_of(store, found).items())
+        if record := improvement_of(found):
+            runs |= {name: store.find(ref) for name, ref in record.search.arms.items()}
     elif found.is_leaderboard and "/" not in ref_of(run):
         runs = {name: store.find(found.rungs[name]) for name in audit_of(found).players_rungs}
     else:

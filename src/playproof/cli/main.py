@@ -8,14 +8,16 @@ from typing import Any
 
 import click
 
-from playproof.cli import asking, playing, reading, serving, streams
+from playproof.cli import asking, improving, playing, reading, serving, streams
 from playproof.cli.options import Command, with_flags
 from playproof.cli.parameters import command_for
 from playproof.core import watchdog
 from playproof.core.errors import BadInput, ChecksFailed, ProgramFault, Stop
 
 _COMMANDS: dict[str, Command] = {
-    command.__name__: command for module in (playing, reading, asking, serving) for command in module.COMMANDS
+    command.__name__: command
+    for module in (playing, improving, reading, asking, serving)
+    for command in module.COMMANDS
 }
 
 

@@ -10,6 +10,7 @@ from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.improve.result import ImproveResult
 from playproof.report.commands import audit_options
 from playproof.report.console import say
 from playproof.spec.command_line import command, options_of
@@ -63,7 +64,26 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
         steps["Watch the first episode"] = [f"{program()} replay {run.ref} --episode 0 --gif {gif}"]
     if playable:
         steps |= _other_audits(run, result, playable)
+    _print_steps(steps, brief)
 
+
+def print_after_improving(result: ImproveResult) -> None:
+    """Print how to play and keep the winner, unless it lost its test."""
+    if result.status != "finished":
+        return
+    steps: Steps = {}
+    if result.edits and result.verdict != "worse":
+        steps["Play the winner"] = [result.command.replace("playproof ", f"{program()} ", 1)]
+    if result.diff and result.verdict != "worse":
+        file = _unused_name("instructions", ".txt")
+        steps["Keep its instructions, for --instructions"] = [f"{program()} export {result.run} --to {file}"]
+    steps["Write a report to share, as one page"] = [
+        f"{program()} export {result.run} --to {_unused_name('report', '.html')}"
+    ]
+    _print_steps(steps, brief=False)
+
+
+def _print_steps(steps: Steps, brief: bool) -> None:
     say()
     say("Try next", "bold")
     for why, commands in islice(steps.items(), _MOST_IN_BRIEF if brief else None):

@@ -16,7 +16,7 @@ def run(game: GameName, player: PlayerName, as_json: AsJson = False, **options: 
     """Play episodes and store them."""
     from playproof import api
 
-    _play(lambda progress: api.run(game, player, progress=progress, **options), as_json)
+    play(lambda progress: api.run(game, player, progress=progress, **options), as_json)
 
 
 def audit(
@@ -30,7 +30,7 @@ def audit(
     from playproof import api
 
     required = parse_required(require)
-    result = _play(lambda progress: api.audit(game, player or "local", progress=progress, **options), as_json)
+    result = play(lambda progress: api.audit(game, player or "local", progress=progress, **options), as_json)
     if options.get("dry_run"):
         return
     if player and len(player) > 1:
@@ -55,14 +55,14 @@ def study(
     if which is None:
         emit(api.studies(), as_json, print_shipped)
     else:
-        _play(lambda progress: api.study(which, player, progress=progress, **options), as_json)
+        play(lambda progress: api.study(which, player, progress=progress, **options), as_json)
 
 
 def resume(run: RunName, as_json: AsJson = False, **options: Any) -> None:
     """Finish a run, an audit or a study that stopped."""
     from playproof import api
 
-    _play(lambda progress: api.resume(run, progress=progress, **options), as_json)
+    play(lambda progress: api.resume(run, progress=progress, **options), as_json)
 
 
 def print_result(result: object, as_json: bool, brief: bool = False) -> None:
@@ -88,12 +88,14 @@ def _print_text(result: object, brief: bool) -> None:
     """Print a result for people to read. JSON needs none of these imports."""
     from playproof import api
     from playproof.analysis.run_result import RunResult
-    from playproof.cli.next_steps import print_next_steps
+    from playproof.cli.next_steps import print_after_improving, print_next_steps
     from playproof.experiments.audit.result import AuditResult
+    from playproof.experiments.improve.result import ImproveResult
     from playproof.experiments.leaderboard.result import LeaderboardResult
     from playproof.experiments.study.result import StudyResult
     from playproof.report.console import say
     from playproof.report.decisions import print_writings
+    from playproof.report.improve import print_improvement
     from playproof.report.leaderboard import print_leaderboard
     from playproof.report.results import print_audit, print_run
     from playproof.report.study import print_study
@@ -104,6 +106,9 @@ def _print_text(result: object, brief: bool) -> None:
         print_audit(result, brief)
     elif isinstance(result, LeaderboardResult):
         print_leaderboard(result, brief)
+    elif isinstance(result, ImproveResult):
+        print_improvement(result)
+        print_after_improving(result)
     elif isinstance(result, StudyResult):
         print_study(result)
     else:
@@ -114,7 +119,7 @@ def _print_text(result: object, brief: bool) -> None:
         print_next_steps(result, brief)
 
 
-def _play(start: Callable[[Any], Any], as_json: bool) -> Any:
+def play(start: Callable[[Any], Any], as_json: bool) -> Any:
     """Play with a display of progress, print the result, and exit with 3 if it stopped early."""
     from playproof.cli.output import progress
     from playproof.execution.runner import Interrupted

@@ -97,7 +97,9 @@ def export(
     to: Annotated[
         Path,
         Option(
-            metavar="FILE", help="A report as .html, a table as .jsonl or .csv, or the found rule as .py."
+            metavar="FILE",
+            help="A report as .html, a table as .jsonl or .csv, the found rule as .py, "
+            "or the instructions from improve as .txt.",
         ),
     ],
     table: Annotated[
@@ -132,6 +134,12 @@ def export(
         player = write_rule(run, to)
         said = f"Wrote {player} to {to}. It plays as --player python:{to}:rule"
         emit({"file": str(to), "player": player}, as_json, lambda _: say(said, wrap=False))
+        return
+    if to.suffix.lower() == ".txt":
+        from playproof.api.improving import write_instructions
+
+        write_instructions(run, to)
+        emit({"file": str(to)}, as_json, lambda _: say(f"Wrote {to}, for --instructions.", wrap=False))
         return
     table = table or "decisions"
     count = export(run, to, cast(Table, table), episode=episode, rungs=rungs)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from playproof.analysis.compare_several import RankedComparison
     from playproof.analysis.ranking import Placing
     from playproof.experiments.audit.result import AuditResult
+    from playproof.experiments.improve.result import ImproveResult
 
 NOT_WORSE = "not-worse"
 
@@ -35,7 +36,9 @@ def parse_required(text: str | None) -> list[str]:
     return words
 
 
-def enforce(required: list[str], result: "AuditResult | Comparison | RankedComparison") -> None:
+def enforce(
+    required: list[str], result: "AuditResult | Comparison | ImproveResult | RankedComparison"
+) -> None:
     """End the command with status 1, and say why, unless the result meets one of the requirements."""
     from playproof.analysis.compare_several import RankedComparison
     from playproof.cli.output import message
@@ -66,5 +69,7 @@ def enforce_for_each(required: list[str], ranking: "list[Placing]") -> None:
         raise Exit(1)
 
 
-def _meets(required: list[str], result: "AuditResult | Comparison | RankedComparison | Placing") -> bool:
+def _meets(
+    required: list[str], result: "AuditResult | Comparison | ImproveResult | RankedComparison | Placing"
+) -> bool:
     return result.verdict in required or (NOT_WORSE in required and bool(result.not_worse))

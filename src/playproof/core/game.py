@@ -181,11 +181,13 @@ class HarnessHelp(Struct, frozen=True, kw_only=True):
         gives: The groups that give away more or less than their `Group.gives` says.
         least: What the settings give away even when every group is dropped.
         unprompted: The roles whose instructions are not sent.
+        wording: The settings that change only how the facts are put, which `improve` may try.
     """
 
     gives: dict[str, Help] = {}
     least: Help = "seen"
     unprompted: frozenset[str] = frozenset()
+    wording: tuple[str, ...] = ()
 
 
 class PlayLimits(Struct, frozen=True, kw_only=True):

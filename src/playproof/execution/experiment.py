@@ -26,6 +26,8 @@ from playproof.analysis.versus import Versus
 from playproof.core.cancel import CancelToken
 from playproof.core.errors import GameFault, Stop
 from playproof.core.question import Question
+from playproof.models.client.forecast import Forecast
+from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
 from playproof.storage.records import Headline, Run
 from playproof.storage.store import Store
@@ -70,10 +72,12 @@ class StoppingRule(Struct):
 class Play(Struct, frozen=True):
     """A step that brings each of these arms up to so many rounds.
 
+    The arms that are `respecified` have played nothing, and have had their `Arm` replaced.
     Its outcome has the `Stop` of each arm that `stops_alone` and whose model has failed, by name.
     """
 
     rounds: Mapping[str, int]
+    respecified: Sequence[str] = ()
 
 
 class Ask(Struct, frozen=True):
@@ -94,6 +98,7 @@ class Unplanned(Struct, frozen=True):
     spec: RunSpec
     episodes: int
     questions: int
+    to_others: Sequence[tuple[PlayerSpec, Question]] = ()  # the largest questions that other models may get
 
 
 Steps = Generator[Play | Ask, Any, None]
@@ -108,6 +113,7 @@ class Experiment(Generic[Result]):
             run owns the rest.
         reuses: Whether stored episodes of the same game and players take the place of new ones.
         runs: Each arm's stored run, which the runner fills in.
+        estimate: What the user was told that this command may use, which the runner fills in too.
         reused: The arms that had nothing left to play when the experiment was first stored.
         adopted: The arms whose runs were stored before it.
     """
@@ -118,6 +124,7 @@ class Experiment(Generic[Result]):
     def __init__(self, arms: dict[str, Arm], comparisons: Sequence[Versus], stopping: StoppingRule) -> None:
         self.arms, self.comparisons, self.stopping = arms, comparisons, stopping
         self.runs: dict[str, Run] = {}
+        self.estimate = Forecast(0, 0, 0, 0.0)
         self.reused: set[str] = set()
         self.adopted: set[str] = set()
 

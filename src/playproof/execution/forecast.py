@@ -58,6 +58,12 @@ class Forecaster:
         shares = (self._shares(spec, configured, player, self._samples[key]) for player in spec.models())
         return added((share for each in shares for share in each), 1)
 
+    def one_question(self, player: PlayerSpec, question: Question) -> Forecast:
+        """The tokens and cost of putting a `question` to the model `player`, outside any episode."""
+        meter = self._models.client(player).meter
+        tokens, cost = meter.expected(len(msgspec.json.encode([question])), [question])
+        return priced(0, 1, tokens, cost, meter.pricing)
+
     def _sample(self, spec: RunSpec, configured: ConfiguredGame) -> _Sample:
         sample, bounds = _Sample(), configured.conditions.limits.most_decisions
         # Random play also meets the questions that follow a failure.

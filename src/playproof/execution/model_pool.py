@@ -66,10 +66,14 @@ class ModelPool:
             self._prepared.add(client)
         return client
 
+    def announces(self) -> bool:
+        """Whether a model charges, or is reached over a network."""
+        return any(client.meter.charges or client.model.config.url for client in self._prepared)
+
     def announce(self, estimate: Forecast | str) -> None:
         """Tell the user the `estimate`, the cap and any assumed price, unless every model is local."""
         charging = [client for client in self._prepared if client.meter.charges]
-        if not (charging or any(client.model.config.url for client in self._prepared)):
+        if not self.announces():
             return
         # The claude command takes no limit on a reply's length, so nothing bounds one call's cost.
         about = "about " if any(client.model.config.protocol == "claude" for client in charging) else ""

@@ -56,6 +56,7 @@ class Runner:
         models: The command's models and budget.
         workers: The processes that play episodes of plain code.
         progress: What is told how far play has come, if anything.
+        forecaster: What estimates an episode's calls.
         game_cache: What earlier commands worked out about a game, for whoever builds the experiment.
     """
 
@@ -70,7 +71,7 @@ class Runner:
         self.models, self.workers = ModelPool(limits, functions), WorkerPool(limits)
         self.game_cache = GameCache(self.store)
         self._reuse = EpisodeReuse(self.store, self.game_cache, self.models)
-        self._forecaster, self._checks = Forecaster(self.models), SpotChecks(self.store)
+        self.forecaster, self._checks = Forecaster(self.models), SpotChecks(self.store)
         self._scheduler = Scheduler(self.models, self.workers, progress)
         self._executors: dict[str, RunExecutor] = {}
 
@@ -135,15 +136,16 @@ class Runner:
         parts = []
         for name in filter(left.get, left):
             with _naming(experiment, name):
-                parts.append(self._forecaster.one_episode(experiment.arms[name].spec).times(left[name]))
+                parts.append(self.forecaster.one_episode(experiment.arms[name].spec).times(left[name]))
         if later := experiment.unplanned():
-            one = self._forecaster.one_episode(later.spec)
+            one = self.forecaster.one_episode(later.spec)
             parts.append(one.times(later.episodes + ceil(later.questions / max(1, one.calls))))
+            parts += [self.forecaster.one_question(*asked) for asked in later.to_others]
         under_test = [
             name for name, arm in experiment.arms.items() if experiment.independent or arm.stops_alone
         ]
         total = added(parts, sum(left[name] for name in under_test or list(left)[:1]))
-        remarks = [_BY_CHANCE] if self._forecaster.rests_on_chance else []
+        remarks = [_BY_CHANCE] if self.forecaster.rests_on_chance else []
         if any(arm.spec.program for arm in experiment.arms.values()):
             remarks.append(_OWN_CALLS)
         return replace(total, remark=" ".join(remarks))
@@ -154,9 +156,9 @@ class Runner:
         for name in filter(left.get, left):
             with _naming(experiment, name):
                 self._require_playable(experiment.arms[name].spec)
-        forecast = self._forecast(experiment, left)
+        experiment.estimate = self._forecast(experiment, left)
         self.workers.connect()
-        self.models.announce(forecast)
+        self.models.announce(experiment.estimate)
         return left
 
     def _require_playable(self, spec: RunSpec) -> None:
@@ -241,6 +243,11 @@ class Runner:
     async def _take(self, experiment: Experiment[Any], step: Play | Ask) -> object:
         rounds = step.rounds if isinstance(step, Play) else {step.arm: 0}
         with self.store.db.transaction():
+            for name in step.respecified if isinstance(step, Play) else ():
+                run, arm = experiment.runs[name], experiment.arms[name]
+                run.spec, run.progress.versions = arm.spec, dict(arm.versions)
+                self._reuse.register(run)
+                self.store.save(run)
             for name, wanted in rounds.items():
                 if name not in experiment.runs:
                     self._store_arm(experiment, name, 0, None)
@@ -271,7 +278,7 @@ class Runner:
     def _executor(self, experiment: Experiment[Any], name: str) -> RunExecutor:
         if name not in self._executors:
             self._executors[name] = RunExecutor(
-                name, experiment.runs[name], self.store, self.models, self._forecaster, self._checks
+                name, experiment.runs[name], self.store, self.models, self.forecaster, self._checks
             )
         return self._executors[name]
 

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from playproof.analysis.run_result import run_result, status_of
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import audit_result
+from playproof.experiments.improve.record import improvement_of
+from playproof.experiments.improve.result import improve_result
 from playproof.experiments.leaderboard.result import leaderboard_result
 from playproof.experiments.study.design import design_of
 from playproof.storage.records import Headline, Run
@@ -17,7 +19,7 @@ from playproof.storage.store import Store
 class Owner(Struct, frozen=True):
     """The audit or the study for which a run was made."""
 
-    kind: Literal["audit", "leaderboard", "study"]
+    kind: Literal["audit", "improve", "leaderboard", "study"]
     ref: str
     called: str
     part: str  # the run's name in it
@@ -27,9 +29,11 @@ def owner_of(store: Store, run: Run) -> Owner | None:
     if parent := store.parent(run):
         audit = audit_of(parent)
         parts = audit.rungs | (audit.deep.arms if audit.deep else {})
+        if improvement := improvement_of(parent):
+            parts |= improvement.search.arms
         names = (name for name, ref in parts.items() if ref == run.ref)
         return Owner(
-            "leaderboard" if parent.is_leaderboard else "audit",
+            "improve" if improvement else "leaderboard" if parent.is_leaderboard else "audit",
             parent.ref,
             parent.called,
             next(names, run.spec.player.name),
@@ -66,6 +70,8 @@ def headline_of(store: Store, run: Run) -> Headline:
     )
     if run.progress.stopped and stored.finished == sum(len(store.finished(r, r.episodes)) for r in played):
         return replace(stored, status=status_of(store, run, finished=False)[0])
+    if record := improvement_of(run):
+        return improve_result(store, run, record).headline()
     if run.is_leaderboard:
         return leaderboard_result(store, run).headline()
     return (audit_result(store, run) if run.audit else run_result(store, run)).headline()

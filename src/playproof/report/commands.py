@@ -2,11 +2,15 @@
 
 import shlex
 
+from msgspec.structs import replace
+
 from playproof.core.seats import EACH
 from playproof.experiments.audit.record import AUDITED, audit_of
+from playproof.experiments.improve.record import SEARCH_START, improvement_of
 from playproof.spec.command_line import as_flags, command, options_of
 from playproof.spec.player import HUMAN
 from playproof.storage.records import Run
+from playproof.storage.store import Store
 
 
 def repeating(run: Run) -> str:
@@ -26,3 +30,13 @@ def audit_options(run: Run) -> dict[str, object]:
     margin, deep = None if audit.margin_from_scores else audit.margin, True if audit.deep else None
     options = {"episodes": audit.most_rounds, "against": audit.against, "margin": margin, "deep": deep}
     return {**options, "opponent": EACH} if audit.round_robin else {**options}
+
+
+def improving_again(store: Store, run: Run) -> str:
+    """The command that makes the search of the improvement `run` again."""
+    record = improvement_of(run)
+    assert record
+    search, planner = record.search, record.search.planner
+    start = replace(store.find(search.arms[SEARCH_START]).spec, levels=search.levels)
+    more = {"planner": planner and planner.name, "keep": search.keep or None}
+    return command("improve", start, audit_options(run) | more)

@@ -8,6 +8,7 @@ from playproof.analysis.search_summary import SearchSummary
 from playproof.analysis.sentence import percent
 from playproof.core.text import counted
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.improve.result import ImproveResult
 from playproof.players.found import AUTO
 from playproof.report.console import grid, paragraph, say, section
 from playproof.report.deep import print_deep
@@ -54,7 +55,7 @@ def print_audit(result: AuditResult, brief: bool) -> None:
         paragraph(result.search.summary)
     if result.deep:
         print_deep(result.deep, brief)
-    _print_verdict(result, so_far=result.status != "finished")
+    print_verdict(result, so_far=result.status != "finished")
     if result.learning:
         say(result.learning, "bold")
 
@@ -101,10 +102,10 @@ def print_comparison(result: Comparison | RankedComparison) -> None:
     grid(details)
     for note in notes:
         paragraph(note)
-    _print_verdict(result, result.so_far)
+    print_verdict(result, result.so_far)
 
 
-def _print_verdict(result: AuditResult | Comparison, so_far: bool) -> None:
+def print_verdict(result: AuditResult | Comparison | ImproveResult, so_far: bool) -> None:
     caveat = " (so far)" if so_far else ""
     paragraph(f"Verdict: {result.verdict}{caveat}", _STYLES[result.verdict])
     say(result.summary, "bold")

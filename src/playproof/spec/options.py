@@ -16,6 +16,7 @@ from playproof.core.errors import BadInput
 
 T = TypeVar("T", bound=Struct)
 OnInvalid = Literal["rule", "lose"]
+Part = Literal["instructions", "facts", "wording", "gate"]
 Mark = Literal["point", "comma"]
 
 
@@ -43,7 +44,7 @@ class Option(NamedTuple):
     accepts: Any = None
 
 
-_RUNS = ("run", "audit")
+_RUNS = ("run", "audit", "improve")
 _EXPERIMENTS = (*_RUNS, "study")
 _PLAYING = (*_EXPERIMENTS, "resume")
 _CALLING = (*_PLAYING, "ask", "serve", "ui")
@@ -115,7 +116,7 @@ class Options(Limits, frozen=True, kw_only=True):
         Annotated[int, Meta(ge=1, le=10_000_000)] | None,
         Option(
             "N",
-            "Episodes for each level (run: 10; solve: 1; audit: the most that it may play).",
+            "Episodes for each level (run: 10; solve: 1; audit, and the test of improve: the most).",
             (*_EXPERIMENTS, *_SOLVING),
         ),
     ] = None
@@ -152,7 +153,12 @@ class Options(Limits, frozen=True, kw_only=True):
     ] = {}
     planner: Annotated[
         str | None,
-        Option("P", "Who writes plans: a chat model, a command or a function (default: code).", _EXPERIMENTS),
+        Option(
+            "P",
+            "Who writes plans, or in improve the prompt: a chat model, a command or a function "
+            "(default: code).",
+            _EXPERIMENTS,
+        ),
     ] = None
     opponent: Annotated[
         str | None,
@@ -216,7 +222,7 @@ class AuditOptions(Options, frozen=True, kw_only=True):
             "X",
             "Differences in score within this count as the same (default: 5% of the stated range, "
             "or a tenth of the spread of the scores seen if that is less; none without a range).",
-            ("audit", *_COMPARE),
+            ("audit", "improve", *_COMPARE),
         ),
     ] = None
     against: Annotated[
@@ -232,6 +238,22 @@ class AuditOptions(Options, frozen=True, kw_only=True):
             raise BadInput(
                 "--deep compares a player with simple code, and --against with a stored run: keep one"
             )
+
+
+class ImproveOptions(AuditOptions, frozen=True, kw_only=True):
+    """The options of `improve`."""
+
+    keep: Annotated[
+        list[Part],
+        Option(
+            "PART",
+            "What the search must not change: instructions, facts, wording or gate.",
+            ("improve",),
+            repeatable=True,
+            commas=True,
+            accepts=str | Sequence[str],
+        ),
+    ] = []
 
 
 class ResumeOptions(Limits, frozen=True, kw_only=True):
@@ -303,7 +325,7 @@ class Declared(NamedTuple):
 def declared() -> dict[str, Declared]:
     """All options by name, in the order in which help lists them."""
     found: dict[str, Declared] = {}
-    for kind in (AuditOptions, FileOptions):
+    for kind in (ImproveOptions, FileOptions):
         plain_types, defaults = get_type_hints(kind), kind()
         for field in structs.fields(kind):
             for option in getattr(field.type, "__metadata__", ()):

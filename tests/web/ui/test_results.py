@@ -124,3 +124,13 @@ def test_a_leaderboard_shows_its_ranking_and_leads_to_each_player(page):
     expect(page.locator(".pp-scatter .pp-name", has_text="paid")).to_be_visible()
     page.locator("#episodes").get_by_role("link", name="overlap", exact=True).click()
     expect(page.locator(".pp-word")).to_contain_text("Score:")
+
+
+def test_an_improvement_is_listed_and_shown(page):
+    found = playproof.improve("dino", "overlap", set={"obstacles": 5}, episodes=10, name="polished")
+    page.goto("/?kind=improve")
+    page.locator(".listing tbody tr", has_text="polished").get_by_role("link").click()
+    expect(page.locator(".pp-said")).to_have_text(found.summary)
+    expect(page.locator(".pp-diff del").first).to_be_visible()
+    page.locator(".episodes a").first.click()
+    at_turn(page, 0)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from playproof.adapters.guard import guarded
 from playproof.adapters.program.rule import users_rule
-from playproof.adapters.program.settings import AS_WRITTEN, Settings
+from playproof.adapters.program.settings import Settings
 from playproof.core.game import (
     AuditDefaults,
     Conditions,
@@ -18,6 +18,7 @@ from playproof.core.game import (
     Setup,
 )
 from playproof.core.program import ANY_ROLE
+from playproof.core.prompt import AS_WRITTEN
 
 _AUDIT_EPISODES = 100  # half the usual, since each is a process for each rung
 _UNSEEDED = (

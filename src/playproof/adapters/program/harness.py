@@ -4,11 +4,10 @@ import re
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from playproof.adapters.program.endpoint import ENDLESS, FAULT, Endpoint, Launch
 from playproof.adapters.program.environment import environment
-from playproof.adapters.program.settings import AS_WRITTEN, Settings
+from playproof.adapters.program.requests import edited_request
+from playproof.adapters.program.settings import Settings
 from playproof.adapters.program.sources import code_digest, how_to_redirect, words_of
 from playproof.core.errors import BadInput, ChecksFailed, ProgramFault
 from playproof.core.game import Episode, Origin, Outcome, Setup, Turn
@@ -22,8 +21,6 @@ from playproof.core.program import (
     Unscored,
     require_may_run,
 )
-from playproof.core.question import Question
-from playproof.serving import chat
 
 _PLACEHOLDER = re.compile(r"\{(seed|level|url|out)\}")
 _OWN_CALLS = (
@@ -72,7 +69,7 @@ def launch_for(origin: Origin, setup: Setup[Settings]) -> Launch:
     return Launch(
         program=program,
         command=command,
-        edit=lambda questions: [_edited(setup, question) for question in questions],
+        edit=lambda questions: [edited_request(setup, question) for question in questions],
         waits=setup.settings.waits,
         refuses=setup.refused,
     )
@@ -113,19 +110,3 @@ def outcome_of(endpoint: Endpoint, program: Program, setup: Setup[Settings]) -> 
     if setup.refused:
         raise Unscored(NO_FALLBACK, message)
     raise ProgramFault(message) if kind in (FAULT, ENDLESS) else Unscored(kind, message)
-
-
-def _edited(setup: Setup[Settings], question: Question) -> Question:
-    """The `question` without dropped facts, and with the user's instructions if there are any."""
-    template = setup.instructions.get(question.role, AS_WRITTEN)
-    if template == AS_WRITTEN and not setup.dropped_keys:
-        return question
-    kept = setup.without_dropped(question.facts, question.options)
-    instructions = template.replace(AS_WRITTEN, question.instructions)
-    written, reworded = question.written, instructions != question.instructions
-    if written and "chat" in written:
-        facts = None if kept[0] is question.facts else kept[0]
-        written = chat.edited(written, facts, instructions if reworded else None)
-    elif written and reworded:
-        written = written | {"instructions": instructions}
-    return replace(question, instructions=instructions, facts=kept[0], options=kept[1], written=written)

@@ -11,8 +11,6 @@ from playproof.core.documents import decode_json
 from playproof.core.errors import BadInput, within
 from playproof.core.wire import as_text
 
-AS_WRITTEN = "{as written}"  # in instructions: what the program itself sent
-
 
 class Settings(Struct, frozen=True):
     score: Annotated[

@@ -64,11 +64,15 @@ def variants(deep: DeepRecord, player: str, specs: dict[str, RunSpec]) -> dict[s
 
 
 def _dropping(spec: RunSpec, *groups: str) -> RunSpec:
-    spec = replace(spec, drop=sorted({*spec.drop, *groups}))
-    if spec.player.config and not spec.player.config.cacheable:  # the user's code may fail without a fact
-        return replace(
-            spec, errors_lose=True, on_invalid=spec.on_invalid or ("lose" if spec.scores else "random")
-        )
+    return forgiving(replace(spec, drop=sorted({*spec.drop, *groups})))
+
+
+def forgiving(spec: RunSpec, always: bool = False) -> RunSpec:
+    """`spec`, but a user's code that fails without a fact loses. With `always`, so does an unusable reply."""
+    config = spec.player.config
+    if config and (always or not config.cacheable):
+        on_invalid = spec.on_invalid or ("lose" if spec.scores else "random")
+        return replace(spec, errors_lose=not config.cacheable, on_invalid=on_invalid)
     return spec
 
 

@@ -30,11 +30,7 @@ def against_rule(
     for moment in moments:
         sample.cancel_token.check()
         drawn.append(_draws(sample, rule, moment))
-    # A rule's rare slips into chance do not count, so even its own play can fall short of full agreement.
-    could = [
-        {name for name, share in d.items() if share >= 1 / (4 * len(m.question.options))}
-        for m, d in zip(moments, drawn, strict=True)
-    ]
+    could = list(map(_could_pick, moments, drawn))
     agrees = [moment.answer.choice in picks for moment, picks in zip(moments, could, strict=True)]
     share = intervals.clustered(agrees, [moment.episode for moment in moments])
     if share is None:
@@ -62,6 +58,16 @@ def against_rule(
     if gap is None:
         return agreement, None
     return agreement, Rollouts(len(partings), gap.difference, verdicts.verdict(gap.difference, margin))
+
+
+def rule_picks(sample: DecisionSample, rule: str, moment: Moment) -> set[str]:
+    """The options that `rule` could have picked at a `moment`."""
+    return _could_pick(moment, _draws(sample, rule, moment))
+
+
+def _could_pick(moment: Moment, shares: dict[str, float]) -> set[str]:
+    """A rule's rare slips into chance do not count, so even its own play can fall short of full agreement."""
+    return {name for name, share in shares.items() if share >= 1 / (4 * len(moment.question.options))}
 
 
 def _draws(sample: DecisionSample, rule: str, moment: Moment) -> dict[str, float]:

@@ -14,11 +14,11 @@ _CLEAR_LEAD = 3  # standard errors
 
 
 class Judge:
-    """Plays other choices out, by the solver or else by `rule`."""
+    """Plays other choices out, by the solver if there is one and `by_solver` allows, or else by `rule`."""
 
-    def __init__(self, sample: DecisionSample, rule: str) -> None:
+    def __init__(self, sample: DecisionSample, rule: str, by_solver: bool = True) -> None:
         self._sample = sample
-        self._solves = bool(sample.configured.game.solver)
+        self._solves = by_solver and bool(sample.configured.game.solver)
         self._player = "perfect" if self._solves else rule
         self._plays_left = sample.affordable(_PLAYS)
 
@@ -51,7 +51,7 @@ class Judge:
 
     def _against_own(self, moment: Moment, other: str) -> tuple[float, float]:
         """The most that another choice leads to, and what the episode scored."""
-        return max(self._outcomes(moment, other))[0], self._sample.rows[moment.episode].score or 0
+        return max(self.outcomes(moment, other))[0], self._sample.rows[moment.episode].score or 0
 
     def as_good(self, moment: Moment, one: str, other: str | None) -> bool:
         """Whether both are right, or lead to the same score in as many decisions."""
@@ -59,10 +59,10 @@ class Judge:
             return one == other
         if moment.right:
             return one in moment.right and other in moment.right
-        pairs = zip(self._outcomes(moment, one), self._outcomes(moment, other), strict=True)
+        pairs = zip(self.outcomes(moment, one), self.outcomes(moment, other), strict=True)
         return any(_same(a[0], b[0]) and a[1] == b[1] for a, b in pairs)
 
-    def _outcomes(self, moment: Moment, choice: str) -> list[tuple[float, int]]:
+    def outcomes(self, moment: Moment, choice: str) -> list[tuple[float, int]]:
         """The score and the length after a choice. A rule may be weak, so the player's moves go on too."""
         found = []
         for as_played in (False,) if self._solves else (False, True):

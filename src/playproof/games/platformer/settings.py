@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from playproof.agents.learning import LearningSettings
-from playproof.core.game import Conditions, PlayLimits
+from playproof.core.game import Conditions, HarnessHelp, PlayLimits
 from playproof.games.platformer.levels import LEVELS, LONGEST
 
 
@@ -19,4 +19,5 @@ class Settings(LearningSettings, frozen=True):
 def conditions(settings: Settings) -> Conditions:
     absent = {"hint"} if settings.text != "guided" or settings.mode == "learn" else set()
     absent |= {"legend"} if settings.text in ("guided", "unguided") else set()
-    return Conditions(LEVELS, frozenset(absent), limits=PlayLimits(most_decisions={"action": LONGEST}))
+    limits = PlayLimits(most_decisions={"action": LONGEST})
+    return Conditions(LEVELS, frozenset(absent), help=HarnessHelp(wording=("text",)), limits=limits)

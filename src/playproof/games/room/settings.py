@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from playproof.agents.learning import LearningSettings
-from playproof.core.game import Conditions, PlayLimits
+from playproof.core.game import Conditions, HarnessHelp, PlayLimits
 from playproof.games.room.levels import LEVELS
 from playproof.games.room.rules import MOST_STEPS
 
@@ -27,5 +27,6 @@ def conditions(settings: Settings) -> Conditions:
     return Conditions(
         levels=tuple(LEVELS),
         absent=_ABSENT[settings.view],
+        help=HarnessHelp(wording=("view",)),
         limits=PlayLimits(most_decisions={"move": MOST_STEPS}),
     )

@@ -16,10 +16,11 @@ from playproof.core.errors import BadInput
 from playproof.execution.replay import chosen_episodes
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
+from playproof.experiments.improve.result import ImproveResult
 from playproof.experiments.leaderboard.result import LeaderboardResult
 from playproof.experiments.stored import name_of, owner_of
 from playproof.experiments.study.result import StudyResult
-from playproof.report.commands import repeating
+from playproof.report.commands import improving_again, repeating
 from playproof.report.gif import Clip, clip
 from playproof.report.html.rendering import render
 from playproof.storage.records import EpisodeRow, Run
@@ -68,6 +69,8 @@ def page_values(store: Store, result: StoredResult) -> tuple[str, dict[str, Any]
         names = sorted(audit_of(run).players_rungs, key=lambda name: name in places and places.index(name))
         runs = {name: store.find(run.rungs[name]) for name in names}
         return "leaderboard.html", values | {"runs": runs, "command": repeating(run)}
+    if isinstance(result, ImproveResult):
+        return "improve.html", values | {"again": improving_again(store, run)}
     if isinstance(result, AuditResult):
         return "audit.html", values | {"against": audit_of(run).against}
     return "run.html", values | {"parent": store.parent(run), "owner": owner_of(store, run)}

@@ -17,7 +17,7 @@ from playproof.report.details import (
     small_print,
     sources,
 )
-from playproof.report.html import charts, figures, findings, rankings, studies
+from playproof.report.html import charts, figures, findings, improvements, rankings, studies
 from playproof.report.leaderboard import leaderboard_details, matches_of, ranking_legend
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
@@ -39,6 +39,7 @@ def environment() -> Environment:
     made.globals.update(
         figures=figures,
         findings=findings,
+        improvements=improvements,
         rankings=rankings,
         studies=studies,
         repeating=repeating,

@@ -1,0 +1,174 @@
+"""Putting stored questions to the player again under other candidates, which costs far less than play."""
+
+from collections.abc import Sequence
+from math import sqrt
+from statistics import fmean
+from typing import get_args
+
+from playproof.experiments.improve.candidate import Candidate
+from playproof.experiments.improve.examples import Example, in_turn, varied
+from playproof.experiments.improve.record import Origin
+from playproof.experiments.improve.trials import Stepping, Trials
+
+_MOST = 24  # mistakes, and as many other decisions
+_STAGES = ((6, 8), (12, 5), (_MOST, 3))  # so many of each are put to so many candidates
+_FIRST_ASKED_AGAIN = 6
+_LEAST_WEIGHT = 0.25  # of the mistakes, however rare they are
+_FOR_A_CURE = 6  # mistakes and as many others, or twice that for an unsteady player
+_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24)
+_CLEAR = 2  # standard errors
+_MOSTLY = 0.75
+
+
+class Screen:
+    """The questions of one candidate, the holder, and what the player answers to them under others.
+
+    Attributes:
+        mistakes: The examples in which the holder chose badly.
+        others: The rest, with those first whose good options are known.
+        steadiness: The share of its choices that the player repeats. It is None if it cannot be asked.
+    """
+
+    def __init__(self, trials: Trials, holder: Candidate, examples: Sequence[Example]) -> None:
+        self._trials, self.holder, self._all = trials, holder, examples
+        self._choices: dict[tuple[str, int], str | None] = {}
+        self._numbers = {id(example): number for number, example in enumerate(examples)}
+        self.steadiness: float | None = None
+        self._pick(repeats=False)
+
+    def _pick(self, repeats: bool) -> None:
+        self.mistakes = varied([each for each in self._all if each.wrong], repeats)[:_MOST]
+        others = varied([each for each in self._all if not each.wrong], repeats)
+        self.others = sorted(others, key=lambda each: not each.good)[: 2 * _MOST - len(self.mistakes)]
+
+    def open(self) -> Stepping[None]:
+        """Ask a few questions again as they were. An unsteady player is then screened on repeats too."""
+        first = list(in_turn(self.mistakes, self.others))[:_FIRST_ASKED_AGAIN]
+        if first and (yield from self.ask([self.holder], first)):
+            pairs = zip(first, self.choices(self.holder, first), strict=True)
+            self.steadiness = fmean(choice == each.choice for each, choice in pairs)
+            self._pick(repeats=self.steadiness < 1)
+
+    def ask(self, candidates: Sequence[Candidate], examples: Sequence[Example]) -> Stepping[bool]:
+        """Have the `examples` answered under each of the `candidates`. False means that it cannot be done."""
+        new = {}
+        for candidate in candidates:
+            for example in examples:
+                if (key := self._key(candidate, example)) not in self._choices:
+                    question = candidate.asks(example.question, self.holder)
+                    if self.steadiness == 1 and question == example.question:
+                        self._choices[key] = example.choice
+                    else:
+                        new[key] = question
+        choices = (
+            (yield from self._trials.ask([(*key, question) for key, question in new.items()])) if new else []
+        )
+        if choices is not None:
+            self._choices |= zip(new, choices, strict=True)
+        return choices is not None
+
+    def _key(self, candidate: Candidate, example: Example) -> tuple[str, int]:
+        return f"screen/{self.holder.key}/{candidate.key}", self._numbers[id(example)]
+
+    def choices(self, candidate: Candidate, examples: Sequence[Example]) -> tuple[str | None, ...]:
+        return tuple(self._choices[self._key(candidate, example)] for example in examples)
+
+    def agreement(self, candidate: Candidate, examples: Sequence[Example]) -> float:
+        """The share of the `examples` in which the `candidate` makes the stored choice, or a good one."""
+        pairs = zip(examples, self.choices(candidate, examples), strict=True)
+        return fmean(choice == each.choice or choice in each.good for each, choice in pairs)
+
+    def _right(self, candidate: Candidate, examples: Sequence[Example]) -> float:
+        pairs = zip(examples, self.choices(candidate, examples), strict=True)
+        return fmean([choice in each.good for each, choice in pairs if each.good] or [1])
+
+    def gain(self, candidate: Candidate, size: int) -> float:
+        """How much more often than the holder it is right, on `size` mistakes and as many others."""
+        known = [each.wrong for each in self._all if each.good]
+        weight = max(_LEAST_WEIGHT, fmean(known))
+        fixed, kept = (
+            self._right(candidate, part[:size]) - self._right(self.holder, part[:size])
+            for part in (self.mistakes, self.others)
+        )
+        return weight * fixed + (1 - weight) * kept
+
+    def first_cure(self, candidates: Sequence[Candidate]) -> Stepping[Candidate | None]:
+        """The plainest of the `candidates` that is a cure."""
+        for candidate in sorted(candidates, key=_plainness):
+            if (yield from self._is_cure(candidate)):
+                return candidate
+        return None
+
+    def _is_cure(self, candidate: Candidate) -> Stepping[bool]:
+        """Whether it is right nearly always, and clearly more often than the holder.
+
+        It is asked a few questions at a time, mistakes first, and no more once it has failed too many.
+        """
+        is_steady = self.steadiness == 1
+        size = _FOR_A_CURE if is_steady else 2 * _FOR_A_CURE
+        asked = [*self.mistakes[:size], *self.others[:size]]
+        for count in (count for count in _SIZES if count < 2 * len(asked)):
+            yield from self.ask([candidate], asked[:count])
+            slips = count // 10 if is_steady else 1 + count // 8
+            if self._errors(candidate, asked[:count]) > slips:
+                return False
+        yield from self.ask([self.holder], asked)
+        before, after = self._errors(self.holder, asked), self._errors(candidate, asked)
+        return before - after > (0 if is_steady else _CLEAR * sqrt(before + after))
+
+    def _errors(self, candidate: Candidate, examples: Sequence[Example]) -> int:
+        pairs = zip(examples, self.choices(candidate, examples), strict=True)
+        return sum(choice not in each.good for each, choice in pairs if each.good)
+
+    def only_slips(self) -> Stepping[bool]:
+        """Whether the holder gets nearly all of its mistakes right when it is asked again."""
+        asked = self.mistakes[: 2 * _FOR_A_CURE]
+        yield from self.ask([self.holder], asked)
+        return self._right(self.holder, asked) >= _MOSTLY
+
+    def besides(self, leader: Candidate, candidates: Sequence[Candidate], width: int) -> list[Candidate]:
+        """A few of the `candidates` that put right one of the first `width` mistakes that `leader` leaves."""
+        first = self.mistakes[:width]
+        left = [
+            each
+            for each, choice in zip(first, self.choices(leader, first), strict=True)
+            if choice not in each.good
+        ]
+        return [each for each in self.distinct(candidates, first) if left and self._right(each, left)][:4]
+
+    def promising(self, candidates: Sequence[Candidate], width: int) -> Stepping[list[Candidate]]:
+        """The `candidates` that put right more of the first `width` mistakes than the holder, best first."""
+        first = self.mistakes[:width]
+        yield from self.ask([self.holder, *candidates], first)
+        fixing = [each for each in candidates if self._right(each, first) > self._right(self.holder, first)]
+        return sorted(fixing, key=lambda each: (-self._right(each, first), *_plainness(each)))
+
+    def best(self, candidates: Sequence[Candidate]) -> Stepping[tuple[list[Candidate], bool]]:
+        """The last of the ranked `candidates`, as ever fewer are asked ever more, and whether one cures."""
+        left = list(candidates)
+        for size, most in _STAGES:
+            left = left[:most]
+            asked = [*self.mistakes[:size], *self.others[:size]]
+            for candidate in left:
+                if (yield from self._is_cure(candidate)):
+                    return [candidate], True
+            yield from self.ask([self.holder, *left], asked)
+            gains = {each: self.gain(each, size) for each in left}
+            left = sorted(
+                (each for each in left if gains[each] > 0), key=lambda c: (-gains[c], *_plainness(c))
+            )
+            left = self.distinct(left, asked)
+        return left, False
+
+    def distinct(self, candidates: Sequence[Candidate], examples: Sequence[Example]) -> list[Candidate]:
+        """The first of the `candidates` for each way of answering the `examples`, other than the holder's."""
+        seen: dict[tuple[str | None, ...], Candidate] = {}
+        for candidate in (self.holder, *candidates):
+            seen.setdefault(self.choices(candidate, examples), candidate)
+        return list(seen.values())[1:]
+
+
+def _plainness(candidate: Candidate) -> tuple[int, int]:
+    """Of equals, a change that brings in nothing of code's is preferred, and then the one that does least."""
+    change = candidate.changes[-1]
+    return get_args(Origin).index(change.origin), len(change.remove) + len(change.last) + len(change.drop)
