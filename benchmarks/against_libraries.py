@@ -1,9 +1,10 @@
 """The CPU time that we add to a stored move of an OpenSpiel or TextArena game, over the library's own loop.
 
 Both sides play at random. Ours builds each question, fingerprints it, stores it and scores the run. A
-command's fixed cost, such as its checks, is taken off by timing a long run and a short one.
+command's fixed cost is taken off by timing a long run and a short one, and its checks are left out.
 """
 
+import re
 from functools import partial
 from random import Random
 from time import process_time
@@ -13,9 +14,10 @@ import textarena
 from measuring import empty_store, print_table
 
 import playproof
-from playproof.adapters.textarena.moves import listed
+from playproof.execution.spot_checks import SpotChecks
 
-MOVES, REPEATS = 40_000, 7
+MOVES, REPEATS = 20_000, 9
+MOVE = re.compile(r"\[[^]]+]")
 GAMES = (
     "openspiel:tic_tac_toe",
     "openspiel:connect_four",
@@ -45,29 +47,20 @@ def openspiel_loop(name):
     return (process_time() - began) / moves
 
 
-def textarena_games(env_id):
-    """Games of random play, each as its moves. They are drawn beforehand, so the loop reads no list."""
-    games, rng = [], Random(0)
-    while sum(map(len, games)) < MOVES / 4:
-        env, done, moves = textarena.make(env_id), False, []
-        env.reset(num_players=2, seed=len(games))
-        while not done:
-            moves.append(rng.choice(list(listed(env.state.observations[env.state.current_player_id]))))
-            done, _ = env.step(moves[-1])
-        games.append(moves)
-    return games
-
-
-def textarena_loop(env_id, games):
-    began = process_time()
-    for seed, moves in enumerate(games):
-        env = textarena.make(env_id)
+def textarena_loop(env_id):
+    """The time of a move in which the seat gets its observation, and picks from the list at its end."""
+    heading = "actions are:" if "Poker" in env_id else "oves:"
+    rng, moves, seed, began = Random(0), 0, 0, process_time()
+    while moves < MOVES / 4:
+        env, done, seed = textarena.make(env_id), False, seed + 1
         env.reset(num_players=2, seed=seed)
-        for move in moves:
-            env.get_observation()
-            env.step(move)
+        while not done:
+            _, observation = env.get_observation()
+            listed = MOVE.findall(observation, observation.rfind(heading))
+            done, _ = env.step(rng.choice(listed or ["[pass]"]))
+            moves += 1
         env.close()
-    return (process_time() - began) / sum(map(len, games))
+    return (process_time() - began) / moves
 
 
 def stored(game, episodes):
@@ -83,7 +76,7 @@ def row(game):
     if library == "openspiel":
         loop, moves = partial(openspiel_loop, name), MOVES
     else:
-        loop, moves = partial(textarena_loop, name, textarena_games(name)), MOVES / 4
+        loop, moves = partial(textarena_loop, name), MOVES / 4
     episodes = round(10 * moves / stored(game, 10)[1])
     # By turns, and the least of each, since a busy machine only ever adds time.
     times = [(loop(), stored(game, episodes), stored(game, 2)) for _ in range(REPEATS)]
@@ -97,5 +90,6 @@ def row(game):
 
 
 if __name__ == "__main__":
+    SpotChecks.added = lambda *_: None  # they play in another process
     with empty_store():
         print_table(["Game", "Moves an episode", "Its own loop", "Stored", "Added"], map(row, GAMES))

@@ -15,7 +15,7 @@ from collections import Counter
 
 from measuring import PLAYPROOF, empty_store, print_table
 
-CPU_SECONDS = 60  # for each game
+CPU_SECONDS = 20  # for each game
 
 
 def catalogues():
@@ -29,7 +29,7 @@ def catalogues():
 
 
 def limit():
-    os.nice(10)
+    os.nice(5)
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS + 5))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 

@@ -3,6 +3,7 @@
 import dataclasses
 from asyncio import _get_running_loop, _set_running_loop
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from math import isfinite
 from random import Random
@@ -40,7 +41,10 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
             ranges[key] = watched(reads, setup, game.conditions, setup.settings).scores
         try:
             episode = watched(reads, setup, game.play, setup)
-            outcome = yield from _stepped(reads, setup, episode, script, GlobalRandom(seeded))
+            if game.isolated:
+                outcome = yield from _timed(reads, setup, episode)
+            else:
+                outcome = yield from _stepped(reads, setup, episode, script, GlobalRandom(seeded))
             return _checked_outcome(outcome, ranges[key])
         except Stalled:
             raise
@@ -77,6 +81,17 @@ def guarded(game: Game[Any], reads: Reads, script: Script | None = None) -> Game
         right=_guarded_call(reads, game.right),
         draw=draw if game.draw else None,
     )
+
+
+def _timed(reads: Reads, setup: Setup[Any], episode: Episode) -> Episode:
+    answers: Any = None
+    with closing(episode):
+        try:
+            while True:
+                answers = yield watched(reads, setup, episode.send, answers)
+        except StopIteration as end:
+            outcome: Outcome = end.value
+            return outcome
 
 
 def _stepped(
@@ -142,9 +157,8 @@ def _require_offered(who: str, choice: str, question: Question) -> str:
 def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Outcome:
     if not isinstance(outcome, Outcome):
         raise GameFault(f"an episode ended with {outcome!r:.60}: return an Outcome")
-    for scores in outcome.seats:
-        for score in scores:
-            _checked_score(score, stated)
+    for score in {score for scores in outcome.seats for score in scores}:
+        _checked_score(score, stated)
     score = _checked_score(outcome.score, stated)
     return replace(outcome, score=score, won=bool(outcome.won), end=str(outcome.end))
 

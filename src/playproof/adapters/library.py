@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from playproof.adapters.requests import ROLE
-from playproof.adapters.seating import OPENING, Opening, Seating, from_each_seat, opponent_role
+from playproof.adapters.seating import OPENING, Opening, Seating, alone, from_each_seat, opponent_role
 from playproof.core.errors import BadInput, needs_extra
 from playproof.core.game import Conditions, Episode, Game, Origin, Role, Setup
 
@@ -74,7 +74,7 @@ def library_game(
         )
 
     def play(setup: Setup[LibrarySettings]) -> Episode:
-        return from_each_seat(setup, seats, one_game) if seats else one_game(Seating(setup, (), 0, None))
+        return from_each_seat(setup, seats, one_game) if seats else one_game(alone(setup))
 
     return Game(
         version=1,

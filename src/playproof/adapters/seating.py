@@ -1,8 +1,8 @@
 """Playing one seed from each seat, as the harness of every game with several seats does."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import tee
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -35,13 +35,22 @@ class Seating:
         setup: The episode's.
         seats: The seats' names, or none in a game of one seat.
         own: The number of the player's seat.
+        luck: Random numbers from 0 to 1, which are the same in each game.
         opening: How many choices are still to be drawn at random.
         caption: Which game of the episode this is, for people.
         forget: Whether the player has yet to be asked in this game. It must not recall the game before,
             which had the same deal.
     """
 
-    def __init__(self, setup: Setup[Any], seats: tuple[str, ...], own: int, before: Result | None) -> None:
+    def __init__(
+        self,
+        setup: Setup[Any],
+        seats: tuple[str, ...],
+        own: int,
+        before: Result | None,
+        luck: Iterator[float],
+    ) -> None:
+        self.luck = luck
         self.seats, self.own, self.forget = seats, own, own > 0
         self.setup = setup
         self.opening: int = getattr(setup.settings, OPENING, 0)
@@ -61,17 +70,26 @@ class Seating:
         return self._dice.choice(options)
 
     def turn(
-        self, seat: int, state: Any, facts: dict[str, Any], options: dict[str, Any], free_text: bool = False
+        self,
+        seat: int,
+        state: Any,
+        facts: dict[str, Any],
+        options: dict[str, Any],
+        free_text: bool = False,
+        text: bytes | None = None,
     ) -> Turn:
-        """The turn that asks a `seat` for one move, in a game that has no fact groups."""
+        """The turn that asks a `seat` for one move, in a game that has no fact groups.
+
+        The other arguments are the fields of those names in `Turn` and `Question`.
+        """
         if seat != self.own:
             asked = Question(OPPONENT, self._opponents_instructions, facts, options, free_text=free_text)
-            return Turn(state, [asked], caption=self.caption, opponent=(self.own, seat))
+            return Turn(state, [asked], text=text, caption=self.caption, opponent=(self.own, seat))
         asked = Question(ROLE, self._instructions, facts, options, free_text=free_text)
         forget = self.forget
         if forget:
             self.forget = asked.is_forced
-        return Turn(state, [asked], forget, caption=self.caption)
+        return Turn(state, [asked], forget, text=text, caption=self.caption)
 
     def outcome(self, scores: Sequence[float], state: Any, counts: dict[str, int] | None = None) -> Outcome:
         """The outcome of a game that ended in `state`, with these `scores` by seat."""
@@ -87,6 +105,15 @@ class Seating:
         if forget and any(not question.is_forced for question in turn.questions):
             self.forget = False
         return replace(turn, forget=forget, caption=self.caption)
+
+
+def _luck(setup: Setup[Any]) -> Iterator[float]:
+    yield from iter(setup.rng().random, None)  # seeded at the first draw, which many games never make
+
+
+def alone(setup: Setup[Any]) -> Seating:
+    """The seating of a game of one seat."""
+    return Seating(setup, (), 0, None, _luck(setup))
 
 
 @cache
@@ -107,26 +134,25 @@ def from_each_seat(
     """
     games: list[tuple[float, ...]] = []
     results: list[Result] = []
-    counts: Counter[str] = Counter()
-    measures: Counter[str] = Counter()
-    for own in range(len(seats)):
-        outcome = yield from one_game(Seating(setup, seats, own, results[-1] if results else None))
+    counts: dict[str, int] = {}
+    measures: dict[str, float] = {}
+    for own, luck in enumerate(tee(_luck(setup), len(seats))):
+        outcome = yield from one_game(Seating(setup, seats, own, results[-1] if results else None, luck))
         if outcome.end == NO_TEXT:
             return outcome
         games.append(outcome.seats[0])
         results.append(result_of(games[-1], own))
-        if outcome.counts:
-            counts.update(outcome.counts)
-        if outcome.end != _USUAL_END:
-            counts[str(outcome.end)] += 1
-        if outcome.measures:
-            measures.update(outcome.measures)
+        own_end = {} if outcome.end == _USUAL_END else {str(outcome.end): 1}
+        for name, times in (outcome.counts | own_end).items():
+            counts[name] = counts.get(name, 0) + times
+        for name, value in outcome.measures.items():
+            measures[name] = measures.get(name, 0) + value / len(seats)
     return Outcome(
         sum(scores[own] for own, scores in enumerate(games)) / len(seats),
         won=results.count("win") == len(seats),
         end=" and ".join(results),
         state=outcome.state,
-        counts=dict(counts),
-        measures={name: total / len(seats) for name, total in measures.items()},
+        counts=counts,
+        measures=measures,
         seats=tuple(games),
     )

@@ -66,7 +66,8 @@ class Turn(Struct, frozen=True):
         questions: At most one question for each role.
         forget: Whether players that keep a memory are made afresh before they answer.
         withheld: The options that filters took from the first question, each with the reason.
-        text: The questions as JSON, if the harness already has that. It saves encoding them.
+        text: The questions as JSON, or a digest of what is new in them, if the harness has that at hand.
+            It saves encoding them for the episode's fingerprint. A program gives the JSON.
         reward: What the step before added to the score, if the game says. Only the rule search reads it.
         reads_probabilities: Whether the game may act on the probabilities or the confidence.
         caption: Where the episode stands, for whoever watches or plays it.
@@ -357,6 +358,7 @@ class Game(Generic[S]):
         right: Gives the right options for a state and a question, or none if that is slow to know.
         draw: Gives the pictures since the last turn, up to a state.
         pictures_per_second: How fast those pictures are shown.
+        isolated: Whether it is known to use no global generator and no event loop, so needs no guard on them.
         remarks: Gives the sentences that are shown with each result, for some settings.
         staging: How the game is presented to people.
         origin: Where a user's game came from. It is filled in when the game is found.
@@ -381,6 +383,7 @@ class Game(Generic[S]):
     right: Callable[[Any, Question], Sequence[str]] = lambda state, question: ()
     draw: Callable[[Any], Iterable[Picture]] | None = None
     pictures_per_second: int = 20
+    isolated: bool = False
     remarks: Callable[[S], Sequence[str]] = lambda settings: ()
     staging: Staging = field(default_factory=Staging)
     origin: Origin | None = None

@@ -1,6 +1,5 @@
 """Players made of plain code. Only the solver and the tree search look past the question."""
 
-from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -108,15 +107,9 @@ class _Uniform:
         self._rng = rng
 
     async def decide(self, question: Question, turn: Turn, number: int) -> Answer:
-        return self._rng.choice(_guesses(tuple(question.actions)))
-
-
-@lru_cache(maxsize=1024)
-def _guesses(actions: tuple[str, ...]) -> list[Answer]:
-    if not actions:
-        return [_NO_TEXT]
-    even = dict.fromkeys(actions, 1 / len(actions))
-    return [Answer(action, probabilities=even, confidence=0.0) for action in actions]
+        if not (actions := question.actions):
+            return _NO_TEXT
+        return Answer(self._rng.choice(actions), "player", dict.fromkeys(actions, 1 / len(actions)), 0.0)
 
 
 class _Overlap:

@@ -123,4 +123,7 @@ class Opponent:
             player = self._seated[turn.opponent] = self._make(f"{turn.opponent}")
         asked = as_asked(question)
         together = [asked] if len(turn.questions) == 1 else list(map(as_asked, turn.questions))
-        return replace(await player.decide(asked, replace(turn, questions=together), number), by="opponent")
+        answer = await player.decide(asked, replace(turn, questions=together), number)
+        if answer.request is None:  # what plain code makes of its chances is not worth storing
+            return Answer(answer.choice, "opponent", abstains=answer.abstains)
+        return replace(answer, by="opponent")

@@ -1,5 +1,6 @@
 """What a seat of an OpenSpiel game is told. It all comes from that seat's own view of the state."""
 
+from threading import Lock
 from typing import Any
 
 from open_spiel.python.observation import make_observation
@@ -7,6 +8,7 @@ from open_spiel.python.observation import make_observation
 from playproof.adapters.openspiel.loading import hides_information, sampled_states
 
 _MOST_NUMBERS = 16  # in a part of the observation that is shown as a list
+_MOST_KEPT = 5000
 
 
 class SeatView:
@@ -20,34 +22,52 @@ class SeatView:
             not self._observes or (hides_information(game) and not _recalls_only_numbers(game))
         )
         has_tensor = hides_information(game) and kind.provides_observation_tensor
-        self._observation = _named_observation(game) if has_tensor else None
-        self._one_hot = self._one_hot_parts(game) if self._observation else set()
+        observation = _observation(game) if has_tensor else None
+        self._rows = _NamedRows(game, observation) if observation and len(observation.dict) > 1 else None
+        self._known_rows: dict[tuple[int, str, str], dict[str, Any]] = {}  # small games show few views
 
     def facts(self, state: Any, seat: int) -> dict[str, Any]:
         facts: dict[str, Any] = {"seat": seat} if self._several else {}
+        seen = recalled = ""
         if self._observes:
-            facts["observation"] = state.observation_string(seat)
-        if self._recalls and (recalled := state.information_state_string(seat)) != facts.get("observation"):
+            seen = facts["observation"] = state.observation_string(seat)
+        if self._recalls and (recalled := state.information_state_string(seat)) != seen:
             facts["information_state"] = recalled
-        if self._observation:
-            self._observation.set_from(state, seat)
-            for name, part in self._observation.dict.items():
-                values = part.tolist()
-                if name in self._one_hot:
-                    facts[name] = values.index(1) if 1 in values else None
-                elif len(values) <= _MOST_NUMBERS:
-                    facts[name] = [int(value) if value.is_integer() else value for value in values]
-        return facts
+        if not self._rows:
+            return facts
+        if (rows := self._known_rows.get((seat, seen, recalled))) is None:
+            rows = self._rows.of(state, seat)
+            if self._recalls and len(self._known_rows) < _MOST_KEPT:  # an information state settles them
+                self._known_rows[seat, seen, recalled] = rows
+        return facts | rows
 
-    def _one_hot_parts(self, game: Any) -> set[str]:
-        """The parts of the observation that only ever mark one place, which is then shown as its number."""
-        assert self._observation
-        found = set(self._observation.dict)
+
+class _NamedRows:
+    """The rows of a game's observation tensor that have names, such as private_card, as facts."""
+
+    def __init__(self, game: Any, observation: Any) -> None:
+        self._observation, self._lock = observation, Lock()  # the web app plays on several threads
+        self._rows = {
+            name: row for name, row in observation.dict.items() if row.ndim == 1 and name != "player"
+        }
+        self._one_hot = set(
+            self._rows
+        )  # a row that only ever marks one place is shown as that place's number
         for state, seat in sampled_states(game):
+            observation.set_from(state, seat)
+            self._one_hot -= {name for name, row in self._rows.items() if row.sum() > 1 or set(row) - {0, 1}}
+
+    def of(self, state: Any, seat: int) -> dict[str, Any]:
+        with self._lock:
             self._observation.set_from(state, seat)
-            parts = self._observation.dict
-            found = {name for name in found if parts[name].sum() <= 1 and set(parts[name]) <= {0, 1}}
-        return found
+            rows = {name: row.tolist() for name, row in self._rows.items()}
+        facts: dict[str, Any] = {}
+        for name, values in rows.items():
+            if name in self._one_hot:
+                facts[name] = values.index(1) if 1 in values else None
+            elif len(values) <= _MOST_NUMBERS:
+                facts[name] = [int(value) if value == int(value) else value for value in values]
+        return facts
 
 
 def actions_by_name(state: Any, seat: int) -> dict[str, int]:
@@ -65,20 +85,9 @@ def _recalls_only_numbers(game: Any) -> bool:
     )
 
 
-def _named_observation(game: Any) -> Any:
-    """An observer of those rows of the observation tensor that have names, such as private_card, or None."""
+def _observation(game: Any) -> Any:
+    """The `game`'s observer of one seat's own view, or None."""
     try:
-        observation = make_observation(game)
+        return make_observation(game)
     except RuntimeError:  # a game may declare a tensor that it does not have
         return None
-    if observation is None or len(observation.dict) < 2:
-        return None
-    rows = {name: part for name, part in observation.dict.items() if part.ndim == 1 and name != "player"}
-    return _Rows(observation, rows)
-
-
-class _Rows:
-    """Some parts of an observation, which `set_from` fills in."""
-
-    def __init__(self, observation: Any, rows: dict[str, Any]) -> None:
-        self.set_from, self.dict = observation.set_from, rows

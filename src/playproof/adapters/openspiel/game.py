@@ -41,19 +41,18 @@ def openspiel_game(name: str) -> Game[LibrarySettings]:
         has_luck=kind.chance_mode != pyspiel.GameType.ChanceMode.DETERMINISTIC,
         one_game=partial(_one_game, game, view, loading.draws_its_own_luck(game)),
         draw=None if hidden else partial(pictures, str),  # a person would see what is hidden
+        isolated=True,
         tree_search=_tree_search(game),
     )
 
 
 def _one_game(game: Any, view: SeatView, own_luck: bool, seating: Seating) -> Episode:
     state = (loading.seeded(game, seating.setup.seed) if own_luck else game).new_initial_state()
-    rng: Random | None = None
     chosen: list[int] = []  # so far, by the seats that move at the same time
     for _ in range(MOST_DECISIONS):
         seat = node = state.current_player()
         if node == CHANCE:
-            rng = rng or seating.setup.rng()
-            loading.apply_chance(state, rng)
+            loading.apply_chance(state, next(seating.luck))
             continue
         if node == TERMINAL:
             return seating.outcome(state.returns(), state)

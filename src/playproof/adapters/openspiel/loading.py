@@ -58,9 +58,9 @@ def _seed_parameter(game: Any) -> str:
     )
 
 
-def apply_chance(state: Any, rng: Random) -> None:
-    """Draw the outcome of a `state` that is a chance node."""
-    left = rng.random()
+def apply_chance(state: Any, roll: float) -> None:
+    """Apply the outcome that a `roll` from 0 to 1 gives, in a `state` that is a chance node."""
+    left = roll
     for outcome, probability in state.chance_outcomes():  # noqa: B007  (rounding may leave the last)
         left -= probability
         if left < 0:
@@ -77,7 +77,7 @@ def sampled_states(game: Any) -> Iterator[tuple[Any, int]]:
             if (seat := state.current_player()) == TERMINAL:
                 break
             if seat == CHANCE:
-                apply_chance(state, rng)
+                apply_chance(state, rng.random())
                 continue
             yield state, max(0, seat)
             if seat == SIMULTANEOUS:

@@ -30,6 +30,7 @@ class Environment:
         name: As it was given, such as "Poker-v0(num_players=4)".
         source: The text of the module that defines it.
         players: The number of seats.
+        is_isolated: Whether it leaves the global generators alone.
     """
 
     def __init__(self, name: str) -> None:
@@ -46,6 +47,7 @@ class Environment:
         # Code from elsewhere may draw in ways that the stand-in misses, so it keeps the global generator.
         self._has_own_dice = isinstance(entry, str) and entry.startswith("textarena.")
         self._uses_numpy = "np.random." in self.source
+        self.is_isolated = self._has_own_dice and not self._uses_numpy
         asked = self._keywords.pop("num_players", None)
         self.players = self._count_players(_PLAYER_COUNTS if asked is None else (asked,))
 

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 from textarena import ObservationType
 
@@ -42,6 +43,7 @@ def textarena_game(name: str) -> Game[LibrarySettings]:
         one_game=partial(_one_game, environment, trial.moves),
         opponent="random" if trial.lists_moves or trial.moves else "blank",
         where=where,
+        isolated=environment.is_isolated,
     )
 
 
@@ -57,7 +59,9 @@ def _one_game(environment: Environment, unlisted: dict[str, None], seating: Seat
         if seating.opening and offered:
             move = seating.opening_choice(list(offered))
         else:
-            answers = yield seating.turn(seat, None, _facts(observation, news), offered, free_text=True)
+            # The observation grows with the game, and so would the time to encode it.
+            told = b"%d" % crc32("".join([text for _, text, _ in news]).encode(errors="replace"))
+            answers = yield seating.turn(seat, None, _facts(observation, news), offered, True, told)
             (answer,) = answers.values()
             move = answer.choice
             texts += not offered and seat == seating.own

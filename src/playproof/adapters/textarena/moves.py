@@ -1,7 +1,7 @@
 """The moves that plain code can make in a TextArena game: those that it lists, or else its examples."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import cycle, islice, product
 from typing import Any
@@ -11,34 +11,43 @@ from playproof.core.errors import BadInput
 
 GAME = -1  # the sender of a message that no player wrote
 
-_HEADING = re.compile(r"(?:[Aa]vailable|[Vv]alid|[Ll]egal|[Pp]ossible) (?:[Mm]oves|[Aa]ctions)(?: are)?: *")
+_HEADING = re.compile(r"(?:[Aa]vailable|[Vv]alid|[Ll]egal|[Pp]ossible) (?:[Mm]oves|[Aa]ctions)(?: are)?$")
+_LONGEST_HEADING = len("available actions are")
 _BRACKETED = re.compile(r"\[[^\[\]\n]{1,40}\]")
 _WORDS = re.compile(r"\w+(?:, \w+)+")
 _TEMPLATE = re.compile(r"[<{|]|\.\.\.|[a-z] [XYN]\b|\[[XYN]\]")  # as in "[bet X]" or "[play <card>]"
+_TEMPLATE_MARK = re.compile(r"[<{|.XYN]")
 # A number, a letter that names a place, or a stand-in for a number.
 _SLOT = re.compile(r"\d+|<\w+>|\b(?:[a-hA-H](?![a-zA-Z])|[XxYyNn]\b|row\b|(?<=row )col(?:umn)?\b)")
 _MOST_SLOTS, _MOST_TRIED, _MOST_GAMES, _LEAST_STEPS = 2, 250, 12, 60
 
 
-def listed(messages: Iterable[tuple[int, str, Any]]) -> dict[str, None] | None:
+def listed(messages: Sequence[tuple[int, str, Any]]) -> dict[str, None] | None:
     """The last list of legal moves in the game's own `messages`, as a question's options."""
-    for sender, text, _ in reversed(list(messages)):
-        if sender == GAME and ("oves" in text or "ctions" in text):
-            for line in reversed(text.splitlines()):
-                if ":" in line and (moves := _listed_in(line)):
-                    return moves
+    for sender, text, _ in reversed(messages):
+        end = len(text) if sender == GAME else 0
+        while (colon := text.rfind(":", 0, end)) > 0:  # which is far quicker than the pattern
+            end = colon
+            if _is_heading(text[max(0, colon - _LONGEST_HEADING) : colon]) and (
+                moves := _moves_in(text[colon + 1 :].partition("\n")[0])
+            ):
+                return moves
     return None
 
 
-@lru_cache(maxsize=4096)
-def _listed_in(line: str) -> dict[str, None]:
-    if not (heading := _HEADING.search(line)):
-        return {}
-    rest = line[heading.end() :]
-    moves = _BRACKETED.findall(rest)
-    if not moves and (words := _WORDS.match(rest)):
+@lru_cache(maxsize=1024)
+def _is_heading(text: str) -> bool:
+    return bool(_HEADING.search(text))
+
+
+@lru_cache(maxsize=1024)
+def _moves_in(line: str) -> dict[str, None]:
+    moves = _BRACKETED.findall(line)
+    if not moves and (words := _WORDS.match(line.strip())):
         moves = [f"[{word}]" for word in words[0].split(", ")]
-    return dict.fromkeys(move for move in moves if not _TEMPLATE.search(move))
+    if _TEMPLATE_MARK.search(line):
+        moves = [move for move in moves if not _TEMPLATE.search(move)]
+    return dict.fromkeys(moves)
 
 
 class Trial:
