@@ -12,7 +12,7 @@ from textarena.envs.TicTacToe.env import TicTacToeEnv
 
 import playproof
 from playproof import games
-from playproof.adapters.textarena.moves import listed
+from playproof.adapters.textarena.messages import listed
 from playproof.core.episode import ConfiguredGame
 from playproof.execution.roles import play_by_code
 
@@ -67,6 +67,7 @@ def test_a_chat_model_writes_freely_in_episodes_that_are_open_at_once(server):
     def behave(seen):
         assert "response_format" not in seen.body
         text = seen.body["messages"][-1]["content"]
+        assert "your card is:" not in text  # it gets TextArena's observation alone
         move = "I think I will [call]." if "'[call]'" in text.rpartition("actions are")[2] else "Then [bet]!"
         return {"model": "m-1", "choices": [{"message": {"content": move}, "finish_reason": "stop"}]}
 
@@ -110,6 +111,18 @@ def test_only_the_games_own_list_counts_and_a_pattern_is_no_move():
     said = [(-1, "Your possible actions: '[check]', '[bet X]'", None), (1, "Valid moves: [resign]", None)]
     assert list(listed(said)) == ["[check]"]
     assert list(listed([(-1, "Board\nAvailable Moves: up, down", None)])) == ["[up]", "[down]"]
+
+
+def test_a_rule_can_read_the_card_that_the_game_states_and_only_its_own():
+    def watch(number, turn, answers):
+        facts = turn.questions[0].facts
+        assert facts["your card is"] == facts["observation"].rpartition("Your card is: '")[2][0]
+        cards.add(facts["your card is"])
+
+    cards = set()
+    for seed in range(3):
+        play_by_code(configured("KuhnPoker-v0"), "random", "default", seed, watch)
+    assert cards == set("JQK")
 
 
 def test_with_no_list_plain_code_has_the_rules_examples_or_else_writes_nothing():

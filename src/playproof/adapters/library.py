@@ -21,6 +21,10 @@ class LibrarySettings(Struct, frozen=True):
     random_opening: Opening = 0
 
 
+def is_library_game(address: str) -> bool:
+    return address.startswith(tuple(f"{prefix}:" for prefix in LIBRARIES))
+
+
 def origin_of(address: str) -> Origin:
     """The origin of the game at `address`. It holds the library's version, so that two never mix."""
     extra = address.partition(":")[0]

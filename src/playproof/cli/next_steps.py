@@ -8,6 +8,7 @@ from pathlib import Path
 
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
+from playproof.experiments.audit.deep_experiment import why_not_deep
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import AuditResult
 from playproof.experiments.improve.result import ImproveResult
@@ -53,7 +54,7 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     if brief:
         more = ", what your game could add" if result.missing else ""
         steps[f"See the details{more} and more to try"] = [f"{program()} show {run.ref}"]
-    if playable and not (result.deep or audit.against or "text" in run.spec.demands):
+    if playable and not (result.deep or audit.against or why_not_deep(run.spec)):
         steps |= _deep_audit(run)
     steps["Write a report to share, as one page"] = [
         f"{program()} export {run.ref} --to {_unused_name('report', '.html')}"

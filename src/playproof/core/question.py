@@ -27,7 +27,8 @@ class Question(Struct, frozen=True, omit_defaults=True):
         form: A JSON schema, for an open question that wants JSON.
         pictures: Those whose labels stand in the facts, or in the options' descriptions.
         written: What a program wrote, where the other fields do not say it all, for a model that takes it.
-        free_text: Whether any text is an answer. The options are then for players that cannot write.
+        free_text: Whether any text is an answer. The options, and every fact but the first, then only
+            repeat parts of that fact for players that cannot read or write text.
     """
 
     role: str

@@ -59,7 +59,7 @@ def find(game: GameLike) -> Game[Any]:
         folder = arc.Folder(name.removeprefix("arc:"))
         origin = Origin(f"arc:{folder.path}", folder.digest)
         return _adopted(f"arc:{folder.path.name}", origin, lambda: arc.arc_game(folder))
-    if name.partition(":")[0] in library.LIBRARIES and ":" in name:
+    if library.is_library_game(name):
         return _adopted(name, library.origin_of(name), lambda: library.load(name))
     return _in_file(name) if _FILE.fullmatch(name) else installed(name)
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextvars import ContextVar
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -108,7 +109,9 @@ class Model:
         """A `question` that takes free text as this model gets it: open if it writes, and else a choice."""
         if not question.free_text or self.takes_both:
             return question
-        return replace(question, options={} if self.config.writes else question.options, free_text=False)
+        if not self.config.writes:
+            return replace(question, free_text=False)
+        return replace(question, facts=dict(islice(question.facts.items(), 1)), options={}, free_text=False)
 
     def takes_together(self, question: Question) -> bool:
         """Whether `question` goes in one request with the others about the same facts."""

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from playproof.analysis.stats.scale import figure
 from playproof.api import Stored
 from playproof.core import settings
 from playproof.core.game import Game, Group, Role
+from playproof.core.seats import OPPONENT
 from playproof.experiments.solve import Solved
 from playproof.report.console import grid, paragraph, say, section, table
 from playproof.spec.command_line import setting
+from playproof.spec.run import opponent_name
 
 
 class GameCard(Struct, frozen=True):
@@ -22,6 +25,7 @@ class GameCard(Struct, frozen=True):
     version: int
     levels: Sequence[str]
     settings: list[settings.Described]
+    seats: Sequence[str]  # none in a game of one seat
     roles: dict[str, Role]
     groups: dict[str, Group]
     baselines: Sequence[str]
@@ -29,13 +33,17 @@ class GameCard(Struct, frozen=True):
 
 
 def card(game: Game[Any]) -> GameCard:
+    roles = dict(game.roles)
+    if game.seats:
+        roles[OPPONENT] = replace(roles[OPPONENT], default=opponent_name(game, "rule"))
     return GameCard(
         name=game.name,
         about=game.about,
         version=game.version,
         levels=game.conditions(game.settings()).levels,
         settings=settings.describe(game.settings),
-        roles=dict(game.roles),
+        seats=game.seats,
+        roles=roles,
         groups=dict(game.groups),
         baselines=game.baselines,
         rules=list(game.rules),
@@ -50,6 +58,8 @@ def print_game(game: GameCard) -> None:
     say(f"{game.name}, version {game.version}: {game.about}", "bold")
     say()
     say(f"Levels (--levels): {', '.join(game.levels)}")
+    if game.seats:
+        say(f"Seats: {', '.join(game.seats)}")
     say(f"Baselines to beat: {', '.join(game.baselines) or 'rule:auto, which a search finds'}")
     section("Settings (--set KEY=VALUE)", map(_setting_row, game.settings))
     roles = ((name, role.default or "--player", role.about) for name, role in game.roles.items())

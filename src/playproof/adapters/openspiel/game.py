@@ -33,8 +33,8 @@ def openspiel_game(name: str) -> Game[LibrarySettings]:
         about=f"OpenSpiel's {kind.long_name}.",
         prompt=(
             f"You play {kind.long_name}, as OpenSpiel implements it ({game}). "
-            "The facts and the actions are in its notation, where seats, cards and places count from 0 "
-            "unless they have names. Choose the action that leads to your highest return.\n"
+            "The facts and the actions are in its notation, in which seats count from 0. "
+            "Choose the action that leads to your highest return.\n"
         ),
         players=game.num_players(),
         scores=(low, high) if isfinite(high - low) and low < high else None,

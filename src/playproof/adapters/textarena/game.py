@@ -3,15 +3,12 @@
 import re
 from functools import partial
 from typing import Any
-from zlib import crc32
 
-from textarena import ObservationType
-
-from playproof.adapters.asking import MOST_DECISIONS
 from playproof.adapters.library import LibrarySettings, library_game
 from playproof.adapters.seating import Seating
 from playproof.adapters.textarena.environment import Environment
-from playproof.adapters.textarena.moves import GAME, Trial, listed
+from playproof.adapters.textarena.messages import GAME, Message, SeatNotes
+from playproof.adapters.textarena.trial import Trial
 from playproof.core.errors import GameFault
 from playproof.core.game import FORFEITS, OPPONENTS_FORFEITS, TEXTS, Episode, Game
 
@@ -20,16 +17,14 @@ _PROMPT = (
 )
 _USUAL_SCORES = (-1.0, 1.0)
 _PAYS_POINTS = re.compile(r"set_outcome\(\s*reward=[^,]*(?:score|cards)")  # which plain play may never earn
-_BOARD, _MOST_MOVES = ObservationType.GAME_BOARD, MOST_DECISIONS // 50
+_MOST_MOVES = 2000  # each is sent all that came before
 
 
 def textarena_game(name: str) -> Game[LibrarySettings]:
     """The TextArena environment `name`, which may have keywords, as in "Poker-v0(num_players=4)"."""
     environment = Environment(name)
     trial = Trial(environment)
-    has_range = all(-1 <= reward <= 1 for reward in trial.rewards) and not _PAYS_POINTS.search(
-        environment.source
-    )
+    pays_points = _PAYS_POINTS.search(environment.source) or any(abs(each) > 1 for each in trial.rewards)
     where = ""
     if trial.moves:
         where = f"where plain code knows only {len(trial.moves)} moves, made from the examples in the rules"
@@ -38,7 +33,7 @@ def textarena_game(name: str) -> Game[LibrarySettings]:
         about=f"TextArena's {name}.",
         prompt=_PROMPT,
         players=environment.players,
-        scores=_USUAL_SCORES if has_range else None,
+        scores=None if pays_points else _USUAL_SCORES,
         has_luck=trial.has_luck,
         one_game=partial(_one_game, environment, trial.moves),
         opponent="random" if trial.lists_moves or trial.moves else "blank",
@@ -50,21 +45,22 @@ def textarena_game(name: str) -> Game[LibrarySettings]:
 def _one_game(environment: Environment, unlisted: dict[str, None], seating: Seating) -> Episode:
     env, dice = environment.start(seating.setup.seed)
     call, observe, step, state = environment.call, env.get_observation, env.step, env.state
-    options = [unlisted] * environment.players  # a list holds until the seat is given another
+    notes = [SeatNotes(unlisted) for _ in range(environment.players)]
     texts = 0
     for _ in range(_MOST_MOVES):
         news = state.observations[state.current_player_id]
         seat, observation = call(dice, observe)
-        options[seat] = offered = listed(news) or options[seat]
-        if seating.opening and offered:
-            move = seating.opening_choice(list(offered))
+        own = notes[seat]
+        own.read(news)
+        if seating.opening and own.moves:
+            move = seating.opening_choice(list(own.moves))
         else:
+            facts = {"observation": observation if type(observation) is str else _as_text(news), **own.stated}
             # The observation grows with the game, and so would the time to encode it.
-            told = b"%d" % crc32("".join([text for _, text, _ in news]).encode(errors="replace"))
-            answers = yield seating.turn(seat, None, _facts(observation, news), offered, True, told)
+            answers = yield seating.turn(seat, None, facts, own.moves, True, b"%d" % own.digest)
             (answer,) = answers.values()
             move = answer.choice
-            texts += not offered and seat == seating.own
+            texts += not own.moves and seat == seating.own
         if call(dice, step, move)[0]:
             rewards, about = call(dice, env.close)
             counts = {TEXTS: texts} if texts else {}
@@ -75,16 +71,11 @@ def _one_game(environment: Environment, unlisted: dict[str, None], seating: Seat
     raise GameFault(f"TextArena has not ended the game after {_MOST_MOVES:,} moves")
 
 
-def _facts(observation: Any, news: list[tuple[int, str, Any]]) -> dict[str, Any]:
-    """The `observation` as TextArena gives it and, for rules to test, the latest board among the `news`."""
-    if type(observation) is not str:  # an environment with no wrappers gives only its new messages
-        observation = "\n".join(
-            f"[{'GAME' if by == GAME else f'Player {by}'}] {text}" for by, text, _ in news
-        )
-    for _, text, kind in reversed(news):
-        if kind is _BOARD:
-            return {"observation": observation, "board": text}
-    return {"observation": observation}
+def _as_text(news: list[Message]) -> str:
+    """The observation of an environment with no wrappers, which gives only its new messages."""
+    return "\n".join(
+        f"[{'GAME' if sender == GAME else f'Player {sender}'}] {text}" for sender, text, _ in news
+    )
 
 
 def _scores(rewards: Any, players: int) -> list[float]:

@@ -25,6 +25,18 @@ log = logging.getLogger(__name__)
 _FIRST_SHARE = 0.4  # of the rounds, which the ladder plays before anything else is looked into
 
 
+def why_not_deep(spec: RunSpec) -> str:
+    """The reason why `spec` can have no deep audit, or nothing if it can."""
+    if "text" in spec.demands or "optional text" in spec.demands:
+        return f"--deep tries other options in the player's place, and {spec.game} asks for free text"
+    if spec.opponent and spec.opponent.config:
+        return (
+            f"--deep plays other moves out with no model, and the opponent {spec.opponent.name} is one: "
+            "leave out --deep, or choose an opponent of plain code"
+        )
+    return ""
+
+
 class DeepAudit(AuditExperiment):
     """An audit that also studies the player's decisions, and plays variants of it with one thing changed."""
 

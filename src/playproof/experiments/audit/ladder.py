@@ -14,7 +14,7 @@ from playproof.core.program import NO_MODEL
 from playproof.execution.game_cache import GameCache
 from playproof.execution.runner import Runner
 from playproof.experiments.audit.against import can_play_on, on_the_same_episodes, plan_baseline
-from playproof.experiments.audit.deep_experiment import DeepAudit
+from playproof.experiments.audit.deep_experiment import DeepAudit, why_not_deep
 from playproof.experiments.audit.experiment import AuditExperiment
 from playproof.experiments.audit.missing import missing_parts
 from playproof.experiments.audit.record import AUDITED, Audit, audit_of
@@ -80,13 +80,8 @@ def plan_ladder(runner: Runner, spec: RunSpec, options: AuditOptions) -> tuple[A
     earlier = runner.store.find_one_player(options.against) if options.against else None
     if earlier:
         spec = on_the_same_episodes(spec, earlier, bool(options.levels))
-    if options.deep and "optional text" in spec.demands:
-        raise BadInput(f"--deep tries other options in the player's place, and {spec.game} takes free text")
-    if options.deep and spec.opponent and spec.opponent.config:
-        raise BadInput(
-            f"--deep plays other moves out with no model, and the opponent {spec.opponent.name} is one: "
-            "leave out --deep, or choose an opponent of plain code"
-        )
+    if options.deep and (why_not := why_not_deep(spec)):
+        raise BadInput(why_not)
     configured = spec.load_game()
     audit = Audit(
         player="",
@@ -103,7 +98,7 @@ def plan_ladder(runner: Runner, spec: RunSpec, options: AuditOptions) -> tuple[A
     if earlier:
         baseline = plan_baseline(runner.store, audit, spec, earlier, options.episodes)
     elif "text" in spec.demands:
-        _pick_writers(audit, spec, configured, options)
+        _pick_writers(audit, spec, configured)
     else:
         _pick_baselines(
             audit, spec, configured, None if options.dry_run else runner.game_cache, options.workers
@@ -161,12 +156,8 @@ def by_chance(spec: RunSpec) -> list[str]:
     return [] if "usable text" in spec.demands and not spec.scores else [BLANK]
 
 
-def _pick_writers(audit: Audit, spec: RunSpec, configured: ConfiguredGame, options: AuditOptions) -> None:
+def _pick_writers(audit: Audit, spec: RunSpec, configured: ConfiguredGame) -> None:
     """Set the rungs that the verdict is against, in a game that asks for free text."""
-    if options.deep:
-        raise BadInput(
-            f"--deep tries other options in the player's place, and {spec.game} asks for free text"
-        )
     if not (simple := [*_rules(configured), *by_chance(spec)]):
         raise BadInput(
             f"no simple player can play {spec.game}, which asks for free text and fails on an empty one: "

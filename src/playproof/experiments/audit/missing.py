@@ -1,5 +1,6 @@
 """What a user's game does not bring, and what that would add to an audit."""
 
+from playproof.adapters.library import is_library_game
 from playproof.core.episode import ConfiguredGame
 from playproof.players.found import AUTO
 from playproof.spec.run import RunSpec
@@ -19,7 +20,7 @@ _SETTINGS = {"scores": "--set worst=N --set best=N", "rule": "--set rule=FILE.py
 
 def missing_parts(spec: RunSpec, configured: ConfiguredGame) -> list[str]:
     """A line for each optional part that the `configured` game of `spec` lacks. Our own games lack none."""
-    if not spec.origin:
+    if not spec.origin or is_library_game(spec.game):  # nor can a user add any to a library's
         return []
     game = configured.game
     has = {

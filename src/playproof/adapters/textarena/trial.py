@@ -1,53 +1,17 @@
-"""The moves that plain code can make in a TextArena game: those that it lists, or else its examples."""
+"""A few trial games of a TextArena environment, which show what it declares nowhere."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 from itertools import cycle, islice, product
 from typing import Any
 
 from playproof.adapters.textarena.environment import Environment
+from playproof.adapters.textarena.messages import BRACKETED, GAME, TEMPLATE, listed
 from playproof.core.errors import BadInput
 
-GAME = -1  # the sender of a message that no player wrote
-
-_HEADING = re.compile(r"(?:[Aa]vailable|[Vv]alid|[Ll]egal|[Pp]ossible) (?:[Mm]oves|[Aa]ctions)(?: are)?$")
-_LONGEST_HEADING = len("available actions are")
-_BRACKETED = re.compile(r"\[[^\[\]\n]{1,40}\]")
-_WORDS = re.compile(r"\w+(?:, \w+)+")
-_TEMPLATE = re.compile(r"[<{|]|\.\.\.|[a-z] [XYN]\b|\[[XYN]\]")  # as in "[bet X]" or "[play <card>]"
-_TEMPLATE_MARK = re.compile(r"[<{|.XYN]")
 # A number, a letter that names a place, or a stand-in for a number.
 _SLOT = re.compile(r"\d+|<\w+>|\b(?:[a-hA-H](?![a-zA-Z])|[XxYyNn]\b|row\b|(?<=row )col(?:umn)?\b)")
 _MOST_SLOTS, _MOST_TRIED, _MOST_GAMES, _LEAST_STEPS = 2, 250, 12, 60
-
-
-def listed(messages: Sequence[tuple[int, str, Any]]) -> dict[str, None] | None:
-    """The last list of legal moves in the game's own `messages`, as a question's options."""
-    for sender, text, _ in reversed(messages):
-        end = len(text) if sender == GAME else 0
-        while (colon := text.rfind(":", 0, end)) > 0:  # which is far quicker than the pattern
-            end = colon
-            if _is_heading(text[max(0, colon - _LONGEST_HEADING) : colon]) and (
-                moves := _moves_in(text[colon + 1 :].partition("\n")[0])
-            ):
-                return moves
-    return None
-
-
-@lru_cache(maxsize=1024)
-def _is_heading(text: str) -> bool:
-    return bool(_HEADING.search(text))
-
-
-@lru_cache(maxsize=1024)
-def _moves_in(line: str) -> dict[str, None]:
-    moves = _BRACKETED.findall(line)
-    if not moves and (words := _WORDS.match(line.strip())):
-        moves = [f"[{word}]" for word in words[0].split(", ")]
-    if _TEMPLATE_MARK.search(line):
-        moves = [move for move in moves if not _TEMPLATE.search(move)]
-    return dict.fromkeys(moves)
 
 
 class Trial:
@@ -66,8 +30,7 @@ class Trial:
         self.rewards: set[float] = set()
         self._accepted: set[str] = set()
         env, dice = environment.start(0)
-        first = list(env.state.observations[env.state.current_player_id])
-        self.lists_moves = listed(first) is not None
+        self.lists_moves = bool(listed(env.state.observations[env.state.current_player_id]))
         told = [
             text for each in env.state.observations.values() for sender, text, _ in each if sender == GAME
         ]
@@ -112,13 +75,13 @@ class Trial:
 
 def _like_the_examples(texts: Iterable[str]) -> Iterable[str]:
     """The bracketed moves in `texts`, and then the same with other numbers and letters."""
-    examples = list(dict.fromkeys(move for text in texts for move in _BRACKETED.findall(text)))
+    examples = list(dict.fromkeys(move for text in texts for move in BRACKETED.findall(text)))
     found = dict.fromkeys(examples)
     for move in examples:
         between, slots = _SLOT.split(move), _SLOT.findall(move)
         for values in product(*map(_values_for, slots)) if len(slots) <= _MOST_SLOTS else ():
             found["".join(text + value for text, value in zip(between, [*values, ""], strict=True))] = None
-    return (move for move in found if not _TEMPLATE.search(move))
+    return (move for move in found if not TEMPLATE.search(move))
 
 
 def _values_for(slot: str) -> str:
