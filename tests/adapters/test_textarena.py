@@ -107,6 +107,11 @@ def test_a_model_that_cannot_write_picks_from_the_list(server):
     assert list(server.seen[0].body["questions"]["choice"]["criteria"]) == [f"[{cell}]" for cell in range(9)]
 
 
+def test_a_game_that_mixes_up_its_messages_and_rewards_still_plays():
+    outcome = play_by_code(configured("Slitherlink-v0"), "blank", "default", 0).outcome
+    assert (outcome.score, outcome.counts["games forfeited by invalid moves"]) == (0, 1)
+
+
 def test_only_the_games_own_list_counts_and_a_pattern_is_no_move():
     said = [(-1, "Your possible actions: '[check]', '[bet X]'", None), (1, "Valid moves: [resign]", None)]
     assert list(listed(said)) == ["[check]"]
@@ -146,7 +151,7 @@ def test_a_game_with_a_model_of_its_own_is_refused_before_it_is_made(env_id, mon
 
 def register(monkeypatch, env_id, kind):
     monkeypatch.setitem(ENV_REGISTRY, env_id, EnvSpec(env_id, kind, None))
-    monkeypatch.setattr("playproof.adapters.textarena.environment._source_of", lambda entry: "nltk")
+    monkeypatch.setattr("playproof.adapters.textarena.environment._source_of", lambda entry: "")
 
 
 def test_a_service_that_the_source_does_not_show_is_never_reached(server, monkeypatch):

@@ -42,8 +42,7 @@ class Environment:
         if _MODEL_SERVICE.search(self.source):
             raise self._refusal("would call a model service of its own, which no budget or cache could cover")
         isolation.forbid_connections()
-        if "nltk" in self.source or "word_lists" in self.source:
-            isolation.forbid_downloads()
+        isolation.forbid_downloads()
         # Code from elsewhere may draw in ways that the stand-in misses, so it keeps the global generator.
         self._has_own_dice = isinstance(entry, str) and entry.startswith("textarena.")
         self._uses_numpy = "np.random." in self.source

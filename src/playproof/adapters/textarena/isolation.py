@@ -12,6 +12,8 @@ from functools import cache
 from threading import local
 from typing import Any
 
+import nltk
+
 _NETWORK_EVENTS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.connect", "socket.sendto"}
 _NLTK_FOLDERS = ("corpora", "taggers", "tokenizers")
 
@@ -77,8 +79,6 @@ def forbid_connections() -> None:
 @cache
 def forbid_downloads() -> None:
     """From now on, an environment's `nltk.download` only looks whether the data is there."""
-    import nltk
-
     download = nltk.download
 
     def is_installed(package: str) -> bool:

@@ -39,7 +39,7 @@ class SeatNotes:
 
     def read(self, news: Iterable[Message]) -> None:
         for sender, text, kind in news:
-            if sender != GAME:
+            if sender != GAME or type(text) is not str:  # some games pass their arguments in the wrong order
                 continue
             moves, stated, checksum = _read(text)
             self.moves, self.digest = moves or self.moves, (31 * self.digest + checksum) % 2**32
