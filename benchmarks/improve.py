@@ -1,6 +1,6 @@
 """The targets of `playproof improve`: two shipped games, planted cures, and false gains.
 
-Usage: improve.py [games] [cures] [false-gains]
+Usage: improve.py [games] [cures] [false-gains], or improve.py planner PLAYER
 """
 
 import json
@@ -12,6 +12,7 @@ from measuring import PLAYPROOF, cost_of, empty_store, print_table
 from planted import Planted, express, yard
 
 import playproof
+from playproof.storage.store import Store
 
 TARGETS = {"miner": 0.25, "dino": 0.5}
 CURES = {
@@ -21,9 +22,11 @@ CURES = {
     "doubtful": lambda found: found.gate is not None and found.sources[-1].from_code,
 }
 CURE_TRIALS, HOPELESS_TRIALS = 10, 100
+_SHORT_SEARCH = "0.05"  # the planted games' rule is found at once
 
 
 def games():
+    os.environ.pop("PLAYPROOF_SEARCH_EFFORT", None)
     rows = []
     for game, target in TARGETS.items():
         with empty_store() as folder:
@@ -40,6 +43,7 @@ def games():
 
 
 def _trials(game, fault, count):
+    os.environ["PLAYPROOF_SEARCH_EFFORT"] = _SHORT_SEARCH
     with empty_store():
         for trial in range(count):
             yield playproof.improve(game, Planted(fault, trial), seed=1000 * trial, workers=1)
@@ -69,9 +73,23 @@ def false_gains():
     print_table(["Player", "Game", "Searches", "With a winner to test", "Called better"], rows)
 
 
+def planner(name):
+    """What a real chat model makes of two planted players' mistakes."""
+    os.environ["PLAYPROOF_SEARCH_EFFORT"] = _SHORT_SEARCH
+    for fault in ("misled", "unhinted"):
+        with empty_store():
+            found = playproof.improve(express, Planted(fault), planner=name, timeout=3600)
+            with Store() as store:
+                replies = store.db.execute(
+                    "SELECT reply, latency FROM calls WHERE role = 'planner'"
+                ).fetchall()
+        print(f"{fault}: {found.summary}", *found.edits, *replies, sep="\n  ", flush=True)
+
+
 if __name__ == "__main__":
     parts = {"games": games, "cures": cures, "false-gains": false_gains}
-    for name in sys.argv[1:] or parts:
-        if name != "games":
-            os.environ["PLAYPROOF_SEARCH_EFFORT"] = "0.05"  # these games' rule is found at once
-        parts[name]()
+    if sys.argv[1:2] == ["planner"]:
+        planner(sys.argv[2])
+    else:
+        for name in sys.argv[1:] or parts:
+            parts[name]()

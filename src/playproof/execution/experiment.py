@@ -99,6 +99,7 @@ class Unplanned(Struct, frozen=True):
     episodes: int
     questions: int
     to_others: Sequence[tuple[PlayerSpec, Question]] = ()  # the largest questions that other models may get
+    counted: int = 0  # episodes that the estimate names, besides those of the first arm
 
 
 Steps = Generator[Play | Ask, Any, None]

@@ -144,7 +144,8 @@ class Runner:
         under_test = [
             name for name, arm in experiment.arms.items() if experiment.independent or arm.stops_alone
         ]
-        total = added(parts, sum(left[name] for name in under_test or list(left)[:1]))
+        episodes = sum(left[name] for name in under_test or list(left)[:1])
+        total = added(parts, episodes + (later.counted if later else 0))
         remarks = [_BY_CHANCE] if self.forecaster.rests_on_chance else []
         if any(arm.spec.program for arm in experiment.arms.values()):
             remarks.append(_OWN_CALLS)

@@ -24,7 +24,7 @@ def print_improvement(result: ImproveResult) -> None:
     """Print the changes, the test's ladder and the details, and then the verdict."""
     name = f" ({result.name})" if result.name else ""
     say(f"Improve {result.run}{name}: {result.player} on {result.game}", "bold")
-    section("What changed", ((f"{number}.", f"{each.about}.") for number, each in enumerate(result.edits, 1)))
+    section("What changed", ((f"{number}.", each.about) for number, each in enumerate(result.edits, 1)))
     if result.diff:
         paragraph("The instructions", "bold")
     for line in result.diff:
@@ -39,8 +39,13 @@ def print_improvement(result: ImproveResult) -> None:
         paragraph(note)
     print_verdict(result, so_far=result.status != "finished")
     if audit:
-        paragraph(f"Beside simple code: {audit.verdict}", "bold")
+        paragraph(f"{standing(result)}: {audit.verdict}", "bold")
         say(audit.summary)
+
+
+def standing(result: ImproveResult) -> str:
+    """The heading of the verdict against simple code."""
+    return f"The {'winner' if result.edits else 'start'} beside simple code"
 
 
 def ladder(result: ImproveResult) -> dict[str, RunResult]:

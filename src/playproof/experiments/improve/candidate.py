@@ -59,6 +59,9 @@ class Change(Struct, frozen=True):
     settings: tuple[tuple[str, Any], ...] = ()
     gate: tuple[float, str] | None = None  # and its fallback
 
+    def __str__(self) -> str:
+        return self.about if self.about.endswith('."') else f"{self.about}."
+
 
 class Candidate:
     """The start of a search, with some changes made to it.

@@ -97,6 +97,7 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
         for name, spec in others.items():
             self.arms[name] = Arm(spec, 0, playable=name in (SEARCH_START, PLANNER))
         self._models, self._forecaster = runner.models, runner.forecaster
+        self._is_watched = runner.progress is not None
         if self._search.stage == "search":
             self.stopping.looks = [0]
 
@@ -131,22 +132,27 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
         """The improvement with this `run` and `record`, to be resumed."""
         rungs = rungs_of(runner.store, run)
         others = {name: runner.store.find(ref) for name, ref in record.search.arms.items()}
+        if PLANNER in others and record.search.stage == "search":  # so that its price is announced
+            runner.models.prepare(others[PLANNER].spec.refreshed().player)
         rung_specs, specs = ({name: each.spec for name, each in runs.items()} for runs in (rungs, others))
         return cls(runner, record, rung_specs, specs, rungs | others)
 
     def unplanned(self) -> Unplanned | None:
         if self._search.stage != "search":
             return None
-        spec, test = self.arms[SEARCH_START].spec, self.arms[START].spec
-        episodes = self._search.most_episodes + len((EDITED, UNGATED)) * self.audit.most_rounds * len(
-            test.levels
+        spec, test_episodes = (
+            self.arms[SEARCH_START].spec,
+            self.audit.most_rounds * len(self.arms[START].spec.levels),
         )
+        episodes = self._search.most_episodes + len((EDITED, UNGATED)) * test_episodes
         rewrites = [(self._search.planner, planner.largest_request())] if self._search.planner else []
-        return Unplanned(spec, episodes, MOST_QUESTIONS, rewrites * planner.MOST_REWRITES)
+        return Unplanned(
+            spec, episodes, MOST_QUESTIONS, rewrites * planner.MOST_REWRITES, episodes + test_episodes
+        )
 
     def steps(self, store: Store, cancel_token: CancelToken) -> Steps:
         if self._search.stage == "search":
-            if not self._models.announces() and self.estimate.calls:
+            if self._is_watched and self.estimate.calls and not self._models.announces():
                 log.warning("%s", self.estimate)
             yield from self._find_winner(store, cancel_token)
         self._search.stage = "test"
@@ -185,7 +191,7 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
                 "the search found no change with its share of the budget (--max-calls, --max-cost)"
             )
         rivals = self._fit_test(trials, allowance, winner)
-        record.edits = [Edit(change.origin, change.about) for change in winner.changes]
+        record.edits = [Edit(change.origin, str(change)) for change in winner.changes]
         record.diff, record.winner = winner.diff(), trials.arm_of(winner.spec)
         record.tokens = _tokens(trials, winner)
         file = instructions_file(self.first_run)

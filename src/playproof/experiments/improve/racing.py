@@ -8,7 +8,7 @@ from playproof.experiments.improve.trials import Stepping, Trials
 
 _EPISODES = (4, 8, 16, 32, 64)
 _CLEAR, _LIKELY, _BEHIND = 3.0, 2.0, -1.0  # leads, in standard errors
-_MORE_FALLBACK = 0.02  # of the decisions
+MORE_FALLBACK = 0.02  # of the decisions
 
 
 def race(
@@ -47,4 +47,4 @@ def race(
 def leans_on_code(trials: Trials, candidate: Candidate, holder: Candidate) -> bool:
     """Whether a `candidate` leaves more to the fallback under the same gate, which is no better play."""
     more = trials.fallback_share(candidate.spec) - trials.fallback_share(holder.spec)
-    return candidate.spec.gate == holder.spec.gate and more > _MORE_FALLBACK
+    return candidate.spec.gate == holder.spec.gate and more > MORE_FALLBACK

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from playproof.experiments.improve.racing import MORE_FALLBACK
 from playproof.analysis.compare import Comparison, Side, compare_runs, fallback_share
 from playproof.analysis.run_result import RunResult, Status, provenance_of, status_of
 from playproof.analysis.sentence import bound, percent
@@ -127,7 +128,7 @@ def improve_result(store: Store, run: Run, record: Improvement) -> ImproveResult
         audit = replace(audit, status=status, stopped=stopped)
     gain = _gain(store, record, run, rungs[START]) if audit and search.edits else None
     unchanged = chosen and not search.edits
-    sources = list(_sources(store, record, rungs, audit)) if audit and gain else []
+    sources = list(_sources(store, record, rungs, audit, gain.verdict == "better")) if audit and gain else []
     tokens = Tokens(*search.tokens) if search.tokens else None
     cheaper = bool(gain and gain.not_worse and tokens and tokens.winner <= WORTHWHILE * tokens.start)
 
@@ -203,16 +204,19 @@ def _gain(store: Store, record: Improvement, after: Run, before: Run) -> Compari
 
 
 def _sources(
-    store: Store, record: Improvement, rungs: Mapping[str, Run], audit: AuditResult
+    store: Store, record: Improvement, rungs: Mapping[str, Run], audit: AuditResult, gained: bool
 ) -> Iterator[Source]:
     """Each kind of change, with what it adds to the kinds before it."""
     origins, winner = {edit.origin for edit in record.search.edits}, rungs[record.player]
     kinds: list[tuple[Kind, str, bool, str]] = []
-    if origins.intersection(EDITS):
+    if origins.intersection(EDITS) or (origins == {"trim"} and gained):
         about = "leaving out, reordering or rewording what the player was already told"
-        if doubts := _leaves_more_to_the_game(audit):
+        edited = rungs.get(UNGATED, rungs[START] if "gate" in origins else winner)
+        if to_code := fallback_share(store, edited) > fallback_share(store, rungs[START]) + MORE_FALLBACK:
+            about += ", which also left more decisions to the fallback"
+        elif to_code := _leaves_more_to_the_game(audit):
             about += ", which also made it less sure, so that the game's own fallback may be deciding"
-        kinds.append(("edits", about, doubts, EDITED if origins.intersection(WRITTEN) else UNGATED))
+        kinds.append(("edits", about, to_code, EDITED if origins.intersection(WRITTEN) else UNGATED))
     if origins.intersection(["mistakes", "rule"]):
         about = "writing the rule into the prompt, in sentences that code made from its own answers"
         kinds.append(("rule in the prompt", about, True, UNGATED))
@@ -264,6 +268,7 @@ def _claim(gain: Comparison, where: str) -> str:
 
 
 def _credit(gain: Comparison, sources: list[Source]) -> Iterator[str]:
+    sources = [each for each in sources if not each.difference or each.difference.mean > 0]
     if gain.verdict != "better" or not sources:
         return
     if len(sources) == 1:

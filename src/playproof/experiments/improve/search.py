@@ -59,7 +59,7 @@ class Search:
 
     def _adopt(self, candidate: Candidate) -> None:
         for change in candidate.changes[len(self._holder.changes) :]:
-            log.info("Kept a change. %s.", change.about)
+            log.info("Kept a change. %s", change)
         self._holder = candidate
 
     def _improve(self) -> Stepping[None]:

@@ -160,11 +160,11 @@ class Trials:
 
     def ask_planner(self, number: int, question: Question) -> Stepping[str | None]:
         """The planner's reply to its `question` with this `number`, if the budget covers one."""
-        assert self.record.planner
-        if not self._allowance.covers_planner(self.record.planner, question, self._test_episodes):
+        spec = self._experiment.runs[PLANNER].spec
+        if not self._allowance.covers_planner(spec.player, question, self._test_episodes):
             self.record.cut_short = True
             return None
-        self._add(PLANNER, self._experiment.runs[PLANNER].spec)
+        self._add(PLANNER, spec)
         replies = yield Ask(PLANNER, [("rewrite", number, question)])
         return replies[0] if replies else None
 

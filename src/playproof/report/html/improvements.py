@@ -8,7 +8,7 @@ from playproof.report.details import about_rungs
 from playproof.report.html import figures
 from playproof.report.html.charts import Look, Row, Rows, along, marks
 
-details = improve.details
+details, standing = improve.details, improve.standing
 
 
 def ladder(result: ImproveResult) -> Rows:
