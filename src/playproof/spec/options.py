@@ -16,7 +16,7 @@ from playproof.core.errors import BadInput
 
 T = TypeVar("T", bound=Struct)
 OnInvalid = Literal["rule", "lose"]
-Part = Literal["instructions", "facts", "wording", "gate"]
+Part = Literal["instructions", "facts", "wording", "gate", "length"]
 Mark = Literal["point", "comma"]
 
 
@@ -247,7 +247,7 @@ class ImproveOptions(AuditOptions, frozen=True, kw_only=True):
         list[Part],
         Option(
             "PART",
-            "What the search must not change: instructions, facts, wording or gate.",
+            "What the search must not change: instructions, facts, wording, gate, or length (no trimming).",
             ("improve",),
             repeatable=True,
             commas=True,

@@ -26,7 +26,7 @@ class Example(Struct, frozen=True):
         confidence: How sure it was, if it said.
         good: The options that were right, or had no regret. It is empty if that is not known.
         cost: The score that a wrong choice lost, or its share of what the episode lost.
-        exact: Whether the game itself said which options are right.
+        exact: Whether the good options come from the game, or from a rule that always has the best score.
     """
 
     question: Question
@@ -41,11 +41,13 @@ class Example(Struct, frozen=True):
         return bool(self.good) and self.choice not in self.good
 
 
-def examples_of(sample: DecisionSample, rule: str | None, rule_teaches: bool) -> list[Example]:
+def examples_of(
+    sample: DecisionSample, rule: str | None, rule_teaches: bool, rule_is_perfect: bool
+) -> list[Example]:
     """The `sample`'s decisions, in random order.
 
     Good options are the game's right answers, else those of the `rule` if `rule_teaches`, else
-    those after which the episode scores most.
+    those after which the episode scores most. `rule_is_perfect` if it always had the best score.
     """
     moments, judge = sample.moments[:_MOST_MOMENTS], Judge(sample, rule or "random", by_solver=False)
     labels: list[tuple[frozenset[str], float | None]] = []
@@ -69,10 +71,9 @@ def examples_of(sample: DecisionSample, rule: str | None, rule_teaches: bool) ->
     for moment, (good, regret) in zip(moments, labels, strict=True):
         answer, lost = moment.answer, high - scores[moment.episode] + (high - low) / 100
         cost = lost / max(1, wrong[moment.episode]) if regret is None else regret
+        exact = bool(moment.right) or (rule_is_perfect and bool(good))
         telling = good if len(good) < len(moment.question.options) else frozenset()
-        found.append(
-            Example(moment.question, answer.choice, answer.confidence, telling, cost, bool(moment.right))
-        )
+        found.append(Example(moment.question, answer.choice, answer.confidence, telling, cost, exact))
     return found
 
 

@@ -9,6 +9,7 @@ from playproof.experiments.improve.examples import Example
 _LEAST_SEPARATION = 0.4  # the share of mistakes that a gate catches, minus the share of right choices
 _CLEAR = 2.7  # standard errors
 _MOST_HANDED_OVER = 0.8
+_LEAST_MISTAKES = 3
 
 
 def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
@@ -19,7 +20,7 @@ def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
     """
     known = [(each.confidence, each.wrong) for each in examples if each.good and each.confidence is not None]
     mistakes = sum(wrong for _, wrong in known)
-    if not 0 < mistakes < len(known):
+    if not _LEAST_MISTAKES <= mistakes < len(known):
         return None
     best, values = None, sorted({confidence for confidence, _ in known})
     most = _LEAST_SEPARATION

@@ -16,16 +16,17 @@ _FENCED = re.compile(r"```[^\n]*\n(.*?)```", re.DOTALL)
 _TASK = (
     "A player is given the instructions below, then some facts and options, and must choose an option. "
     "It made the mistakes below. Work out what misled it or what it was not told, and rewrite the "
-    "instructions so that it chooses well in new situations too. Keep what is useful, and be brief. "
-    "Reply with the new instructions alone, between two lines of three backticks."
+    "instructions so that it chooses well in new situations too. Keep what is useful."
 )
+# It comes last, since a small model otherwise goes on with the list of mistakes.
+_REPLY = "Write only the new instructions, in a few sentences, between two lines of three backticks."
 
 
 def request(candidate: Candidate, role: str, mistakes: Sequence[Example]) -> Question:
     """The open question that shows a planner the `role`'s instructions, and some of its `mistakes`."""
     sent = "".join(sentence.text + sentence.after for sentence in candidate.sent(role)).strip()
     facts = {"instructions": sent[:_LONGEST_INSTRUCTIONS], "mistakes": [_told(each) for each in mistakes]}
-    return Question("planner", _TASK, facts, {})
+    return Question("planner", _TASK, facts | {"reply": _REPLY}, {})
 
 
 def largest_request() -> Question:

@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from math import ceil
 
 from playproof.experiments.improve.candidate import Candidate
+from playproof.experiments.improve.screening import Evidence
 from playproof.experiments.improve.trials import Stepping, Trials
 
 _EPISODES = (4, 8, 16, 32, 64)
-_CLEAR, _LIKELY, _BEHIND = 3.0, 2.0, -1.0  # leads, in standard errors
+_FEWEST_EPISODES = 2
+_NEEDED = {"right answers": 1.5, "estimates": 2.0, None: 3.0}  # leads that end a race, in standard errors
+_LIKELY, _BEHIND = 2.0, -1.0  # the lead that wins at the end, and the one that loses at any time
 MORE_FALLBACK = 0.02  # of the decisions
 
 
 def race(
-    trials: Trials, holder: Candidate, candidates: Sequence[Candidate], cures: bool, least: float = 0
+    trials: Trials,
+    holder: Candidate,
+    candidates: Sequence[Candidate],
+    cures: Evidence | None,
+    least: float = 0,
 ) -> Stepping[Candidate | None]:
     """The best of the `candidates`, if it leads the `holder`.
 
@@ -20,25 +27,25 @@ def race(
         trials: What plays the episodes.
         holder: The candidate to beat.
         candidates: The most promising first.
-        cures: Whether the first put nearly every stored mistake right, so that a likely lead will do.
+        cures: What shows that the first puts nearly every stored mistake right. It then needs less of a lead.
         least: The lead that it must have.
     """
     left, leader = list(candidates), None
     affordable = [episodes for episodes in _EPISODES if episodes <= max(16, trials.record.most_episodes / 6)]
-    for rounds in dict.fromkeys(map(trials.rounds_for, affordable)):
+    first = [_FEWEST_EPISODES] if cures == "right answers" else []
+    for rounds in dict.fromkeys(map(trials.rounds_for, [*first, *affordable])):
         yield from trials.play([each.spec for each in (holder, *left)], rounds)
         leads = {each: trials.lead(each.spec, holder.spec, rounds) for each in left}
         episodes = rounds * len(holder.spec.levels)
-        hopeless = {
-            each for each in left if leads[each].z < _BEHIND or (episodes >= 16 and leads[each].mean <= least)
-        }
+        behind = {each for each in left if episodes > _FEWEST_EPISODES and leads[each].z < _BEHIND}
+        hopeless = behind | {each for each in left if episodes >= 16 and leads[each].mean <= least}
         left = [each for each in left if each not in hopeless and not leans_on_code(trials, each, holder)]
         if not left:
             return None
         left.sort(key=lambda each: -leads[each].mean)
         leader, lead = left[0], leads[left[0]]
-        is_cure = cures and leader is candidates[0]
-        if lead.mean > least and (lead.z >= _LIKELY if is_cure else lead.z >= _CLEAR and episodes >= 8):
+        enough = _NEEDED[cures if leader is candidates[0] else None]
+        if lead.mean > least and lead.z >= enough and (cures or episodes >= 8):
             return leader
         left = left[: max(2, ceil(len(left) / 2))]
     return leader if lead.z >= _LIKELY and lead.mean > least else None

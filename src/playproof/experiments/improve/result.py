@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from math import inf
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -10,7 +11,6 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.experiments.improve.racing import MORE_FALLBACK
 from playproof.analysis.compare import Comparison, Side, compare_runs, fallback_share
 from playproof.analysis.run_result import RunResult, Status, provenance_of, status_of
 from playproof.analysis.sentence import bound, percent
@@ -20,6 +20,7 @@ from playproof.analysis.stats.verdicts import Verdict
 from playproof.core.display import Displayed
 from playproof.core.text import counted
 from playproof.experiments.audit.result import AuditResult, audit_result, rungs_of
+from playproof.experiments.improve.racing import MORE_FALLBACK
 from playproof.experiments.improve.record import (
     EDITED,
     EDITS,
@@ -235,17 +236,17 @@ def _sources(
 
 
 def _leaves_more_to_the_game(audit: AuditResult) -> bool:
-    """Whether the winner is less sure than the start, in a game that does better than that with no view."""
+    """Whether the winner is less sure than the start, in a game whose own fallback is worth having."""
 
     def confidence(result: RunResult) -> float:
         return fmean(
             [each.confidence for each in result.layers.values() if each.confidence is not None] or [1]
         )
 
-    start, blank = audit.ladder[START], audit.ladder.get(BLANK)
-    if not (blank and blank.score and start.score and blank.score.mean > start.score.mean):
+    means = {name: rung.score.mean for name, rung in audit.ladder.items() if rung.score}
+    if not means.get(BLANK, -inf) > max(means.get(START, inf), means.get("random", -inf) + audit.margin):
         return False
-    return confidence(audit.ladder[audit.player]) < confidence(start) - _LESS_SURE
+    return confidence(audit.ladder[audit.player]) < confidence(audit.ladder[START]) - _LESS_SURE
 
 
 def _claim(gain: Comparison, where: str) -> str:

@@ -11,8 +11,8 @@ from playproof.experiments.improve.trials import Stepping, Trials
 from playproof.players.found import AUTO
 from playproof.spec.run import RunSpec
 
-EPISODES = (4, 8, 16, 32)  # until it has enough decisions and mistakes
-_ENOUGH_DECISIONS, _ENOUGH_MISTAKES, _PLENTY_OF_DECISIONS = 30, 10, 300
+EPISODES = (2, 4, 8, 16, 32)  # until it has enough decisions and mistakes
+_FEW, _ENOUGH, _PLENTY_OF_DECISIONS = (16, 5), (40, 12), 300  # decisions, and mistakes among them
 _RULE_EPISODES = 16
 
 
@@ -24,19 +24,24 @@ class Scout:
         self._known: dict[tuple[str, int], list[Example]] = {}  # by candidate and its rounds
 
     def examples(self, holder: Candidate, briefly: bool = False) -> Stepping[list[Example]]:
-        """The `holder`'s decisions. Unless `briefly`, it plays on until they hold enough mistakes."""
+        """The `holder`'s decisions. It plays until they hold enough mistakes, or `briefly` for a few."""
         trials, examples = self._trials, list[Example]()
-        for episodes in EPISODES[:1] if briefly else EPISODES:
+        decisions, least = _FEW if briefly else _ENOUGH
+        for episodes in EPISODES[:3] if briefly else EPISODES:
             yield from trials.play([holder.spec], trials.rounds_for(episodes))
             if (key := (holder.key, trials.played(holder.spec))) not in self._known:
                 sample = trials.sample(holder.spec)
                 needs_rule = not all(moment.right for moment in sample.moments)
                 rule = (yield from self.best_rule(holder)) if needs_rule else None
                 teaches = rule is not None and self._teaches(rule, holder)
-                self._known[key] = examples_of(sample, rule.player.name if rule else None, teaches)
+                is_perfect = rule is not None and teaches and trials.is_perfect(rule)
+                self._known[key] = examples_of(
+                    sample, rule.player.name if rule else None, teaches, is_perfect
+                )
             examples = self._known[key]
             mistakes = sum(example.wrong for example in examples)
-            if len(examples) >= (_ENOUGH_DECISIONS if mistakes >= _ENOUGH_MISTAKES else _PLENTY_OF_DECISIONS):
+            is_enough = mistakes >= least or (briefly and bool(holder.changes))
+            if len(examples) >= (decisions if is_enough else _PLENTY_OF_DECISIONS):
                 break
         return examples
 

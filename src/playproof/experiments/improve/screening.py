@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean
-from typing import get_args
+from typing import Literal, get_args
 
+from playproof.analysis.stats.verdicts import shared_by
 from playproof.experiments.improve.candidate import Candidate
-from playproof.experiments.improve.examples import Example, in_turn, varied
+from playproof.experiments.improve.examples import Example, varied
 from playproof.experiments.improve.record import Origin
+from playproof.experiments.improve.suspicion import suspicion
 from playproof.experiments.improve.trials import Stepping, Trials
+
+Evidence = Literal["right answers", "estimates"]  # what the good options are known from
 
 _MOST = 24  # mistakes, and as many other decisions
 _STAGES = ((6, 8), (12, 5), (_MOST, 3))  # so many of each are put to so many candidates
-_FIRST_ASKED_AGAIN = 6
+_FIRST_ASKED_AGAIN = 4
 _LEAST_WEIGHT = 0.25  # of the mistakes, however rare they are
 _FOR_A_CURE = 6  # mistakes and as many others, or twice that for an unsteady player
-_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24)
+_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24)
 _CLEAR = 2  # standard errors
 _MOSTLY = 0.75
 
@@ -24,26 +28,37 @@ class Screen:
     """The questions of one candidate, the holder, and what the player answers to them under others.
 
     Attributes:
+        examples: All the holder's decisions that are known.
         mistakes: The examples in which the holder chose badly.
         others: The rest, with those first whose good options are known.
         steadiness: The share of its choices that the player repeats. It is None if it cannot be asked.
     """
 
     def __init__(self, trials: Trials, holder: Candidate, examples: Sequence[Example]) -> None:
-        self._trials, self.holder, self._all = trials, holder, examples
+        self._trials, self.holder, self.examples = trials, holder, examples
         self._choices: dict[tuple[str, int], str | None] = {}
         self._numbers = {id(example): number for number, example in enumerate(examples)}
+        self._examined: set[str] = set()  # for being a cure
         self.steadiness: float | None = None
         self._pick(repeats=False)
 
+    @property
+    def can_tell(self) -> bool:
+        """Whether the player can be asked, and has made mistakes that a change could put right."""
+        return self.steadiness is not None and bool(self.mistakes)
+
+    @property
+    def evidence(self) -> Evidence:
+        return "right answers" if all(example.exact for example in self.examples) else "estimates"
+
     def _pick(self, repeats: bool) -> None:
-        self.mistakes = varied([each for each in self._all if each.wrong], repeats)[:_MOST]
-        others = varied([each for each in self._all if not each.wrong], repeats)
+        self.mistakes = varied([each for each in self.examples if each.wrong], repeats)[:_MOST]
+        others = varied([each for each in self.examples if not each.wrong], repeats)
         self.others = sorted(others, key=lambda each: not each.good)[: 2 * _MOST - len(self.mistakes)]
 
     def open(self) -> Stepping[None]:
         """Ask a few questions again as they were. An unsteady player is then screened on repeats too."""
-        first = list(in_turn(self.mistakes, self.others))[:_FIRST_ASKED_AGAIN]
+        first = [*self.mistakes, *self.others][:_FIRST_ASKED_AGAIN]
         if first and (yield from self.ask([self.holder], first)):
             pairs = zip(first, self.choices(self.holder, first), strict=True)
             self.steadiness = fmean(choice == each.choice for each, choice in pairs)
@@ -84,7 +99,7 @@ class Screen:
 
     def gain(self, candidate: Candidate, size: int) -> float:
         """How much more often than the holder it is right, on `size` mistakes and as many others."""
-        known = [each.wrong for each in self._all if each.good]
+        known = [each.wrong for each in self.examples if each.good]
         weight = max(_LEAST_WEIGHT, fmean(known))
         fixed, kept = (
             self._right(candidate, part[:size]) - self._right(self.holder, part[:size])
@@ -93,28 +108,38 @@ class Screen:
         return weight * fixed + (1 - weight) * kept
 
     def first_cure(self, candidates: Sequence[Candidate]) -> Stepping[Candidate | None]:
-        """The plainest of the `candidates` that is a cure."""
-        for candidate in sorted(candidates, key=_plainness):
-            if (yield from self._is_cure(candidate)):
+        """The first of the `candidates` that is a cure. Suspects come first, and then the plainest."""
+        suspected = {each: suspicion(each, self.mistakes) for each in candidates}
+        for candidate in sorted(candidates, key=lambda each: (-suspected[each], *_plainness(each))):
+            if (yield from self._is_cure(candidate, suspected[candidate] >= _MOSTLY)):
                 return candidate
         return None
 
-    def _is_cure(self, candidate: Candidate) -> Stepping[bool]:
+    def _is_cure(self, candidate: Candidate, is_suspected: bool = False) -> Stepping[bool]:
         """Whether it is right nearly always, and clearly more often than the holder.
 
         It is asked a few questions at a time, mistakes first, and no more once it has failed too many.
         """
         is_steady = self.steadiness == 1
         size = _FOR_A_CURE if is_steady else 2 * _FOR_A_CURE
-        asked = [*self.mistakes[:size], *self.others[:size]]
-        for count in (count for count in _SIZES if count < 2 * len(asked)):
+        asked = [each for each in (*self.mistakes[:size], *self.others[:size]) if each.good]
+        wrong = [each.wrong for each in self.examples if each.good]
+        usual = sum(wrong) / (
+            len(wrong) + _FOR_A_CURE
+        )  # on the low side, since play ended on enough mistakes
+        self._examined.add(candidate.key)
+        clear = shared_by(len(self._examined), _CLEAR)  # among many candidates, one is always lucky
+        for count in (min(count, len(asked)) for count in _SIZES):
             yield from self.ask([candidate], asked[:count])
-            slips = count // 10 if is_steady else 1 + count // 8
-            if self._errors(candidate, asked[:count]) > slips:
+            errors = self._errors(candidate, asked[:count])
+            if errors > (count // 10 if is_steady else 1 + is_suspected + count // 8):
                 return False
+            has_both = count >= min(len(asked), len(self.mistakes[:size]) + _FOR_A_CURE // 2)
+            if has_both and usual * count - errors > clear * sqrt(count * usual * (1 - usual)):
+                return True
         yield from self.ask([self.holder], asked)
         before, after = self._errors(self.holder, asked), self._errors(candidate, asked)
-        return before - after > (0 if is_steady else _CLEAR * sqrt(before + after))
+        return before - after > (0 if is_steady else clear * sqrt((before + after) * (1 - usual)))
 
     def _errors(self, candidate: Candidate, examples: Sequence[Example]) -> int:
         pairs = zip(examples, self.choices(candidate, examples), strict=True)

@@ -12,16 +12,16 @@ from playproof.experiments.improve.candidate import Candidate, Change, starting_
 from playproof.experiments.improve.examples import Example, in_turn, varied
 from playproof.experiments.improve.gate import gate_for
 from playproof.experiments.improve.racing import race
-from playproof.experiments.improve.screening import Screen
+from playproof.experiments.improve.screening import Evidence, Screen
 from playproof.experiments.improve.trials import Spent, Stepping, Trials
 from playproof.experiments.improve.trimming import trimmed
 from playproof.experiments.improve.wording import rewordings
 
 log = logging.getLogger(__name__)
 
-Finalists = tuple[list[Candidate], bool]  # best first, and whether that one puts nearly every mistake right
+Finalists = tuple[list[Candidate], Evidence | None]  # best first, and what shows that one to be a cure
 
-_MOST_PASSES, _MOST_LOST_RACES, _MOST_JOINED = 6, 2, 3
+_MOST_PASSES, _MOST_JOINED = 6, 3
 _WIDE = 12  # mistakes that every proposal is tried on, if none is a cure
 _MOST_UNSCREENED = 12  # candidates in a race
 _MAIN_SHARE = 0.8  # of the episodes and questions. The rest is for the gate and for trimming
@@ -36,7 +36,7 @@ class Search:
         self._unraced: Candidate | None = None  # the best of those that were screened, until it has raced
         self._tried: set[str] = set()
         self._lost: set[str] = set()  # the candidates that have lost a race
-        self._rewrites = 0
+        self._rewrites: dict[tuple[str, int], list[Change]] = {}  # by holder, and lot of mistakes
 
     def steps(self) -> Stepping[Candidate]:
         """Search until nothing more is found, or nothing more may be spent, and give the winner."""
@@ -63,70 +63,84 @@ class Search:
         self._holder = candidate
 
     def _improve(self) -> Stepping[None]:
-        lost_races = 0
         for _ in range(_MOST_PASSES):
             holder = self._holder
-            examples = yield from self._scout.examples(holder, briefly=bool(holder.changes))
-            if lost_races == _MOST_LOST_RACES or self._is_flawless(holder, examples):
-                return
-            finalists, cures = yield from self._finalists(holder, examples)
+            finalists, cures = yield from self._finalists(holder)
             if not finalists:
                 return
             log.info("Racing %s on the same episodes.", counted(len(finalists), "candidate"))
-            least = 0 if cures or not holder.changes else self._trials.margin(holder.spec)
+            is_refining = bool(holder.changes) and not cures
+            least = self._trials.margin(holder.spec) if is_refining else 0
             winner = yield from race(self._trials, holder, finalists, cures, least)
             self._unraced = None
             if winner:
                 self._adopt(winner)
+            elif is_refining or self._lost:
+                return
             else:
                 self._lost.update(candidate.key for candidate in finalists)
-                lost_races += 1 if cures or not holder.changes else _MOST_LOST_RACES - lost_races
 
     def _is_flawless(self, holder: Candidate, examples: Sequence[Example]) -> bool:
-        scores = holder.spec.scores
-        if scores and (self._trials.scores(holder.spec) >= scores[1]).all():
-            return True
-        return all(example.exact and not example.wrong for example in examples)
+        return self._trials.is_perfect(holder.spec) or all(each.exact and not each.wrong for each in examples)
 
-    def _finalists(self, holder: Candidate, examples: Sequence[Example]) -> Stepping[Finalists]:
-        """The candidates that are worth a race. Each kind of change is tried only if the last had no cure."""
-        log.info("Screening changes on its stored decisions.")
-        screen, keep = Screen(self._trials, holder, examples), self._record.keep
-        yield from screen.open()
-        can_screen = screen.steadiness is not None and screen.mistakes
-        if can_screen and holder.changes and (yield from screen.only_slips()):
-            return [], False
-        roles, groups = self._roles(holder, examples), self._groups(holder, examples)
-        everything: list[Candidate] = []
-        for mistakes in self._for_the_planner(holder, roles, examples):
-            rewrite = self._candidates(holder, (yield from self._rewritten(holder, roles[0], mistakes)))
-            everything += rewrite
-            if can_screen and (yield from screen.first_cure(rewrite)):
-                self._unraced = rewrite[0]
-                return rewrite, True
-        for changes in (
-            proposals.removals(holder, roles, groups),
-            proposals.additions(holder, roles, examples),
-            proposals.rearrangements(holder, roles, groups, examples),
-        ):
-            everything += (candidates := self._candidates(holder, changes))
-            if can_screen and (cure := (yield from screen.first_cure(candidates))):
-                self._unraced = cure
-                return [cure], True
+    def _finalists(self, holder: Candidate) -> Stepping[Finalists]:
+        """The candidates that are worth a race. A few decisions may show a cure, and else more are played."""
+        screen, everything = None, list[Candidate]()
+        for briefly in (True, False):
+            examples = yield from self._scout.examples(holder, briefly)
+            if self._is_flawless(holder, examples):
+                if holder.changes or not briefly:
+                    return [], None
+            elif not screen or examples is not screen.examples:
+                log.info("Screening changes on its stored decisions.")
+                screen = Screen(self._trials, holder, examples)
+                yield from screen.open()
+                if screen.can_tell and holder.changes and (yield from screen.only_slips()):
+                    return [], None
+                everything = []
+                if cure := (yield from self._first_cure(screen, everything)):
+                    return [cure], screen.evidence
+                if holder.changes and not screen.can_tell:
+                    break
+        assert screen
         best: list[Candidate] = []
-        if can_screen:
+        if screen.can_tell:
             best, cures = yield from self._screened(screen, everything)
             if cures:
-                return best, True
+                return best, screen.evidence
         if screen.steadiness is None:
             best = everything[: 2 * _MOST_UNSCREENED]
-        elif not (best or holder.changes or all(each.exact for each in examples)):  # labels may mislead
+        elif not (best or holder.changes or screen.evidence == "right answers"):  # the labels may mislead
             asked = list(in_turn(screen.mistakes, screen.others))[:_WIDE]
             yield from screen.ask([holder, *everything], asked)
             best = screen.distinct(everything, asked)[:_MOST_UNSCREENED]
-        return best + ([] if "wording" in keep else self._candidates(holder, rewordings(holder))), False
+        reworded = [] if "wording" in self._record.keep else self._candidates(holder, rewordings(holder))
+        return best + reworded, None
 
-    def _screened(self, screen: Screen, candidates: Sequence[Candidate]) -> Stepping[Finalists]:
+    def _first_cure(self, screen: Screen, proposed: list[Candidate]) -> Stepping[Candidate | None]:
+        """Add each kind of change in turn to those `proposed`, until one of them is a cure."""
+        holder, examples = screen.holder, screen.examples
+        roles, groups = self._roles(holder, examples), self._groups(holder, examples)
+
+        def tried(changes: Iterable[Change]) -> Stepping[Candidate | None]:
+            proposed.extend(candidates := self._candidates(holder, changes))
+            self._unraced = (yield from screen.first_cure(candidates)) if screen.can_tell else None
+            return self._unraced
+
+        for number, mistakes in enumerate(self._for_the_planner(holder, roles, examples)):
+            if (holder.key, number) not in self._rewrites:
+                self._rewrites[holder.key, number] = yield from self._rewritten(holder, roles[0], mistakes)
+            if cure := (yield from tried(self._rewrites[holder.key, number])):
+                return cure
+        return (
+            (yield from tried(proposals.removals(holder, roles, groups)))
+            or (yield from tried(proposals.additions(holder, roles, examples)))
+            or (yield from tried(proposals.rearrangements(holder, roles, groups, examples)))
+        )
+
+    def _screened(
+        self, screen: Screen, candidates: Sequence[Candidate]
+    ) -> Stepping[tuple[list[Candidate], bool]]:
         """The best of the `candidates`. Changes that each put other mistakes right are then joined."""
         promising = yield from screen.promising(candidates, _WIDE)
         best, cures = yield from screen.best(promising)
@@ -183,11 +197,12 @@ class Search:
 
     def _rewritten(self, holder: Candidate, role: str, mistakes: Sequence[Example]) -> Stepping[list[Change]]:
         """The planner's rewrite of a `role` after reading the `mistakes`, if it gives one."""
-        if self._rewrites == planner.MOST_REWRITES:
+        if len(self._rewrites) >= planner.MOST_REWRITES:
             return []
         log.info("Asking the planner to rewrite the instructions.")
-        self._rewrites += 1
-        reply = yield from self._trials.ask_planner(self._rewrites, planner.request(holder, role, mistakes))
+        reply = yield from self._trials.ask_planner(
+            len(self._rewrites), planner.request(holder, role, mistakes)
+        )
         return [change] if reply and (change := planner.rewrite(holder, role, reply)) else []
 
     def _try_gate(self, holder: Candidate) -> Stepping[None]:
@@ -207,11 +222,13 @@ class Search:
         about = f"Below a confidence of {gate:g}, {rule.player.name} decides"
         gated = self._candidates(holder, [Change("gate", about, gate=(gate, rule.player.name))])
         least = _GATE_MARGINS * self._trials.margin(holder.spec)
-        if winner := (yield from race(self._trials, holder, gated, False, least)):
+        if winner := (yield from race(self._trials, holder, gated, None, least)):
             self._adopt(winner)
 
     def _trim(self, holder: Candidate) -> Stepping[None]:
         """Take out the sentences and groups that the player does as well without."""
+        if "length" in self._record.keep:
+            return
         examples, spec = (yield from self._scout.examples(holder, briefly=True)), holder.spec
         groups = [] if spec.fallback or spec.on_invalid == "rule" else self._groups(holder, examples)
         if shorter := (

@@ -193,6 +193,10 @@ class Trials:
         error = float(gaps.std(ddof=1)) / sqrt(gaps.size) if gaps.size > 1 else inf
         return Lead(round(float(gaps.mean()), 12), round(error, 12))
 
+    def is_perfect(self, spec: RunSpec) -> bool:
+        """Whether every episode of `spec` has had the game's best score."""
+        return spec.scores is not None and bool((self.scores(spec) >= spec.scores[1]).all())
+
     def margin(self, spec: RunSpec) -> float:
         """The usual margin, within which a lead over `spec` does not matter."""
         return usual_margin(spec.scores, [self.scores(spec), self.scores(self.start)] if spec.origin else [])

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 WORTHWHILE = 0.9  # the most that may be left of the tokens, for it to count as a saving
 _LEAST_STEADY = 0.7
 _ASKED = (2, 8, 32)  # questions, for as long as the choices stay the same
-_EPISODES = 4
+_EPISODES = 8
 
 
 def tokens(questions: Iterable[Question]) -> float:
@@ -65,7 +65,7 @@ def trimmed(
     if tokens(shorter.asks(question, holder) for question in questions) > WORTHWHILE * tokens(questions):
         return None
     rounds = max(
-        trials.rounds_for(_EPISODES), min(trials.played(holder.spec), trials.rounds_for(4 * _EPISODES))
+        trials.rounds_for(_EPISODES), min(trials.played(holder.spec), trials.rounds_for(2 * _EPISODES))
     )
     yield from trials.play([holder.spec, shorter.spec], rounds)
     lead = trials.lead(shorter.spec, holder.spec, rounds)
