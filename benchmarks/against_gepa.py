@@ -1,8 +1,9 @@
 """The player's calls that `improve` and gepa each need for the same gain, with one proposer and one player.
 
 It needs `pip install gepa`. The proposer is playproof's plain code: gepa draws one of its changes at a time,
-plainest first, from all the decisions that it has seen. gepa is tried in several set-ups, and is charged the
-smallest budget at which its mean gain on fresh seeds reaches 95% of playproof's.
+plainest first, from all the decisions that it has seen. gepa is told the right answers, and is charged the
+smallest budget, in the best of several set-ups, at which its mean gain on fresh seeds is 95% of playproof's.
+playproof must find out when to stop. It does not trim here, since gepa does not.
 """
 
 import os
@@ -13,7 +14,7 @@ import gepa
 from gepa.core.adapter import EvaluationBatch
 from measuring import empty_store, print_table
 from msgspec.structs import replace
-from planted import WAYS, Planted, express, yard
+from planted import WAYS, Planted, express, wordy, yard
 
 import playproof
 from playproof import games
@@ -26,11 +27,10 @@ from playproof.spec.options import Options
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import make_spec
 
-TRIALS, FRESH_EPISODES, MOST_CALLS, SAME = 10, 300, 4000, 0.95
+TRIALS, FRESH_EPISODES, MOST_CALLS, SAME = 10, 300, 1500, 0.95
 FAULTS = ("misled", "distracted", "unhinted")  # gepa has no gate
 # What one instance is, and how many are in the validation set and in a minibatch.
-SET_UPS = [("episodes", 5, 1), ("episodes", 5, 3), ("episodes", 15, 3)]
-SET_UPS += [("decisions", 15, 3), ("decisions", 30, 3), ("decisions", 30, 8)]
+SET_UPS = [("episodes", 5, 1), ("episodes", 5, 3), ("decisions", 15, 3), ("decisions", 30, 3)]
 
 
 def episode(candidate, choose, seed):
@@ -65,7 +65,8 @@ def fresh_score(candidate, fault):
 class Adapter:
     """gepa's text is a candidate's key. Its instances are seeds, or questions from the solver's play."""
 
-    def __init__(self, start, player, seed):
+    def __init__(self, start, player, seed, validation_size):
+        self.validation_size = validation_size
         self.start, self.player, self.rng = start, player, Random(seed)
         self.candidates, self.calls_when_tested = {start.key: start}, {}
         self.seen, self.proposed = [], set()
@@ -80,7 +81,7 @@ class Adapter:
                 score = float(decisions[0].choice == WAYS[instance.facts["lamp"]])
             scores.append(score)
             self.seen += decisions
-        if batch and len(batch) == self.validation_size:
+        if len(batch) == self.validation_size:
             self.calls_when_tested.setdefault(key, self.player.calls)
         return EvaluationBatch(outputs=scores, scores=scores, trajectories=scores if capture_traces else None)
 
@@ -117,8 +118,7 @@ def gepa_progress(start, fault, set_up, trial, score_of):
     if kind == "decisions":
         played = (episode(start, lambda q: {WAYS[q.facts["lamp"]]: 1.0}, seed)[1] for seed in instances[:20])
         instances = [decision.question for decisions in played for decision in decisions]
-    adapter = Adapter(start, Planted(fault, trial), trial)
-    adapter.validation_size = validation_size
+    adapter = Adapter(start, Planted(fault, trial), trial, validation_size)
     found = gepa.optimize(
         {"prompt": start.key},
         instances[validation_size:],
@@ -152,16 +152,22 @@ def row(game, fault):
     start = starting_candidate(spec, spec.load_game(), [])
 
     def score_of(candidate):
+        """Only these four things matter to a planted player, so each mix of them is played once."""
         told = str(candidate.setup.instructions)
         alike = (
             "keep left" in told,
             "lamp" in told,
             *(group in candidate.spec.drop for group in ("lamp", "rumour")),
         )
-        return known[alike] if alike in known else known.setdefault(alike, fresh_score(candidate, fault))
+        if alike not in known:
+            known[alike] = fresh_score(candidate, fault)
+        return known[alike]
 
     with empty_store():
-        ours = [playproof.improve(game, Planted(fault, trial), seed=1000 * trial) for trial in range(TRIALS)]
+        ours = [
+            playproof.improve(game, Planted(fault, trial), seed=1000 * trial, keep="length")
+            for trial in range(TRIALS)
+        ]
     winners = (make_spec(game, PlayerSpec("random"), Options(drop=each.drop)) for each in ours)
     played = [replace(winner, prompt=each.instructions) for winner, each in zip(winners, ours, strict=True)]
     before = score_of(start)
@@ -186,4 +192,4 @@ def row(game, fault):
 if __name__ == "__main__":
     os.environ["PLAYPROOF_SEARCH_EFFORT"] = "0.05"  # these games' rule is found at once
     headings = ["Player", "Game", "Gain", "Our search", "Our test", "gepa on episodes", "gepa on decisions"]
-    print_table(headings, [row(game, fault) for fault in FAULTS for game in (yard, express)])
+    print_table(headings, [row(game, fault) for fault in FAULTS for game in (yard, express, wordy)])

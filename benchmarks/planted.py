@@ -1,4 +1,4 @@
-"""Two small games, and players with one known fault each, for the benchmarks of `improve`."""
+"""Three small games, and players with one known fault each, for the benchmarks of `improve`."""
 
 from random import Random
 
@@ -23,11 +23,17 @@ def _junction(rng):
     }
 
 
-@playproof.game(instructions=INSTRUCTIONS, scores=(0, 1), groups=GROUPS)
-def yard(choose, rng):
-    """A point for each of ten junctions. It has no rule and no solver."""
+def _ten_junctions(choose, rng):
     junctions = [_junction(rng) for _ in range(10)]
     return sum(choose(facts, list(WAYS.values())) == WAYS[facts["lamp"]] for facts in junctions) / 10
+
+
+# A point for each of ten junctions, with no rule and no solver. The second has a prompt of 24 sentences.
+yard = playproof.game(_ten_junctions, name="yard", instructions=INSTRUCTIONS, scores=(0, 1), groups=GROUPS)
+_NOTICES = " ".join(f"Notice {number} of the yard's handbook applies." for number in range(1, 19))
+wordy = playproof.game(
+    _ten_junctions, name="wordy", instructions=f"{_NOTICES} {INSTRUCTIONS}", scores=(0, 1), groups=GROUPS
+)
 
 
 @playproof.game(

@@ -414,7 +414,8 @@ def improve(
         dry_run: Estimate the calls and the cost, and stop.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
             a tenth of the spread of the scores seen if that is less; none without a range).
-        keep: What the search must not change: instructions, facts, wording or gate.
+        keep: What the search must not change: instructions, facts, wording, gate, or length (no
+            trimming).
         max_calls: The most requests that this command may send, retries included.
         max_cost: The most dollars that this command may spend (default if priced: 1).
         rate: The most requests a minute.
@@ -497,7 +498,8 @@ def improve(
         dry_run: Estimate the calls and the cost, and stop.
         margin: Differences in score within this count as the same (default: 5% of the stated range, or
             a tenth of the spread of the scores seen if that is less; none without a range).
-        keep: What the search must not change: instructions, facts, wording or gate.
+        keep: What the search must not change: instructions, facts, wording, gate, or length (no
+            trimming).
         max_calls: The most requests that this command may send, retries included.
         max_cost: The most dollars that this command may spend (default if priced: 1).
         rate: The most requests a minute.

@@ -174,7 +174,7 @@ def test_dollars_are_estimated_and_kept_for_the_test_too(server, paid):
     assert found.cost_usd <= 0.03 < estimate.cost_usd and len(server.seen) == found.calls < estimate.calls
 
 
-@pytest.mark.parametrize("budget", [0, 7, 30])
+@pytest.mark.parametrize("budget", [0, 30, 90])
 def test_a_stopped_search_has_no_verdict_and_resumes_without_paying_twice(budget):
     game, whole, seen = yard(), [], []
     unbroken = playproof.improve(game, recording(distracted, whole), episodes=20)
@@ -251,7 +251,7 @@ def test_a_programs_requests_are_changed_and_its_own_fallback_is_named(no_search
 
     told, scores = set(), {"worst": 0, "best": 6}
     found = playproof.improve(
-        program(DOORS), unsure_without_the_sentence, set=scores, episodes=12, keep="facts"
+        program(DOORS), unsure_without_the_sentence, set=scores, episodes=10, keep="facts,gate"
     )
     assert (found.verdict, kinds(found)) == ("better", {"edits": True}) and "own fallback" in found.summary
     assert "{without: Door a is lucky.}" in found.instructions and "- Door a is lucky." in found.diff

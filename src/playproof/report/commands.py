@@ -38,5 +38,5 @@ def improving_again(store: Store, run: Run) -> str:
     assert record
     search, planner = record.search, record.search.planner
     start = replace(store.find(search.arms[SEARCH_START]).spec, levels=search.levels)
-    more = {"planner": planner and planner.name, "keep": search.keep or None}
+    more = {"planner": planner and planner.name, "keep": search.keep or None, "episodes": search.test_rounds}
     return command("improve", start, audit_options(run) | more)

@@ -11,7 +11,6 @@ from playproof.analysis.scores import stored_scores
 from playproof.analysis.versus import Versus
 from playproof.core.cancel import CancelToken
 from playproof.core.errors import BadInput
-from playproof.core.text import counted
 from playproof.execution.experiment import Arm, Play, Steps, Unplanned
 from playproof.execution.runner import Runner
 from playproof.experiments.audit.experiment import LadderExperiment
@@ -50,7 +49,8 @@ log = logging.getLogger(__name__)
 _ENOUGH_LEVELS = 6  # to keep half of them for the test
 _TEST_SEEDS = range(2**20, 2**29)  # below the rule search's, and within 32 bits
 _LEAST_SEARCH_EPISODES = 120
-_LEAST_TEST_EPISODES, _SOUND_TEST_EPISODES = 8, 40
+_BUDGET = "(--max-calls, --max-cost)"
+_LEAST_TEST_EPISODES, _SOUND_TEST_EPISODES = 10, 40
 _HEADROOM = 1.2  # on the calls that an episode of the test is expected to make
 
 
@@ -117,6 +117,7 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
         record = SearchRecord(
             levels=[level for level in test.load_game().conditions.levels if level in named],
             most_episodes=max(_LEAST_SEARCH_EPISODES, 2 * test_episodes, 16 * len(search.levels)),
+            test_rounds=audit.most_rounds,
             planner=writer,
             keep=options.keep,
         )
@@ -187,9 +188,7 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
         trials = Trials(self, record, store, cancel_token, allowance, test_episodes)
         winner = yield from Search(trials).steps()
         if record.cut_short and not winner.changes and allowance.set_by_user:
-            raise OutOfBudget(
-                "the search found no change with its share of the budget (--max-calls, --max-cost)"
-            )
+            raise OutOfBudget(f"the search found no change with its share of the budget {_BUDGET}")
         rivals = self._fit_test(trials, allowance, winner)
         record.edits = [Edit(change.origin, str(change)) for change in winner.changes]
         record.diff, record.winner = winner.diff(), trials.arm_of(winner.spec)
@@ -233,8 +232,9 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
             rivals = {}
         if (a_round := a_round + len(rivals) * own) * self.audit.most_rounds > left:
             least = min(self.audit.most_rounds, ceil(_LEAST_TEST_EPISODES / levels))
+            if least * a_round > left and allowance.set_by_user:
+                raise OutOfBudget(f"what is left of the budget {_BUDGET} is too little to test the winner")
             self.audit.most_rounds = max(least, int(left / a_round))
-            log.info("The budget covers a test of %s.", counted(self.audit.most_rounds * levels, "episode"))
         return rivals
 
     def save(self, store: Store) -> None:

@@ -34,6 +34,7 @@ class SearchRecord(Struct, kw_only=True):
     Attributes:
         levels: All the levels that the user named, which the search and the test may share out.
         most_episodes: The most that the search may play with the player.
+        test_rounds: The most rounds of the test, before any budget shortened it.
         planner: The model that rewrites the prompt, if there is one.
         keep: The parts that it must not change.
         arms: The runs that are not rungs of the test, by name.
@@ -49,6 +50,7 @@ class SearchRecord(Struct, kw_only=True):
 
     levels: list[str]
     most_episodes: int
+    test_rounds: int
     planner: PlayerSpec | None = None
     keep: list[Part] = []
     arms: dict[str, str] = {}

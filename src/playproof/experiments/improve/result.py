@@ -125,8 +125,7 @@ def improve_result(store: Store, run: Run, record: Improvement) -> ImproveResult
     complete = all(len(store.finished(each, run.episodes)) == run.episodes for each in rungs.values())
     status, stopped = status_of(store, run, search.stage == "done" and complete)
     audit = audit_result(store, run) if chosen and run.progress.rounds else None
-    if audit:
-        audit = replace(audit, status=status, stopped=stopped)
+    audit = replace(audit, status=status, stopped=stopped) if audit and audit.episodes else None
     gain = _gain(store, record, run, rungs[START]) if audit and search.edits else None
     unchanged = chosen and not search.edits
     sources = list(_sources(store, record, rungs, audit, gain.verdict == "better")) if audit and gain else []
@@ -293,6 +292,9 @@ def _saving(tokens: Tokens | None, cheaper: bool) -> Iterator[str]:
 def _notes(store: Store, record: Improvement, run: Run, arms: Mapping[str, Run]) -> Iterator[str]:
     if record.search.cut_short and record.search.stage != "search":
         yield "The search ended early, to keep enough calls for the test."
+    if record.most_rounds < record.search.test_rounds:
+        episodes = counted(record.most_rounds * len(run.spec.levels), "episode")
+        yield f"The budget covered a test of only {episodes}."
 
     def trajectories(of: Run) -> list[tuple[str, bytes]]:
         return [
