@@ -21,7 +21,7 @@ CURES = {
     "unhinted": lambda found: "lamp" in found.instructions and found.sources[-1].from_code,
     "doubtful": lambda found: found.gate is not None and found.sources[-1].from_code,
 }
-CURE_TRIALS, HOPELESS_TRIALS = 10, 100
+CURE_TRIALS, HOPELESS_TRIALS = 10, 50
 _SHORT_SEARCH = "0.05"  # the planted games' rule is found at once
 
 
