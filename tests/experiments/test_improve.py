@@ -1,6 +1,8 @@
 """`improve`: planted faults are cured, only fresh seeds give the verdict, and code's gains are named."""
 
+import os
 import shlex
+import signal
 from pathlib import Path
 from random import Random
 
@@ -19,10 +21,11 @@ from support.improving import (
     unhinted,
     yard,
 )
-from support.loopback import choice
+from support.loopback import choice, stalled
 from support.programs import program
 
 import playproof
+from playproof.execution import model_pool
 from playproof.experiments.improve import experiment
 
 
@@ -71,6 +74,21 @@ def test_each_source_of_a_gain_has_its_own_figure():
     assert (found.verdict, kinds(found)) == ("better", {"edits": False, "gate": True})
     edits, gate = (source.difference.mean for source in found.sources)
     assert edits > 0.15 and gate > 0.1 and edits + gate == pytest.approx(found.difference.mean)
+
+
+class WithMemory:
+    def __call__(self, question):
+        return misled(question)
+
+
+def twice_misled(question):
+    return "left" if "keep left" in question.instructions else distracted(question)
+
+
+@pytest.mark.parametrize("player", [WithMemory, twice_misled])
+def test_a_cure_is_found_where_screening_one_change_shows_none(player):
+    found = playproof.improve(yard(), player, episodes=20, keep="length")
+    assert found.verdict == "better" and "keep left" not in found.instructions
 
 
 def test_a_player_that_nothing_helps_gets_no_gain_and_no_gate():
@@ -219,6 +237,18 @@ def test_a_planner_reads_the_mistakes_and_its_prompt_is_named_as_the_source(serv
     assert estimates[1].calls - estimates[0].calls >= found.planner_calls
     for page in (playproof.write_report(found, "report.html").read_text(), found._repr_html_()):
         assert "&lt;b&gt;swordfish" in page and "<b>swordfish" not in page
+
+
+def test_ctrl_c_does_not_wait_for_a_slow_planner(server, monkeypatch):
+    def interrupt(seen):
+        os.kill(os.getpid(), signal.SIGINT)
+        return stalled(seen)
+
+    monkeypatch.setattr(model_pool, "GRACE", 0)
+    server.behave = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        playproof.improve(yard(), misled, planner=f"openai:chat-1@{server.url}/v1", timeout=3600)
+    assert playproof.show("last").stopped == "it was interrupted"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from playproof.core.program import NO_FALLBACK, REFUSED, Unscored
 from playproof.core.question import Question
 from playproof.execution.episodes import EpisodePlayer
 from playproof.execution.forecast import Forecaster
-from playproof.execution.model_pool import ModelPool
+from playproof.execution.model_pool import TICK, ModelPool
 from playproof.execution.programs import most_open
 from playproof.execution.spot_checks import SpotChecks
 from playproof.execution.workers.batches import Batch, Worker
@@ -149,7 +149,12 @@ class RunExecutor:
             return None
 
         tasks = [asyncio.create_task(choice(*each)) for each in questions]
-        await asyncio.gather(*tasks, return_exceptions=True)  # so that every reply that is paid for is kept
+        answered = asyncio.gather(*tasks, return_exceptions=True)  # so that every paid reply is kept
+        while not (answered.done() or self._pool.cancel_token.cause):
+            await asyncio.wait([answered], timeout=TICK)
+        if cause := self._pool.cancel_token.cause:
+            await self._pool.wind_down(tasks)
+            raise cause
         return [task.result() for task in tasks]
 
     def _add(self, rows: Sequence[EpisodeRow]) -> None:

@@ -5,7 +5,7 @@ from math import ceil
 
 from playproof.experiments.improve.candidate import Candidate
 from playproof.experiments.improve.screening import Evidence
-from playproof.experiments.improve.trials import Stepping, Trials
+from playproof.experiments.improve.trials import Lead, Spent, Stepping, Trials
 
 _EPISODES = (4, 8, 16, 32, 64)
 _FEWEST_EPISODES = 2
@@ -30,11 +30,16 @@ def race(
         cures: What shows that the first puts nearly every stored mistake right. It then needs less of a lead.
         least: The lead that it must have.
     """
-    left, leader = list(candidates), None
+    left, leader, lead = list(candidates), None, Lead(0, 0)
     affordable = [episodes for episodes in _EPISODES if episodes <= max(16, trials.record.most_episodes / 6)]
     first = [_FEWEST_EPISODES] if cures == "right answers" else []
     for rounds in dict.fromkeys(map(trials.rounds_for, [*first, *affordable])):
-        yield from trials.play([each.spec for each in (holder, *left)], rounds)
+        try:
+            yield from trials.play([each.spec for each in (holder, *left)], rounds)
+        except Spent:
+            if leader and lead.z >= _LIKELY:
+                break
+            raise
         leads = {each: trials.lead(each.spec, holder.spec, rounds) for each in left}
         episodes = rounds * len(holder.spec.levels)
         behind = {each for each in left if episodes > _FEWEST_EPISODES and leads[each].z < _BEHIND}

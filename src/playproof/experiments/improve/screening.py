@@ -107,20 +107,23 @@ class Screen:
         )
         return weight * fixed + (1 - weight) * kept
 
+    def likeliest_first(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The `candidates` that remove a suspect, and then the plainest."""
+        return sorted(candidates, key=lambda each: (-suspicion(each, self.mistakes), *_plainness(each)))
+
     def first_cure(self, candidates: Sequence[Candidate]) -> Stepping[Candidate | None]:
-        """The first of the `candidates` that is a cure. Suspects come first, and then the plainest."""
-        suspected = {each: suspicion(each, self.mistakes) for each in candidates}
-        for candidate in sorted(candidates, key=lambda each: (-suspected[each], *_plainness(each))):
-            if (yield from self._is_cure(candidate, suspected[candidate] >= _MOSTLY)):
+        """The likeliest of the `candidates` that is a cure."""
+        for candidate in self.likeliest_first(candidates):
+            if (yield from self._is_cure(candidate)):
                 return candidate
         return None
 
-    def _is_cure(self, candidate: Candidate, is_suspected: bool = False) -> Stepping[bool]:
+    def _is_cure(self, candidate: Candidate) -> Stepping[bool]:
         """Whether it is right nearly always, and clearly more often than the holder.
 
         It is asked a few questions at a time, mistakes first, and no more once it has failed too many.
         """
-        is_steady = self.steadiness == 1
+        is_steady, is_suspected = self.steadiness == 1, suspicion(candidate, self.mistakes) >= _MOSTLY
         size = _FOR_A_CURE if is_steady else 2 * _FOR_A_CURE
         asked = [each for each in (*self.mistakes[:size], *self.others[:size]) if each.good]
         wrong = [each.wrong for each in self.examples if each.good]
@@ -137,6 +140,8 @@ class Screen:
             has_both = count >= min(len(asked), len(self.mistakes[:size]) + _FOR_A_CURE // 2)
             if has_both and usual * count - errors > clear * sqrt(count * usual * (1 - usual)):
                 return True
+        if is_suspected and len(asked) > len(self.mistakes[:size]):  # it is one of few, so the race can judge
+            return True
         yield from self.ask([self.holder], asked)
         before, after = self._errors(self.holder, asked), self._errors(candidate, asked)
         return before - after > (0 if is_steady else clear * sqrt((before + after) * (1 - usual)))
@@ -149,7 +154,7 @@ class Screen:
         """Whether the holder gets nearly all of its mistakes right when it is asked again."""
         asked = self.mistakes[: 2 * _FOR_A_CURE]
         yield from self.ask([self.holder], asked)
-        return self._right(self.holder, asked) >= _MOSTLY
+        return self.steadiness != 1 and self._errors(self.holder, asked) <= max(1, len(asked) // 4)
 
     def besides(self, leader: Candidate, candidates: Sequence[Candidate], width: int) -> list[Candidate]:
         """A few of the `candidates` that put right one of the first `width` mistakes that `leader` leaves."""

@@ -21,9 +21,9 @@ log = logging.getLogger(__name__)
 
 Finalists = tuple[list[Candidate], Evidence | None]  # best first, and what shows that one to be a cure
 
-_MOST_PASSES, _MOST_JOINED = 6, 3
+_MOST_PASSES, _MOST_JOINED, _MOST_UNMASKED = 6, 3, 2
 _WIDE = 12  # mistakes that every proposal is tried on, if none is a cure
-_MOST_UNSCREENED = 12  # candidates in a race
+_EPISODES_FOR_EACH = 20  # of the search's, for each candidate that races without having passed the screening
 _MAIN_SHARE = 0.8  # of the episodes and questions. The rest is for the gate and for trimming
 _GATE_MARGINS = 2  # a gate hands decisions to code, so it must gain this many margins
 
@@ -92,7 +92,6 @@ class Search:
                 if holder.changes or not briefly:
                     return [], None
             elif not screen or examples is not screen.examples:
-                log.info("Screening changes on its stored decisions.")
                 screen = Screen(self._trials, holder, examples)
                 yield from screen.open()
                 if screen.can_tell and holder.changes and (yield from screen.only_slips()):
@@ -103,22 +102,26 @@ class Search:
                 if holder.changes and not screen.can_tell:
                     break
         assert screen
-        best: list[Candidate] = []
+        roles, groups = self._roles(holder, screen.examples), self._groups(holder, screen.examples)
+        everything += self._candidates(
+            holder, proposals.rearrangements(holder, roles, groups, screen.examples)
+        )
+        best, most = list[Candidate](), self._record.most_episodes // _EPISODES_FOR_EACH
         if screen.can_tell:
             best, cures = yield from self._screened(screen, everything)
             if cures:
                 return best, screen.evidence
         if screen.steadiness is None:
-            best = everything[: 2 * _MOST_UNSCREENED]
+            best = screen.likeliest_first(everything)[:most]
         elif not (best or holder.changes or screen.evidence == "right answers"):  # the labels may mislead
             asked = list(in_turn(screen.mistakes, screen.others))[:_WIDE]
             yield from screen.ask([holder, *everything], asked)
-            best = screen.distinct(everything, asked)[:_MOST_UNSCREENED]
+            best = screen.distinct(everything, asked)[:most]
         reworded = [] if "wording" in self._record.keep else self._candidates(holder, rewordings(holder))
         return best + reworded, None
 
     def _first_cure(self, screen: Screen, proposed: list[Candidate]) -> Stepping[Candidate | None]:
-        """Add each kind of change in turn to those `proposed`, until one of them is a cure."""
+        """Add the planner's changes, removals and additions to those `proposed`, until one is a cure."""
         holder, examples = screen.holder, screen.examples
         roles, groups = self._roles(holder, examples), self._groups(holder, examples)
 
@@ -132,11 +135,8 @@ class Search:
                 self._rewrites[holder.key, number] = yield from self._rewritten(holder, roles[0], mistakes)
             if cure := (yield from tried(self._rewrites[holder.key, number])):
                 return cure
-        return (
-            (yield from tried(proposals.removals(holder, roles, groups)))
-            or (yield from tried(proposals.additions(holder, roles, examples)))
-            or (yield from tried(proposals.rearrangements(holder, roles, groups, examples)))
-        )
+        cure = yield from tried(proposals.removals(holder, roles, groups))
+        return cure or (yield from tried(proposals.additions(holder, roles, examples)))
 
     def _screened(
         self, screen: Screen, candidates: Sequence[Candidate]
@@ -144,6 +144,16 @@ class Search:
         """The best of the `candidates`. Changes that each put other mistakes right are then joined."""
         promising = yield from screen.promising(candidates, _WIDE)
         best, cures = yield from screen.best(promising)
+        # One fault may hide another, so that removing the first only changes the mistakes.
+        for unmasked in [] if cures else screen.distinct(promising, screen.mistakes[:_WIDE])[:_MOST_UNMASKED]:
+            roles, groups = self._roles(unmasked, screen.examples), self._groups(unmasked, screen.examples)
+            changes = [
+                *proposals.removals(unmasked, roles, groups),
+                *proposals.additions(unmasked, roles, screen.examples),
+            ]
+            if cure := (yield from screen.first_cure(self._candidates(unmasked, changes))):
+                best, cures = [cure], True
+                break
         for _ in range(_MOST_JOINED):
             self._unraced = leader = best[0] if best else None
             if cures or not leader:

@@ -12,7 +12,7 @@ from playproof.experiments.improve.examples import Example
 def suspicion(candidate: Candidate, mistakes: Sequence[Example]) -> float:
     """The share of the `mistakes` in which what the `candidate` last took out names the wrong choice."""
     change, groups = candidate.changes[-1], candidate.configured.game.groups
-    if change.first or change.last or len(change.remove) + len(change.drop) != 1:
+    if not mistakes or change.first or change.last or len(change.remove) + len(change.drop) != 1:
         return 0
     said = _words(sentence.text for sentence in change.remove)
     keys = [key for group in change.drop for key in groups[group].keys]

@@ -1,5 +1,6 @@
 """Trying candidates out during the search: on stored questions, and on episodes that they share."""
 
+import logging
 from collections.abc import Generator, Mapping, Sequence
 from math import ceil, inf, sqrt
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from playproof.analysis.stats.intervals import Table
 from playproof.analysis.stats.scale import usual_margin
 from playproof.core.cancel import CancelToken
 from playproof.core.question import Question
+from playproof.core.text import counted
 from playproof.execution.experiment import Arm, Ask, Experiment, Play
 from playproof.experiments.deep.arms import forgiving
 from playproof.experiments.deep.sample import DecisionSample
@@ -23,6 +25,8 @@ from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
 from playproof.storage.spending import spending
 from playproof.storage.store import Store
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Stepping = Generator[Play | Ask, Any, T]
@@ -155,6 +159,11 @@ class Trials:
         )
         choices: list[str | None] | None = yield Ask(SCREENING, questions)
         self._questions += len(questions)
+        log.info(
+            "Screening: %s tried, with %s.",
+            counted(self.record.tried, "change"),
+            counted(self._questions, "question"),
+        )
         self.record.asked = max(self.record.asked, self._questions)
         return choices
 

@@ -20,7 +20,7 @@ from playproof.models.wording import written_out
 log = logging.getLogger(__name__)
 
 WORTHWHILE = 0.9  # the most that may be left of the tokens, for it to count as a saving
-_LEAST_STEADY = 0.7
+_LEAST_STEADY, _ABOVE_CHANCE = 0.7, 0.2  # shares of its choices
 _ASKED = (2, 8, 32)  # questions, for as long as the choices stay the same
 _EPISODES = 8
 
@@ -41,6 +41,9 @@ def trimmed(
 
     It is None if that saves little, or if the `examples` or a few episodes show that it plays worse.
     """
+    leads = [(not each.wrong) - len(each.good) / len(each.question.options) for each in examples if each.good]
+    if leads and fmean(leads) < _ABOVE_CHANCE:  # it would lose the very facts that it ought to be reading
+        return None
     screen = Screen(trials, holder, examples)
     yield from screen.open()
     asked = varied(examples, repeats=screen.steadiness != 1)
