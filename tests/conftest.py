@@ -1,3 +1,4 @@
+import gc
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from msgspec.structs import replace
 from support.cli import Cli
 from support.loopback import Server
 
-from playproof.experiments import found_rules
+from playproof.execution import fresh_replay
+from playproof.execution.workers import pool
+from playproof.experiments import conformance, found_rules
 
 settings.register_profile(
     "quick",
@@ -18,6 +21,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """The collector would walk every module and test again and again, for a tenth of the suite's CPU."""
+    gc.freeze()
+    gc.set_threshold(100_000)  # as in the command
 
 
 @pytest.fixture(autouse=True)
@@ -50,13 +59,6 @@ def cli():
 
 
 @pytest.fixture
-def one_process(monkeypatch):
-    """A game's checks start no other process, which would take most of a short test's time."""
-    monkeypatch.setattr("playproof.execution.fresh_replay._marks", lambda *_: b"")
-    monkeypatch.setattr("playproof.experiments.conformance.same_elsewhere", lambda *_: nullcontext())
-
-
-@pytest.fixture
 def no_search(monkeypatch):
     """rule:auto plays at random, so that the game's own rule stays the one to beat."""
 
@@ -64,3 +66,14 @@ def no_search(monkeypatch):
         return replace(found_rules.without_searching(spec).search, fitted=None)
 
     monkeypatch.setattr(found_rules, "_search", nothing_found)
+
+
+@pytest.fixture
+def one_process(monkeypatch):
+    """No helper process starts, since each costs more than a small audit. It is for tests of other things.
+
+    Stored episodes are still played again as a check, but here, as those of a game that was passed in are.
+    """
+    monkeypatch.setattr(pool, "_MOST_BY_DEFAULT", 1)
+    monkeypatch.setattr(fresh_replay, "elsewhere", lambda *_: None)
+    monkeypatch.setattr(conformance, "same_elsewhere", lambda *_: nullcontext())

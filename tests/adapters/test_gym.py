@@ -16,7 +16,7 @@ DOOR_KEY = "MiniGrid-DoorKey-5x5-v0"
 
 
 @pytest.mark.parametrize("env_id", ["FrozenLake-v1", TAXI, "CartPole-v1", DOOR_KEY])
-def test_the_score_is_what_the_environment_itself_pays_for_those_actions(env_id):
+def test_the_score_is_what_the_environment_itself_pays_for_those_actions(env_id, one_process):
     result = playproof.run(f"gym:{env_id}", "random", episodes=3, seed=7)
     env = gymnasium.make(env_id)
     for episode in range(3):
@@ -34,7 +34,7 @@ def test_the_score_is_what_the_environment_itself_pays_for_those_actions(env_id)
     assert "image/webp" in Path("report.html").read_text()
 
 
-def test_the_mask_is_a_filter_that_can_be_dropped():
+def test_the_mask_is_a_filter_that_can_be_dropped(one_process):
     masked, free = (playproof.run(f"gym:{TAXI}", "random", episodes=5, drop=drop) for drop in ([], ["mask"]))
     assert free.score.mean < -500 < masked.score.mean
 
@@ -85,7 +85,7 @@ def test_an_environment_that_draws_its_map_when_it_is_made_is_refused():
         playproof.run("gym:FrozenLake-v1", "random", set={"make": '{"map_name": null}'})
 
 
-def test_an_environment_with_no_end_is_truncated():
+def test_an_environment_with_no_end_is_truncated(one_process):
     assert playproof.run("gym:CliffWalking-v1", "always:0", set={"steps": 20}).ends == {"truncated": 10}
 
 

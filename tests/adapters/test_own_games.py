@@ -50,7 +50,7 @@ def test_a_bare_file_gets_a_verdict_and_is_told_what_it_lacks(cli):
     assert "fixed number of episodes" in Path("report.html").read_text()
 
 
-def test_every_part_is_used(cli):
+def test_every_part_is_used(cli, one_process):
     parts = f"{FOLLOW}, scores=(0, 5), solver=lambda side: [side], levels=[1, 2], draw=str"
     game = write(parts=parts + ", groups={'hint': 'solution', 'noise': 'seen'}")
     result = playproof.audit(game, follows, deep=True, episodes=30)
@@ -66,7 +66,7 @@ def test_every_part_is_used(cli):
 
 
 @pytest.mark.parametrize(("times", "plus", "stated"), [(1e-4, 0, True), (1000, -1e6, False)])
-def test_a_verdict_does_not_depend_on_the_scale(times, plus, stated):
+def test_a_verdict_does_not_depend_on_the_scale(times, plus, stated, one_process):
     def audited(times, plus):
         scores = f"scores=({plus}, {5 * times + plus})" * stated
         body = GUESS.replace("return score", f"return score * {times} + {plus}")
@@ -203,7 +203,7 @@ def test_an_audit_refuses_a_game_that_fails_the_quick_checks(cli, server):
     assert not server.seen and not playproof.stored()
 
 
-def test_a_game_that_is_the_same_on_every_seed_is_allowed_and_its_result_says_so():
+def test_a_game_that_is_the_same_on_every_seed_is_allowed_and_its_result_says_so(one_process):
     def said(game):
         return "same on every seed" in " ".join(playproof.audit(game, "random").ladder["random"].notes)
 
@@ -278,7 +278,7 @@ def test_a_file_that_is_no_game_says_why(text, said):
         playproof.run("bad.py", "random")
 
 
-def test_a_rule_guesses_only_for_a_fact_that_was_dropped():
+def test_a_rule_guesses_only_for_a_fact_that_was_dropped(one_process):
     game = write(parts="rule=lambda q: q.facts['hint'] or q.facts['noise']['hint'], groups={'hint': 'seen'}")
     assert playproof.run(game, "rule", drop=["hint"]).score.mean < 5
     with pytest.raises(playproof.BadInput, match="KeyError at mine"):
@@ -332,7 +332,7 @@ def test_luck_that_seldom_shows_is_seen():
     assert "global generator" in playproof.check(write(rare.replace("0.03", "0.1") % ""))[0]
 
 
-def test_the_search_for_a_rule_survives_small_seeds_and_rules_that_never_end():
+def test_the_search_for_a_rule_survives_small_seeds_and_rules_that_never_end(one_process):
     walk = """
     import numpy
     def play(choose, seed):
@@ -348,7 +348,7 @@ def test_the_search_for_a_rule_survives_small_seeds_and_rules_that_never_end():
     ("draw", "shown"),
     [("[[0, 1], [1, 0]]", "image/webp"), ("'#\\u2665'", "image/webp"), ("None", "no animation")],
 )
-def test_a_report_is_written_whatever_is_drawn(draw, shown):
+def test_a_report_is_written_whatever_is_drawn(draw, shown, one_process):
     result = playproof.run(write(parts=f"draw=lambda state: {draw}"), "random", episodes=1)
     assert shown in playproof.write_report(result, "report.html").read_text()
 
@@ -367,7 +367,7 @@ def test_what_a_game_prints_stays_out_of_json_and_prompts(cli):
     assert "loading" not in cli("prompt", game).stdout
 
 
-def test_an_unusable_reply_loses_with_the_worst_score(server):
+def test_an_unusable_reply_loses_with_the_worst_score(server, one_process):
     server.behave = lambda seen: {"model": "m-1", "answers": {}}
     assert (
         playproof.run(write(parts="scores=(-3, 5)"), server.player, on_invalid="lose", episodes=2).score.mean

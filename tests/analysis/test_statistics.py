@@ -51,14 +51,14 @@ PAIRS = {name: (player, player) for name, player in EQUAL.items()} | {
 
 
 def audited(a, b, affordable):
-    """The audit's stopping rule: the rounds it ends on, and its z."""
+    """The audit's stopping rule: the rounds it ends on, its z, and the difference there."""
     for look in verdicts.looks(len(a)):
         rounds = min(look, affordable)
         z = verdicts.critical_z(rounds, len(a))
         found = intervals.difference(a[:rounds], b[:rounds], z).difference
         if verdicts.verdict(found, MARGIN) != "unclear" or rounds == affordable:
             break
-    return rounds, z
+    return rounds, z, found
 
 
 def simulate(name, design):
@@ -75,8 +75,10 @@ def simulate(name, design):
         if design == "budget":  # better episodes are longer, so they use the budget up sooner
             spent = np.cumsum((1 + 59 * a).sum(axis=1))
             affordable = max(1, int((spent <= rng.uniform(0.05, 1) * spent[-1]).sum()))
-        rounds, z = (most, intervals.Z95) if "fixed" in design else audited(a, b, affordable)
-        found = intervals.difference(a[:rounds], b[:rounds], z).difference
+        if "fixed" in design:
+            rounds, z, found = most, intervals.Z95, intervals.difference(a, b).difference
+        else:
+            rounds, z, found = audited(a, b, affordable)
         own = intervals.score(a[:rounds], z)
         covered += found.low <= mean_a - mean_b <= found.high
         score_covered += own.low <= mean_a <= own.high
@@ -158,9 +160,9 @@ def test_an_audit_takes_half_the_episodes_of_an_unpaired_fixed_design_of_equal_p
     used = found = 0
     for _ in range(TRIALS):
         a, b = jev(rng, 10), rule(rng, 10)
-        rounds, z = audited(a, b, 10)
+        rounds, _, difference = audited(a, b, 10)
         used += 20 * rounds
-        found += intervals.difference(a[:rounds], b[:rounds], z).difference.high < 0
+        found += difference.high < 0
     # The usual size for comparing two proportions at 5%.
     spread = rule_rate * (1 - rule_rate) + jev_rate * (1 - jev_rate)
     fixed = spread * ((intervals.Z95 + norm.ppf((found + 0.5) / (TRIALS + 1))) / (rule_rate - jev_rate)) ** 2

@@ -6,6 +6,8 @@ import pytest
 
 import playproof
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 DUEL = """
 import playproof
 

@@ -59,7 +59,7 @@ def test_a_resumed_audit_borrows_and_lends_too(server):
 
 
 @pytest.mark.parametrize("seed, levels", [(0, "bc"), (2, "abc"), (7, "a")])
-def test_episodes_are_lent_by_level_and_seed(seed, levels):
+def test_episodes_are_lent_by_level_and_seed(seed, levels, one_process):
     Path("mine.py").write_text(
         "import playproof\n"
         "def play(choose, rng, level): return rng.random() + (choose({}, ['a', 'b']) == level)\n"
@@ -196,7 +196,7 @@ def test_arms_that_differ_only_in_a_files_name_are_both_played(cli):
     assert playproof.study("study.toml", episodes=2).status == "finished"
 
 
-def test_a_study_of_a_game_with_no_rule_can_be_settled_by_the_rule():
+def test_a_study_of_a_game_with_no_rule_can_be_settled_by_the_rule(one_process):
     Path("mine.py").write_text(
         "import playproof\n"
         "GAME = playproof.game(lambda choose, rng: len(choose({'n': rng.random()}, ['a', 'bb'])))"

@@ -10,6 +10,8 @@ from support.loopback import answer
 
 import playproof
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 SHORT = {"obstacles": 5}
 
 

@@ -17,6 +17,8 @@ from playproof.core.game import AuditDefaults, Conditions, Game, Group, Outcome,
 from playproof.experiments.deep import sentences
 from playproof.players import decision_list
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 DOORS, ROOMS = ["oak", "elm", "ash", "fir"], 8
 
 

@@ -75,7 +75,7 @@ def deep(parts, player, **options):
     ("player", "rule", "settings"),
     [("first_safe", "first_safe", {}), ("sure_of_the_last", "weak", {}), ("first", "weak", {"sort": True})],
 )
-def test_a_perfect_player_has_no_fault(no_search, known, player, rule, settings):
+def test_a_perfect_player_has_no_fault(no_search, known, player, rule, settings, one_process):
     groups = "groups={'dry': 'seen', 'hour': 'seen'}"
     result = deep(f"{known}, rule={rule}, {groups}", player, set=settings)
     assert (result.ladder[result.player].score.mean, result.deep.faults) == (2, {})
@@ -86,14 +86,14 @@ def test_a_perfect_player_has_no_fault(no_search, known, player, rule, settings)
     ("player", "faults"),
     [("first", {"first_option"}), ("first_at_times", {"order"}), ("slips_once_in_a_while", set())],
 )
-def test_the_order_is_a_fault_only_where_it_costs_something(no_search, known, player, faults):
+def test_the_order_is_a_fault_only_where_it_costs_something(no_search, known, player, faults, one_process):
     found = deep(f"{known}, rule=weak", player).deep
     assert (found.imperfect, set(found.faults)) == (True, faults)
     assert found.steadiness.order_effect.low > 0.05
 
 
 @pytest.mark.parametrize("known", KNOWN)
-def test_copying_a_flawed_rule_is_a_fault(no_search, known):
+def test_copying_a_flawed_rule_is_a_fault(no_search, known, one_process):
     assert "copies_rule" in deep(f"{known}, rule=mostly", "mostly").deep.faults
 
 

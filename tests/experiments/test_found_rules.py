@@ -7,6 +7,8 @@ import pytest
 
 import playproof
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 PRICES = """
 import playproof
 

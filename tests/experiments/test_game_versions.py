@@ -35,7 +35,7 @@ def write(keys="SHOWN", shown="", file="mine.py", name="doors"):
 
 @pytest.mark.parametrize("player", [FROM_A_FILE, follow])
 @pytest.mark.parametrize("options", [{"seed": 500}, {"episodes": 40}])
-def test_the_old_game_is_played_on_any_seeds(player, options):
+def test_the_old_game_is_played_on_any_seeds(player, options, one_process):
     playproof.run(write(), player, episodes=30, name="before")
     result = playproof.audit(write('["hint"]'), player, against="before", **options)
     assert (result.verdict, result.status) == ("better", "finished")
@@ -55,7 +55,7 @@ def test_an_edit_to_a_data_file_that_was_never_declared_is_another_version(cli):
     assert not list(Path(".playproof").rglob("mine.py"))
 
 
-def test_a_copy_under_another_name_is_a_version_and_another_game_is_not():
+def test_a_copy_under_another_name_is_a_version_and_another_game_is_not(one_process):
     before = playproof.run(write(), FROM_A_FILE, episodes=30)
     after = playproof.run(write('["hint"]', file="second.py"), FROM_A_FILE, episodes=30)
     assert (
@@ -67,7 +67,7 @@ def test_a_copy_under_another_name_is_a_version_and_another_game_is_not():
         playproof.compare(other, before)
 
 
-def test_a_baseline_whose_player_was_edited_says_which_seeds_it_has():
+def test_a_baseline_whose_player_was_edited_says_which_seeds_it_has(one_process):
     playproof.run(write(), FROM_A_FILE, episodes=5, name="before", seed=3)
     Path("player.py").write_text("def follow(question): return 'right'")
     with pytest.raises(playproof.BadInput, match="its player may have changed: use --seed 3"):
@@ -75,7 +75,7 @@ def test_a_baseline_whose_player_was_edited_says_which_seeds_it_has():
     assert playproof.audit("mine.py", FROM_A_FILE, against="before", seed=3).episodes == 5
 
 
-def test_a_baselines_player_is_never_played_on_since_what_it_reads_may_have_changed():
+def test_a_baselines_player_is_never_played_on_since_what_it_reads_may_have_changed(one_process):
     playproof.run(write('["hint"]'), FROM_A_FILE, episodes=5, name="before")
     assert playproof.audit("mine.py", "random", against="before", episodes=50).episodes == 5
 
@@ -91,7 +91,7 @@ def test_a_rule_whose_data_was_edited_plays_on_as_it_was():
     )
 
 
-def test_another_range_of_scores_cannot_be_compared():
+def test_another_range_of_scores_cannot_be_compared(one_process):
     playproof.run(write(), "rule", episodes=5, name="before")
     Path("mine.py").write_text(Path("mine.py").read_text().replace(" / 5", "").replace("(0, 1)", "(0, 5)"))
     with pytest.raises(playproof.BadInput, match="with scores from 0 to 1"):

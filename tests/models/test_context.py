@@ -7,6 +7,8 @@ from support.chat import completion
 
 import playproof
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 GAME = """
 import playproof
 

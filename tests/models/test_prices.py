@@ -19,6 +19,8 @@ from support.loopback import answer
 import playproof
 from playproof.models.lookup import find_model
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 SHORT = {"set": {"obstacles": 4}, "episodes": 3}
 LONG = {"set": {"obstacles": 10}, "episodes": 60, "cache": "off"}
 

@@ -13,6 +13,8 @@ from support.loopback import answer
 import playproof
 from playproof.models.protocols.prose import named_in
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 ONE_MOVE = """
 import playproof
 

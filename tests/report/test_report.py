@@ -23,6 +23,8 @@ from playproof.spec.options import Options, parse_options
 from playproof.spec.player import HUMAN
 from playproof.spec.run import make_spec
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 SHORT = {"obstacles": 4}
 MARKUP = "<script>alert(1)</script><img src=x>"
 

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from playproof import games
 from playproof.adapters.asking import MOST_DECISIONS
-from playproof.core import watchdog
+from playproof.core import processes, watchdog
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import BadInput
 from playproof.core.game import Origin
@@ -142,11 +142,11 @@ def _marks(cases: Sequence[Case], least: int, seconds: float) -> bytes:
         return b""
     rows = [(list(specs).index(id(case.spec)), case.row) for case in cases]
     return subprocess.run(
-        [sys.executable, "-Pc", f"from {__name__} import tell; tell()"],
+        processes.command_calling(__name__, "tell"),
         input=msgspec.msgpack.encode(_Task(list(map(job_for, specs.values())), rows, least, seconds)),
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+        env=processes.environment(),
         start_new_session=True,  # Ctrl-C is ours to act on
     ).stdout
 

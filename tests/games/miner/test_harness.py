@@ -16,6 +16,8 @@ from playproof.execution.roles import play_by_code
 from playproof.games.miner.files.cavern_file import built_in
 from playproof.storage.store import Store
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 EMPTY = "#" + "." * 30 + "#"
 FIXED = {"start": "fixed"}
 

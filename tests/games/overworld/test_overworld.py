@@ -21,6 +21,8 @@ from playproof.games.overworld.content.bestiary import KINDS, USES
 from playproof.games.overworld.content.maps import MAPS
 from playproof.games.overworld.world import BLACKOUT_STEPS, Overworld
 
+pytestmark = pytest.mark.usefixtures("one_process")
+
 LEVEL = "two-badges"
 FRESH = 7000  # the world was tuned on seeds below 100
 seeds = st.integers(0, 10**6)

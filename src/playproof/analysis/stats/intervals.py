@@ -112,14 +112,14 @@ def clustered(values: Sequence[float], clusters: Sequence[int], floor: float = 0
 
 def difference(a: Table, b: Table, z: float = Z95, scale: Scale = UNIT) -> Difference | None:
     """a minus b on these levels, with episodes as the unit. They are paired by seed if the `scale` is."""
-    if np.isnan(a - b).all():
+    if np.isnan(apart := a - b).all():
         return None
     if scale.paired:
         fits = [_fit(gaps, -1) for gaps in _extremes(a, b, scale)]
     else:
         ours, theirs = _both_ways(scale.unit(a)), _both_ways(scale.unit(b))
         fits = [_unpaired(ours[0], theirs[-1]), _unpaired(ours[-1], theirs[0])]
-    return _difference(_mean(a - b), fits[0], fits[-1], z, scale)
+    return _difference(_mean(apart), fits[0], fits[-1], z, scale)
 
 
 def difference_across_levels(a: Table, b: Table, z: float = Z95, scale: Scale = UNIT) -> Difference | None:
@@ -169,9 +169,11 @@ def _both_ways(table: Table) -> list[Table]:
 
 def _extremes(a: Table, b: Table, scale: Scale) -> list[Table]:
     """The gaps at their lowest, and then at their highest, if those differ."""
-    ours, theirs = _both_ways(scale.unit(a)), _both_ways(scale.unit(b))
-    lowest = ours[0] - theirs[-1]
-    return [lowest] if len(ours) == len(theirs) == 1 else [lowest, ours[-1] - theirs[0]]
+    a, b = scale.unit(a), scale.unit(b)
+    if not np.isnan(gaps := a - b).any():
+        return [gaps]
+    ours, theirs = _both_ways(a), _both_ways(b)
+    return [ours[0] - theirs[-1], ours[-1] - theirs[0]]
 
 
 def _fit(table: Table, floor: float) -> _Fit:
@@ -187,8 +189,8 @@ def _unpaired(a: Table, b: Table) -> _Fit:
 def _sums(table: Table) -> Sums:
     # One seed says nothing of the spread within a level, so then the levels are pooled.
     strata = table if len(table) > 1 else table.reshape(-1, 1)
-    squares = float(((strata - strata.mean(axis=0)) ** 2).sum())
-    return Sums(table.size, float(table.mean()), squares, strata.shape[1])
+    squares = float(((strata - strata.sum(axis=0) / len(strata)) ** 2).sum())  # quicker than `mean`
+    return Sums(table.size, float(table.sum()) / table.size, squares, strata.shape[1])
 
 
 def _padded(seen: Sums, floor: float) -> _Fit:
@@ -205,7 +207,7 @@ def _padded(seen: Sums, floor: float) -> _Fit:
 
 def _mean(table: Table) -> float:
     if not np.isnan(table).any():
-        return float(table.mean(axis=0).mean())
+        return float((table.sum(axis=0) / len(table)).sum()) / table.shape[1]
     seen = table[:, ~np.isnan(table).all(axis=0)]
     return float(np.nanmean(seen, axis=0).mean())
 
@@ -219,5 +221,8 @@ def _estimate(mean: float, worst: _Fit, best: _Fit, z: float, floor: float, scal
 
 
 def _p(worst: _Fit, best: _Fit, z: float) -> float:
-    mirrored = _Fit(-best.centre, best.error, best.freedom)  # one minus a tail would round a small p to 0
-    return min(1.0, 2 * worst.below_zero(z), 2 * mirrored.below_zero(z))
+    if worst.centre > 0:
+        return 2 * worst.below_zero(z)
+    if best.centre < 0:  # mirrored, since one minus a tail would round a small p to 0
+        return 2 * _Fit(-best.centre, best.error, best.freedom).below_zero(z)
+    return 1.0

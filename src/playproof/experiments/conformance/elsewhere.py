@@ -1,6 +1,5 @@
 """Whether another process plays the same episodes, as a resumed run and a worker have to."""
 
-import os
 import secrets
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from tempfile import TemporaryFile
 import msgspec
 
 from playproof import games
-from playproof.core import settings, watchdog
+from playproof.core import processes, settings, watchdog
 from playproof.core.episode import ConfiguredGame
 from playproof.core.game import Origin
 from playproof.experiments.conformance.probe import Finding
@@ -31,11 +30,11 @@ def same_elsewhere(configured: ConfiguredGame, level: str, turns: int) -> Iterat
         yield
         return
     job = msgspec.json.encode([origin.address, origin.code, configured.settings, level, turns]).decode()
-    env = os.environ | {"PYTHONHASHSEED": str(secrets.randbits(31)), "PYTHONPATH": os.pathsep.join(sys.path)}
+    env = processes.environment() | {"PYTHONHASHSEED": str(secrets.randbits(31))}
     quiet = subprocess.DEVNULL
     with TemporaryFile() as said:
         other = subprocess.Popen(
-            [sys.executable, "-Pc", f"from {__name__} import tell; tell()", job],
+            [*processes.command_calling(__name__, "tell"), job],
             stdin=quiet,
             stdout=said,
             stderr=quiet,
