@@ -83,6 +83,10 @@ def test_only_shared_items_are_compared():
     assert playproof.compare(new, old, unpaired=True).verdict == "better"
 
 
+def test_ids_that_a_data_frame_wrote_as_decimals_still_join():
+    assert playproof.compare(saved("a.csv", "id,score\n1.0,1\n2.0,1"), scored("b.jsonl", [0, 0], 1)).paired
+
+
 def test_a_constant_seed_does_not_hide_the_items():
     found = playproof.compare(scored("a.jsonl", [1] * 20, seed=1), scored("b.jsonl", [0] * 20, seed=2))
     assert (found.item, found.paired, found.verdict) == ("id", True, "better")

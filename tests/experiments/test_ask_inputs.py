@@ -52,6 +52,13 @@ def test_a_field_that_was_probably_meant_as_right_is_noticed(line, meant):
     assert read_line(json.dumps(line).encode(), 1).like_right == meant
 
 
+def test_nan_is_refused_only_where_it_would_be_sent():
+    logged = {"request": BODY, "latency": float("nan")}
+    assert read_line(json.dumps(logged).encode(), 1) == read_line(json.dumps(BODY).encode(), 1)
+    with pytest.raises(BadInput, match="holds NaN"):
+        read_line(json.dumps(BODY | {"state": {"speed": float("inf")}}).encode(), 1)
+
+
 def test_an_array_is_answered_and_a_label_is_mentioned_once(cli):
     line = {"state": "", "questions": {"move": MOVE}, "label": "left"}
     Path("q.json").write_text(json.dumps([line, line, 7], indent=2))

@@ -9,6 +9,7 @@ import pytest
 from support.loopback import answer
 
 import playproof
+from playproof.models.client import calls
 from playproof.models.client.pacing import Pacer
 
 
@@ -77,12 +78,14 @@ def test_the_latency_is_the_models_however_many_slots_it_has(slots, spread, tole
 
 
 @pytest.mark.parametrize("concurrency", [None, 8])
-def test_a_run_reports_the_time_that_a_one_slot_server_took(server, concurrency):
-    slot = asyncio.Lock()
+def test_a_run_reports_the_time_that_a_one_slot_server_took(server, concurrency, monkeypatch):
+    slot, served = asyncio.Lock(), []
+    monkeypatch.setattr(calls, "monotonic", lambda: 0.04 * len(served))  # time passes only in the slot
 
     async def one_at_a_time(seen):
         async with slot:
             await asyncio.sleep(0.04)
+            served.append(seen)
         return answer(seen)
 
     server.behave = one_at_a_time

@@ -19,6 +19,7 @@ _TOO_DEEP = f"it is more than {MOST_DEPTH} levels deep"
 # tomllib's memory grows with the square of a dotted key's length, so a long one must not reach it.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _LONG_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{MOST_DEPTH}}}")
+_STRING_OR_NAN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|-?Infinity|NaN')
 
 
 def file_text(path: Path, called: str = "it", most: int = MOST_TEXT_BYTES) -> str:
@@ -71,6 +72,11 @@ def decode_json(text: bytes | str) -> Any:
     if brackets > MOST_DEPTH:  # counting is far quicker than walking the value
         _require_shallow(value)
     return value
+
+
+def without_nan(text: str, instead: str) -> str:
+    """The JSON `text` with `instead` for each NaN and Infinity, which Python writes and JSON lacks."""
+    return _STRING_OR_NAN.sub(lambda found: found[1] or instead, text)
 
 
 def _require_shallow(value: Any) -> None:

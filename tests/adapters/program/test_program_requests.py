@@ -109,7 +109,8 @@ def test_concurrent_requests_reach_the_model_together_and_each_gets_its_own_answ
     async def slowly(seen):
         open_now[0] += 1
         most[0] = max(most[0], open_now[0])
-        await asyncio.sleep(0.1)
+        while seen.number and most[0] < 2:  # only the first request goes alone
+            await asyncio.sleep(0.01)
         open_now[0] -= 1
         reply = answer(seen)
         reply["answers"]["door"] = {"choice": seen.body["state"]["prize"]}

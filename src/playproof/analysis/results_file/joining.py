@@ -178,7 +178,7 @@ def _player_names(sheets: Sequence[Sheet]) -> list[str]:
     by_folder = dict(zip(folders, short_names(folders), strict=True))
     names = []
     for sheet, label in zip(sheets, labels, strict=True):
-        if _has_several_players(sheet):
+        if _has_several_players(sheet) or (len(sheets) == 1 and not sheet.log):
             names.append("")
         elif sheet.log and sheet.log.by_folder:
             names.append(by_folder[sheet.path.parent])

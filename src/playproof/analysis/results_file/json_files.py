@@ -6,14 +6,13 @@ from typing import IO, Any, AnyStr, TypeVar
 
 import msgspec
 
-from playproof.core.documents import MOST_DEPTH
+from playproof.core.documents import MOST_DEPTH, without_nan
 from playproof.core.errors import BadInput
 
 T = TypeVar("T")
 Record = dict[str, Any]
 
 MOST_JSON = 1 << 30  # characters in a document that is read whole
-_STRING_OR_NAN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|-?Infinity|NaN')
 # An array, or an indented object.
 _ONE_DOCUMENT = re.compile(r"\s*(\[|\{\s*\n)")
 _RECORD, _VALUE = msgspec.json.Decoder(Record), msgspec.json.Decoder()
@@ -28,11 +27,11 @@ def whole(file: IO[AnyStr]) -> AnyStr:
 
 
 def decoded(text: str, decoder: msgspec.json.Decoder[T]) -> T:
-    """The value in `text`. NaN and Infinity, which Python writes though JSON has neither, become null."""
+    """The value in `text`. NaN and Infinity become null."""
     try:
         return decoder.decode(text)
     except msgspec.DecodeError:
-        return decoder.decode(_STRING_OR_NAN.sub(lambda found: found[1] or "null", text))
+        return decoder.decode(without_nan(text, "null"))
 
 
 def is_one_document(start: str) -> bool:

@@ -37,7 +37,7 @@ from playproof.spec.options import FileOptions
 MOST_ROWS = 5_000_000
 BLANK = hash("")
 _MOST_OTHER_COLUMNS = 100
-_MONITOR = {"r", "l", "t"}  # the columns of Stable-Baselines3: return, length and time
+_MONITOR = {"r", "l"}  # columns of Stable-Baselines3: an episode's return and length
 _TITLE_LINES, _LONGEST_HEADER = 50, 65_536
 _BATCH = 100  # rows that are turned into columns at once
 _BOM = "\ufeff"  # in joined files, each part starts with one
@@ -148,7 +148,8 @@ class Sheet:
             if name and (name == self.item or (has_room and name not in roles)):
                 hashes = self.hashes.setdefault(name, array("q"))
                 hashes.extend([BLANK] * (len(self.rows) - len(hashes)))  # JSON may leave a field out
-                hashes.extend([hash(cell.strip().casefold()) for cell in column])
+                # A data frame may write the id 7 as 7.0.
+                hashes.extend([hash(cell.strip().casefold().removesuffix(".0")) for cell in column])
         self.rows += numbers
         if len(self.rows) > MOST_ROWS:
             raise BadInput(f"it has more than {MOST_ROWS:,} rows, which is the most that can be compared")

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.core.documents import LONGEST_LINE, decode_json
+from playproof.core.documents import LONGEST_LINE, decode_json, without_nan
 from playproof.core.errors import BadInput, require_known
 from playproof.core.question import Question
 from playproof.core.wire import Choice, as_text, read_request
@@ -60,18 +60,28 @@ def read_line(text: bytes, number: int) -> Line:
     try:
         if len(text) > LONGEST_LINE:
             raise BadInput(f"it is longer than {LONGEST_LINE:,} bytes")
-        fields = decode_json(text.decode("utf-8-sig"))
-        if not isinstance(fields, dict):
-            raise BadInput("it is not a JSON object")
-        record, fields = fields, _in_envelope(fields) or fields
-        is_body = "questions" in fields and "options" not in fields
-        line = _from_body(fields, number) if is_body else _from_question(fields, number)
-        places = [record, fields, *(fields["questions"].values() if is_body else ())]
-        return replace(line, like_right=_like_right(places, line.items))
+        written = text.decode("utf-8-sig")
+        if "NaN" not in written and "Infinity" not in written:
+            return _from_record(decode_json(written), number)
+        # They may stand in a field that is not used, and then nothing depends on what replaces them.
+        one, other = (_from_record(decode_json(without_nan(written, each)), number) for each in ("null", "0"))
+        if one.items != other.items:
+            raise BadInput("its request holds NaN or Infinity, which is not JSON")
+        return one
     except UnicodeDecodeError:
         raise BadLine("it is not UTF-8 text: save the file as UTF-8") from None
     except (BadInput, RecursionError, msgspec.ValidationError) as error:
         raise BadLine(str(error)) from None
+
+
+def _from_record(record: Any, number: int) -> Line:
+    if not isinstance(record, dict):
+        raise BadInput("it is not a JSON object")
+    fields = _in_envelope(record) or record
+    is_body = "questions" in fields and "options" not in fields
+    line = _from_body(fields, number) if is_body else _from_question(fields, number)
+    places = [record, fields, *(fields["questions"].values() if is_body else ())]
+    return replace(line, like_right=_like_right(places, line.items))
 
 
 def _in_envelope(fields: dict[str, Any]) -> dict[str, Any] | None:
