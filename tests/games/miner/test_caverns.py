@@ -40,7 +40,7 @@ def solved(played, state):
 
 def idle(played, state, frames):
     for _ in range(frames):
-        if state.status == PLAYING:
+        if state["status"] == PLAYING:  # several times quicker than state.status
             rules.step(played.layout, state, 0)
     return state
 

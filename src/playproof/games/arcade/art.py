@@ -1,6 +1,7 @@
 """Paints the board: every cell is the same plain tile, whatever it stands for."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,19 +32,24 @@ def paint(observation: Mapping[str, Any]) -> Picture:
     pen.text((_MARGIN, 44), f"Game {observation['game']}", fill=_INK, font=_LARGE, anchor="ls")
     pen.text((WIDTH // 2, 44), part.upper(), fill=_FAINT, font=_SMALL, anchor="ms")
     pen.text((WIDTH - _MARGIN, 44), moves, fill=_INK, font=_SMALL, anchor="rs")
-    _board(pen, observation["grid"])
+    _board(image, observation["grid"])
     return np.array(image)
 
 
-def _board(pen: ImageDraw.ImageDraw, grid: list[list[int]]) -> None:
+def _board(image: Image.Image, grid: list[list[int]]) -> None:
     size = min(_LARGEST_CELL, _BOARD // max(len(grid), len(grid[0])))
     left = (WIDTH - size * len(grid[0])) // 2
     top = HEIGHT - _MARGIN - (_BOARD + size * len(grid)) // 2
-    gap, lip = max(1, size // 20), size // 12
     for row, colours in enumerate(grid):
         for column, colour in enumerate(colours):
-            x, y = left + column * size, top + row * size
-            right, bottom = x + size - gap - 1, y + size - gap - 1
-            shade = tuple(channel * 3 // 4 for channel in PALETTE[colour])
-            pen.rounded_rectangle((x, y, right, bottom), size // 8, fill=shade)
-            pen.rounded_rectangle((x, y, right, bottom - lip), size // 8, fill=PALETTE[colour])
+            image.paste(_cell(colour, size), (left + column * size, top + row * size))
+
+
+@cache
+def _cell(colour: int, size: int) -> Image.Image:
+    cell = Image.new("RGB", (size, size), _BACKGROUND)
+    pen, end, lip = ImageDraw.Draw(cell), size - max(1, size // 20) - 1, size // 12
+    shade = tuple(channel * 3 // 4 for channel in PALETTE[colour])
+    pen.rounded_rectangle((0, 0, end, end), size // 8, fill=shade)
+    pen.rounded_rectangle((0, 0, end, end - lip), size // 8, fill=PALETTE[colour])
+    return cell

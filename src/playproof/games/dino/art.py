@@ -12,7 +12,7 @@ from playproof.games.dino.scene import Scene
 _SKY, _SUN, _DUNE, _SAND = "#fdf3df", "#fbd38d", "#f5e2bd", "#dfb877"
 _INK, _WHITE, _RED = "#3b3148", "#ffffff", "#d6453d"
 _HIDE, _SPINES, _CACTUS, _FEATHER, _STONE = "#2f8f9d", "#f28f3b", "#4c8a4a", "#7a4e9b", "#8d7b68"
-_FONT = ImageFont.load_default_imagefont()
+_FONT, _LABELS = ImageFont.load_default_imagefont(), ImageFont.load_default(10)
 
 Points = tuple[tuple[int, int], ...]
 
@@ -74,7 +74,7 @@ def _obstacle(pen: ImageDraw, obstacle: Obstacle, x: int, beat: int) -> None:
     else:
         colour = _FEATHER if obstacle.bottom else _STONE
         pen.rounded_rectangle((x, top, x + width - 2, bottom), min(width, height) // 3, fill=colour)
-        pen.text((x + width // 2, top - 2), obstacle.kind, fill=_INK, anchor="md", font_size=10)
+        pen.text((x + width // 2, top - 2), obstacle.kind, fill=_INK, font=_LABELS, anchor="md")
 
 
 def _dinosaur(pen: ImageDraw, scene: Scene, beat: int) -> None:
