@@ -1,16 +1,14 @@
 import gc
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from msgspec.structs import replace
+from support.alone import start_no_helpers
 from support.cli import Cli
 from support.loopback import Server
 
-from playproof.execution import fresh_replay
-from playproof.execution.workers import pool
-from playproof.experiments import conformance, found_rules
+from playproof.experiments import found_rules
 
 settings.register_profile(
     "quick",
@@ -69,11 +67,7 @@ def no_search(monkeypatch):
 
 
 @pytest.fixture
-def one_process(monkeypatch):
-    """No helper process starts, since each costs more than a small audit. It is for tests of other things.
-
-    Stored episodes are still played again as a check, but here, as those of a game that was passed in are.
-    """
-    monkeypatch.setattr(pool, "_MOST_BY_DEFAULT", 1)
-    monkeypatch.setattr(fresh_replay, "elsewhere", lambda *_: None)
-    monkeypatch.setattr(conformance, "same_elsewhere", lambda *_: nullcontext())
+def one_process(monkeypatch, cli):
+    """For tests of other things: no check or worker starts a process, which costs more than a small audit."""
+    start_no_helpers(monkeypatch.setattr)
+    cli.alone = True

@@ -50,7 +50,7 @@ def test_a_bare_file_gets_a_verdict_and_is_told_what_it_lacks(cli):
     assert "fixed number of episodes" in Path("report.html").read_text()
 
 
-def test_every_part_is_used(cli, one_process):
+def test_every_part_is_used(cli):
     parts = f"{FOLLOW}, scores=(0, 5), solver=lambda side: [side], levels=[1, 2], draw=str"
     game = write(parts=parts + ", groups={'hint': 'solution', 'noise': 'seen'}")
     result = playproof.audit(game, follows, deep=True, episodes=30)
@@ -211,7 +211,7 @@ def test_a_game_that_is_the_same_on_every_seed_is_allowed_and_its_result_says_so
     assert not said(write())
 
 
-def test_an_error_points_to_the_users_line_and_loses_nothing(cli, server):
+def test_an_error_points_to_the_users_line_and_loses_nothing(cli, server, one_process):
     server.behave = lambda seen: answer(seen)
     broken = GUESS.replace("return score", "return score / (seed != 27)")
     words = ("run", write(broken), "--episodes", 30, "--concurrency", 1, "--player")
@@ -224,7 +224,7 @@ def test_an_error_points_to_the_users_line_and_loses_nothing(cli, server):
 
 
 @pytest.mark.parametrize("edited", ["mine.py", "helper.py", "data.txt"])
-def test_an_edit_never_mixes_episodes_and_old_results_open(cli, server, edited):
+def test_an_edit_never_mixes_episodes_and_old_results_open(cli, server, edited, one_process):
     Path("helper.py").write_text("")
     Path("data.txt").write_text("")
     game = write(f"import helper\n{GUESS}", f"{FOLLOW}, files=['data.txt']")
@@ -317,7 +317,7 @@ def test_a_game_in_a_package_loads_and_an_edit_to_the_package_is_noticed(cli):
     assert "changed since" in cli("replay", "last", status=2).stderr
 
 
-def test_an_edit_to_what_a_player_imports_is_another_version(cli):
+def test_an_edit_to_what_a_player_imports_is_another_version(cli, one_process):
     Path("player.py").write_text("from habit import SIDE\ndef play(question): return SIDE")
     Path("habit.py").write_text("SIDE = 'left'")
     cli("run", write(), "--player", "python:player.py:play", "--max-calls", 12, status=3)

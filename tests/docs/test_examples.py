@@ -20,9 +20,10 @@ EXAMPLES = ROOT / "examples"
     ("name", "verdict"),
     [("minimal", "worse"), ("snake", "worse"), ("door_key", "worse"), ("tickets", "better")],
 )
-def test_each_game_is_sound_and_gets_a_verdict(name, verdict, no_search):
+def test_each_game_is_sound_and_gets_a_verdict(name, verdict, no_search, request):
     game = EXAMPLES / f"{name}.py"
     assert playproof.check(game) == []
+    request.getfixturevalue("one_process")  # the check has played it in other processes
     assert (
         playproof.audit(
             game,

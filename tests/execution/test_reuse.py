@@ -152,7 +152,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("kind", CHANGES)
-def test_reuse_never_outlives_a_change_to_the_game(cli, monkeypatch, kind):
+def test_reuse_never_outlives_a_change_to_the_game(cli, monkeypatch, kind, one_process):
     bonus, top, change = CHANGES[kind]
     monkeypatch.setenv("BONUS", "0")
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([os.environ.get("PYTHONPATH", ""), "elsewhere"]))
@@ -207,7 +207,7 @@ def test_a_study_of_a_game_with_no_rule_can_be_settled_by_the_rule(one_process):
     assert playproof.resume("last", on_invalid="rule").arms["a"].result.score.mean == 2
 
 
-def test_the_watchdogs_own_variable_is_no_part_of_a_game(monkeypatch):
+def test_the_watchdogs_own_variable_is_no_part_of_a_game(monkeypatch, one_process):
     write_game("os.getenv('PLAYPROOF_PATIENCE') and 0")  # as the watchdog does, in a slow game's call
     Path("study.toml").write_text('[arms.a]\ngame = "mine.py"\nplayer = "rule"\nepisodes = 10')
     for patience, reused in (("30", False), ("40", True)):

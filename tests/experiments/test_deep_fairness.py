@@ -111,7 +111,7 @@ def test_bad_luck_is_no_mistake(no_search, solver):
 
 
 @pytest.mark.parametrize("parts", ["scores=(0, 2), rule=mostly", "scores=(0, 2), solver=one"])
-def test_each_gates_command_gives_the_score_that_is_shown(cli, parts):
+def test_each_gates_command_gives_the_score_that_is_shown(cli, parts, one_process):
     result = deep(parts, "doubting", seed=40, set={"sort": "mostly" in parts})
     assert result.deep.gates
     for gate in result.deep.gates:

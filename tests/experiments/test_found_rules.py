@@ -7,8 +7,6 @@ import pytest
 
 import playproof
 
-pytestmark = pytest.mark.usefixtures("one_process")
-
 PRICES = """
 import playproof
 
@@ -52,7 +50,7 @@ def write(text):
     return "mine.py"
 
 
-def test_a_weak_rule_of_the_games_own_earns_a_one_liner_nothing(cli):
+def test_a_weak_rule_of_the_games_own_earns_a_one_liner_nothing(cli, one_process):
     words = ("audit", write(PRICES), "--player", "python:mine.py:cheapest", "--episodes", 120)
     first = cli(*words, "--search-effort", 1)
     assert "Verdict: same" in first.stdout and "adds nothing over rule:auto" in first.stdout
@@ -64,7 +62,7 @@ def test_a_weak_rule_of_the_games_own_earns_a_one_liner_nothing(cli):
     assert cli.json(*words, "--search-effort", 1)["ladder"]["rule:auto"]["score"]["mean"] == 1
 
 
-def test_the_rule_can_be_kept_and_plays_the_same(cli):
+def test_the_rule_can_be_kept_and_plays_the_same(cli, one_process):
     audit = playproof.audit(write(PRICES), "random", episodes=10, search_effort=1)
     assert cli.json("export", "last", "--to", "kept.py")["player"] == "rule:auto"
     found = audit.ladder["rule:auto"]
@@ -80,7 +78,7 @@ def test_the_rule_can_be_kept_and_plays_the_same(cli):
         playproof.write_rule(kept, "other.py")
 
 
-def test_a_fact_that_is_the_answer_is_named():
+def test_a_fact_that_is_the_answer_is_named(one_process):
     result = playproof.audit(write(SECRETS), lambda question: question.facts["note"], search_effort=1)
     assert result.verdict != "better" and result.search.leak == "note"
     assert "Possible leak: the fact note" in result.summary
@@ -97,6 +95,6 @@ def test_a_fitted_player_is_called_what_it_is(cli):
     assert playproof.write_rule(result, "table.py") == "rule:fitted"
 
 
-def test_no_fitted_player_is_made_up_where_a_rule_will_do():
+def test_no_fitted_player_is_made_up_where_a_rule_will_do(one_process):
     with pytest.raises(playproof.BadInput, match="no table or linear score"):
         playproof.run(write(PRICES), "rule:fitted", search_effort=1)

@@ -133,7 +133,7 @@ def test_a_class_starts_each_episode_afresh_and_is_shown_its_past_on_resume():
     assert (stopped.completed, resumed.completed, resumed.calls) == (1, 3, 3 * 49)
 
 
-def test_only_an_episode_with_no_chance_in_it_stands_for_the_other_seeds():
+def test_only_an_episode_with_no_chance_in_it_stands_for_the_other_seeds(one_process):
     assert playproof.run("arcade", "random", episodes=3).distinct_trajectories == 3
     assert (
         playproof.run(
@@ -157,7 +157,7 @@ def test_a_fallback_with_a_memory_sees_every_turn_and_every_wipe():
     assert all(count == moves + 1 for count, moves in seen())
 
 
-def test_the_audit_sets_a_player_against_itself_with_no_memory(monkeypatch):
+def test_the_audit_sets_a_player_against_itself_with_no_memory(monkeypatch, one_process):
     every = sets.practice_levels()
     remix = next(level for level in every if level.part == "remix")
     one_third = [level for level in every if set(level.rules) <= set(remix.rules)]

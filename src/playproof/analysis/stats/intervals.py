@@ -207,7 +207,7 @@ def _padded(seen: Sums, floor: float) -> _Fit:
 
 def _mean(table: Table) -> float:
     if not np.isnan(table).any():
-        return float((table.sum(axis=0) / len(table)).sum()) / table.shape[1]
+        return float((table.sum(axis=0) / len(table)).sum() / table.shape[1])
     seen = table[:, ~np.isnan(table).all(axis=0)]
     return float(np.nanmean(seen, axis=0).mean())
 
