@@ -147,6 +147,12 @@ def test_with_no_rule_every_rung_meets_the_best_simple_player():
     assert "with simple as the opponent" in audit.summary
 
 
+def test_a_loss_to_a_rule_that_was_fitted_to_the_opponent_is_said_to_be_that():
+    game = write()
+    found, weak = (playproof.run(game, player, episodes=30) for player in ("rule:auto", "always:0"))
+    assert "rule:auto was fitted to this opponent" in playproof.compare(weak, found).summary
+
+
 def test_a_verdict_says_when_the_games_repeat_or_the_opponent_parts_nobody():
     game = write(RACE, "rule=lambda q: 1", seats=2)
     assert playproof.check(game) == []

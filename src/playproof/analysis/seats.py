@@ -74,6 +74,11 @@ def caveats(store: Store, a: Run, b: Run, verdict: Verdict) -> list[str]:
         return [f"The opponents differ ({opponent} and {b.spec.opponent.name}), which may explain any gap."]
     played = {(a.spec.place(row.number)[0], row.fingerprint) for row in own}
     found.append(repeated_games(len(own), len(played), len({level for level, _ in played})))
+    is_fitted = b.spec.player.name in b.spec.found_rules() and not a.spec.opponent.config
+    if verdict == "worse" and is_fitted and opponent != "random":
+        found.append(
+            f"{b.spec.player.name} was fitted to this opponent's habits, and may do worse against another."
+        )
     if (share := _forfeited(a.spec, own, OPPONENTS_FORFEITS)) >= _MANY_FORFEITS:
         found.append(f"The opponent forfeited {percent(share)} of its games: try a stronger --opponent.")
     elif verdict in ("same", "unclear"):
