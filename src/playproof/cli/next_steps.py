@@ -59,6 +59,8 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     steps["Write a report to share, as one page"] = [
         f"{program()} export {run.ref} --to {_unused_name('report', '.html')}"
     ]
+    if playable and run.spec.player.config and result.verdict != "better" and not audit.against:
+        steps["Search for a better prompt and set of facts"] = [command("improve", run.spec, {}, program())]
     steps["Go through the first episode"] = [f"{program()} show {run.ref} --episode 0"]
     if configured and configured.game.draw:
         gif = _unused_name("episode", ".gif")

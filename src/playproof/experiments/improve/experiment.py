@@ -227,7 +227,10 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
             return _HEADROOM * levels * (allowance.episode_calls if seen is None else seen)
 
         left, own = allowance.calls_left(), calls(winner.spec)
-        a_round = own + (calls(trials.start) if changes else 0)
+        # Simple code makes calls too, if a model has another role or seat.
+        code = (self.arms[name].spec for name in self.rungs if name not in (self.audit.player, START))
+        a_round = _HEADROOM * levels * sum(self._forecaster.one_episode(spec).calls for spec in code)
+        a_round += own + (calls(trials.start) if changes else 0)
         if (a_round + len(rivals) * own) * ceil(_SOUND_TEST_EPISODES / levels) > left:
             rivals = {}
         if (a_round := a_round + len(rivals) * own) * self.audit.most_rounds > left:

@@ -111,16 +111,17 @@ class Trials:
     def play(self, specs: Sequence[RunSpec], rounds: int) -> Stepping[None]:
         """Bring each of the `specs` up to so many `rounds`. Raises Spent if that is not allowed."""
         names, levels = [self.arm_of(spec) for spec in specs], len(self.start.levels)
-        counted = [name for name, spec in zip(names, specs, strict=True) if spec.player == self.start.player]
-        more = sum(max(0, rounds - self._rounds.get(name, 0)) for name in counted) * levels
+        players = [spec.player == self.start.player or spec.models() for spec in specs]  # or a model opponent
+        limited = [name for name, calls in zip(names, players, strict=True) if calls]
+        more = sum(max(0, rounds - self._rounds.get(name, 0)) for name in limited) * levels
         if self._episodes and self._episodes + more > self.share * self.record.most_episodes:
             raise Spent
-        if self._allowance.covers(self._calls(counted, rounds), self._test_episodes):
+        if self._allowance.covers(self._calls(limited, rounds), self._test_episodes):
             yield Play(dict.fromkeys(names, rounds))
         else:  # episodes may be shorter than is allowed for, or come from the cache
             for so_far in range(1, rounds + 1):
                 for name in names:
-                    if self._episodes and name in counted:
+                    if self._episodes and name in limited:
                         self._require(self._calls([name], so_far))
                     yield Play({name: so_far})
                     self._rounds[name] = max(so_far, self._rounds.get(name, 0))
