@@ -24,7 +24,7 @@ _MODULES = {
     "gym_game": "adapters.gym",
     "improve": "api.improving",
     "replay": "api.reading",
-    "resume": "api.playing",
+    "resume": "api.resuming",
     "run": "api.playing",
     "scores": "api.tables",
     "show": "api.reading",

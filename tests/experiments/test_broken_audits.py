@@ -41,7 +41,9 @@ INCIDENTAL = {
 
 # A fork of a process that has imported playproof starts in a tenth of the time.
 processes = multiprocessing.get_context("forkserver")
-PRELOADED = "cli.main api.playing api.reading report.listings models.protocols.systemone games.dino"
+PRELOADED = (
+    "cli.main api.playing api.resuming api.reading report.listings models.protocols.systemone games.dino"
+)
 processes.set_forkserver_preload(
     ["pytest", "aiohttp.web", *(f"playproof.{name}" for name in PRELOADED.split())]
 )

@@ -10,7 +10,7 @@ from playproof import games
 from playproof.api.files import replacing
 from playproof.api.naming import RunLike
 from playproof.api.players import PlayerLike, named_one, with_opponent_named
-from playproof.api.playing import ready, spec_for, start
+from playproof.api.preparing import ready, spec_for, start
 from playproof.api.reading import show
 from playproof.api.signatures import with_options
 from playproof.core.errors import BadInput

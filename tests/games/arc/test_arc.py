@@ -24,7 +24,7 @@ TO_THE_GOALS = ["right"] * 2 + ["down"] * 4 + ["right"] * 4 + ["down"] * 3
 def no_checks(request, monkeypatch):
     """The checks before a run take seconds for each folder and setting, so only the audit has them."""
     if "audit" not in request.node.name:
-        monkeypatch.setattr("playproof.api.playing.checked", lambda spec, cache: spec)
+        monkeypatch.setattr("playproof.api.preparing.checked", lambda spec, cache: spec)
 
 
 @pytest.fixture
