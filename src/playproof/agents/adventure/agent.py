@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from itertools import count
 from math import inf
 from typing import Any
 
 from playproof.agents.adventure import battles, criteria, paths
-from playproof.agents.adventure.atlas import Cell
+from playproof.agents.adventure.atlas import Cell, beside
 from playproof.agents.adventure.journey import Asking, EpisodeOver, Heading, Journey
-from playproof.agents.adventure.planning import DONE, Planning
+from playproof.agents.adventure.planning import DONE, WORN_OUT, Planning
 from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.routing import Routing
 from playproof.agents.adventure.waypoints import Target, Waypoints
@@ -19,6 +20,7 @@ IDLE_WAYPOINTS = 6  # in a row that get no further, after which a quest has stal
 STALLED_QUESTS = 8  # with no success or new acquaintance between them, after which the episode ends
 IDLE_QUESTS = 30  # in a row with no new place, person, event or experience, after which it ends too
 IDLE_STEPS = 40  # in a row that get no nearer, after which a waypoint is given up
+_TRIES_AT_A_PUSH = 3  # the first may only turn the party, or start a battle
 _ARRIVED = "done"
 
 
@@ -45,15 +47,15 @@ class _Agent:
         self._planning, self._waypoints = Planning(journey), Waypoints(journey)
         self._routing = Routing(journey, self._waypoints.situation)
         self._standing: tuple[int, ...] = ()
-        self._idle_quests = 0
-        self._talked = False
+        self._idle_quests = self._searches = 0
+        self._acted = False  # whether the quest's talk, or its use of an item, is over
         self._fit_at_first, self._blackouts = True, 0  # when the quest was set
 
     def pursue_quests(self) -> Asking[None]:
         journey, why, stalls = self._journey, "the game begins", dict[tuple[int, int], int]()
         while True:
             quest = journey.quest = yield from self._planning.next_quest(why)
-            self._talked, self._blackouts = False, journey.view.blackouts
+            self._acted, self._blackouts = False, journey.view.blackouts
             self._fit_at_first = not self._routing.worn_out
             self._require_progress()
             try:
@@ -84,19 +86,53 @@ class _Agent:
     def _pursue(self, quest: Quest) -> Asking[None]:
         """Follow `quest`, and return when it has stalled."""
         journey, idle, best = self._journey, 0, (inf, 0)
+        if (yield from self._see_to_the_bag(quest)):
+            return
         while idle < IDLE_WAYPOINTS:
             area = journey.view.area
             target = yield from self._waypoints.next_target(quest)
             journey.heading, journey.goals = Heading(area, target.cell, target.action), frozenset()
             outcome = "the quest ended"
             try:
-                outcome = yield from self._go(quest, target)
+                outcome = yield from (self._push if target.pushes else self._go)(quest, target)
             finally:
                 journey.heading = None
                 self._waypoints.note(area, target, outcome)
             distance, training = self._distance(quest), self._training(quest)
+            if distance == inf and journey.atlas.field_play:
+                raise _QuestEnds(f"the way to {quest.talk_to or quest.map} is shut")
             idle = 0 if distance < best[0] or training > best[1] else idle + 1
             best = (min(distance, best[0]), max(training, best[1]))
+
+    def _see_to_the_bag(self, quest: Quest) -> Asking[bool]:
+        """Use or throw away the item of a quest that needs nobody for it. Returns whether there is one."""
+        journey, unwanted = self._journey, quest.done_when.no_item
+        if quest.talk_to or not (quest.use or unwanted in journey.view.bag):
+            return False
+        if quest.use:
+            member = criteria.member_for(journey.atlas.items[quest.use], journey.view, journey.atlas)
+            assert member is not None  # or the quest would have been refused
+            journey.world.use_on(quest.use, member)
+        elif unwanted:
+            journey.world.discard(unwanted)
+        self._acted = True
+        yield from self._after_acting(quest)
+        return True
+
+    def _push(self, quest: Quest, target: Target) -> Asking[str]:
+        """Make the target's pushes, and return how that went."""
+        journey, area = self._journey, self._journey.view.area
+        for cell, direction in target.pushes:
+            if (outcome := (yield from self._go(quest, Target(cell)))) != _ARRIVED:
+                return outcome
+            for tries in count():
+                if journey.view.area != area or journey.view.cell != cell or tries == _TRIES_AT_A_PUSH:
+                    return "the boulder did not move"
+                journey.world.step(direction)
+                yield from self._after_acting(quest)
+                if beside(cell, direction) not in journey.standing():
+                    break
+        return _ARRIVED
 
     def _go(self, quest: Quest, target: Target) -> Asking[str]:
         """Travel to `target`, and return how that went."""
@@ -114,13 +150,18 @@ class _Agent:
                 idle += 1
                 journey.world.step(direction)
             elif target.person:
-                journey.world.talk(goals[cell], criteria.shopping(quest, journey.view, journey.atlas))
-                self._talked |= (area, target.person) == (quest.map, quest.talk_to)
+                sought = (area, target.person) == (quest.map, quest.talk_to)
+                if sought and quest.use and quest.use in journey.view.bag:
+                    journey.world.use_on(quest.use, goals[cell])
+                else:
+                    journey.world.talk(goals[cell], criteria.shopping(quest, journey.view, journey.atlas))
+                self._acted |= sought
                 blackouts = journey.view.blackouts
                 try:
                     yield from self._after_acting(quest)
                 finally:
                     if journey.view.blackouts == blackouts:  # whoever beat the party is worth another visit
+                        self._note_search(area, target.person)
                         journey.meet(area, target.person)
                 return _ARRIVED
             elif target.way_out:
@@ -132,6 +173,12 @@ class _Agent:
             if journey.view.said or (cell in goals and journey.view.cell != cell):
                 return "someone spoke" if journey.view.said else _ARRIVED
         return "the party got no nearer"
+
+    def _note_search(self, area: str, name: str) -> None:
+        """Count a first look into a hiding place since the story moved."""
+        journey = self._journey
+        hides = any(p.name == name and p.kind == "hiding place" for p in journey.atlas.areas[area].people)
+        self._searches += hides and not journey.met[area, name]
 
     def _goals(self, target: Target) -> dict[Cell, str]:
         """The cells to walk to, each with the direction to talk or leave in."""
@@ -148,26 +195,25 @@ class _Agent:
             yield from battles.play_battle(journey)
         if journey.view.blackouts > self._blackouts:  # which heals the party, and is no success
             raise _QuestEnds("the party blacked out")
-        if criteria.met(quest.done_when, journey.view, journey.atlas, self._talked):
+        if criteria.met(quest.done_when, journey.view, journey.atlas, self._acted):
             raise _QuestEnds(DONE)
         if self._fit_at_first and self._routing.worn_out:
-            raise _QuestEnds("the party is worn out")
+            raise _QuestEnds(WORN_OUT)
         if fought and (reason := criteria.objection(quest, journey.view, journey.atlas)):
             raise _QuestEnds(reason)
 
     def _distance(self, quest: Quest) -> float:
-        journey, person = self._journey, criteria.person_of(quest, self._journey.atlas)
-        reached = paths.reach(journey.area, journey.view.cell, journey.standing())
-        steps = paths.steps_to(
-            journey.atlas, journey.area, reached, quest.map, person.cell if person else None
-        )
+        journey = self._journey
+        steps = journey.distance(quest.map, criteria.cell_of(quest, journey.view, journey.atlas))
         return inf if steps is None else steps
 
     def _training(self, quest: Quest) -> int:
-        """Battles count as progress where the quest is about them."""
+        """Battles count as progress where the quest is about them, and searches always do."""
         journey, wanted = self._journey, quest.done_when
-        about_battles = (wanted.party_level or wanted.party_size) and journey.view.area == quest.map
-        return journey.counts["battles"] if about_battles else 0
+        about_battles = wanted.party_level or wanted.party_size or wanted.has_species
+        if about_battles and journey.view.area == quest.map:
+            return self._searches + journey.counts["battles"]
+        return self._searches
 
     def outcome(self, end: str) -> Outcome:
         journey, view, routing = self._journey, self._journey.view, self._routing
@@ -178,6 +224,8 @@ class _Agent:
         measures = {name: float(name in journey.reached) for name in milestones}
         if journey.settings.routing == "steps":
             measures["agreement with BFS"] = routing.agreed / max(1, routing.directions)
+        if end != "won" and journey.atlas.field_play and journey.quest:
+            end += f', on {view.area} during "{journey.quest.quest}"'
         counts = {"steps": view.steps, "blackouts": view.blackouts, **journey.counts}
         return Outcome(
             sum(marks) / len(milestones),

@@ -1,8 +1,8 @@
-"""What never changes in a world: its maps, creatures, moves and items, and what a guide would say."""
+"""What is known of a world before play: its maps, creatures, moves and items, and what a guide would say."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -11,9 +11,11 @@ from playproof.agents.adventure.quests import Criteria, Quest
 
 Cell = tuple[int, int]  # x, y, with y growing southward
 Place = tuple[str, Cell]  # a map's name, and a cell on it
-Calling = Literal["person", "trainer", "healer", "shop", "item"]
+Calling = Literal["person", "trainer", "healer", "shop", "item", "boulder", "switch", "hiding place"]
+Condition = tuple[str, bool]  # one of a view's keys, and whether the party must have it or lack it
 
 OWN_TYPE_BONUS = 1.5  # for a move of its user's type
+MOST_MEMBERS = 6  # of a party
 STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 FLOOR, WALL, GRASS, DOOR, COUNTER = ".", "#", '"', "D", "="  # grass is wherever wild battles start
 LEDGES = {"v": "down", "<": "left", ">": "right"}
@@ -33,18 +35,49 @@ class Person(Struct, frozen=True):
     kind: Calling = "person"
     wanders: bool = False
     sells: tuple[str, ...] = ()
+    there_if: Condition | None = None
+    flips: str = ""  # the key that a switch gives and takes in turn
+    only_from_below: bool = False  # whether it has a front that must be faced
+
+    def is_there(self, keys: frozenset[str]) -> bool:
+        return self.there_if is None or (self.there_if[0] in keys) == self.there_if[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    """One map: its tiles, exits and people."""
+    """One map: its tiles, exits and people.
+
+    Attributes:
+        exits: Where a step from a cell in a direction leads, if off the map or through a warp. In a lift,
+            the name of a floor stands for the direction.
+        gates: The cells that are shut unless one of their conditions holds: doors, water and the like.
+        slides: The cells that carry whoever steps on them to another.
+        plates: The cells on which a boulder gives a key.
+        stairs: The cells onto which no boulder can be pushed.
+        blocked: The cells where someone stands whom a long way must go round.
+    """
 
     name: str
     rows: tuple[str, ...]
-    exits: Mapping[tuple[Cell, str], Place]  # a step from this cell in this direction leaves the map
+    exits: Mapping[tuple[Cell, str], Place]
     people: tuple[Person, ...] = ()  # all who ever stand here, where they first do
     barriers: frozenset[tuple[Cell, Cell]] = frozenset()  # steps from one to the other that are barred
     about: str = ""  # for the knowledge base
+    gates: Mapping[Cell, tuple[Condition, ...]] = field(default_factory=dict)
+    slides: Mapping[Cell, Cell] = field(default_factory=dict)
+    plates: Mapping[Cell, str] = field(default_factory=dict)
+    stairs: frozenset[Cell] = frozenset()
+    blocked: frozenset[Cell] = frozenset()
+
+    def given(self, keys: frozenset[str]) -> "Area":
+        """The map as it is for a party with these `keys`: gates shut, and people in the way."""
+        return _area_given(self, keys & self.locks)
+
+    @cached_property
+    def locks(self) -> frozenset[str]:
+        """The keys that make a difference here."""
+        of_people = [person.there_if[0] for person in self.people if person.there_if]
+        return frozenset(key for conditions in self.gates.values() for key, _ in conditions).union(of_people)
 
     def tile(self, cell: Cell) -> str:
         x, y = cell
@@ -68,10 +101,31 @@ class Area:
     def _to(self, cell: Cell, way: str) -> Cell | None:
         hops = LEDGES.get(self.tile(beside(cell, way))) == way
         to = beside(cell, way, 1 + hops)
-        return to if self.tile(to) in _STANDS and (cell, to) not in self.barriers else None
+        if self.tile(to) not in _STANDS or (cell, to) in self.barriers:
+            return None
+        return self.slides.get(to, to)
 
 
 _STANDS = (FLOOR, GRASS, DOOR)
+
+
+@lru_cache(maxsize=1024)
+def _area_given(area: Area, keys: frozenset[str]) -> Area:
+    shut = {
+        cell
+        for cell, conditions in area.gates.items()
+        if not any((key in keys) == wanted for key, wanted in conditions)
+    }
+    rows = list(area.rows)
+    for x, y in shut:
+        rows[y] = rows[y][:x] + WALL + rows[y][x + 1 :]
+    exits = {
+        (cell, way): landing
+        for (cell, way), landing in area.exits.items()
+        if cell not in shut and not (way in STEPS and beside(cell, way) in shut)
+    }
+    blocked = frozenset(p.cell for p in area.people if p.is_there(keys) and not p.wanders)
+    return replace(area, rows=tuple(rows), exits=exits, blocked=blocked)
 
 
 class Move(Struct, frozen=True):
@@ -85,16 +139,25 @@ class Item(Struct, frozen=True):
     heals: int = 0  # hit points
     catches: bool = False
     about: str = ""
+    teaches: str = ""  # a move
+    revives: bool = False
+    kept: bool = False  # whether it cannot be thrown away
 
 
 class Species(Struct, frozen=True):
     types: tuple[str, ...]
     about: str = ""
+    teachable: frozenset[str] = frozenset()  # the moves that items can teach it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Atlas:
-    """All that is known of a world before play begins."""
+    """All that is known of a world before play begins.
+
+    Attributes:
+        field_play: Whether items are used outside battle, and maps change with the party's keys.
+        push_key: The key with which the party can push boulders.
+    """
 
     areas: Mapping[str, Area]
     species: Mapping[str, Species]
@@ -105,4 +168,19 @@ class Atlas:
     events: tuple[str, ...]  # of the story, which a quest can wait for
     milestones: Mapping[str, Criteria]  # in order; the last one wins the game
     par: Mapping[str, int] = field(default_factory=dict)  # by milestone: the steps that earn full marks
-    guide: tuple[Quest, ...]  # where to go and whom to talk to, and never a cell or a key
+    guide: tuple[Quest, ...]  # where to go and whom to talk to, and never a cell or a button
+    field_play: bool = False
+    push_key: str = ""
+
+    def given(self, keys: frozenset[str]) -> "Atlas":
+        """The world as it is for a party with these `keys`."""
+        return _atlas_given(self, keys & self._locks) if self.field_play else self
+
+    @cached_property
+    def _locks(self) -> frozenset[str]:
+        return frozenset(key for area in self.areas.values() for key in area.locks)
+
+
+@lru_cache(maxsize=4)
+def _atlas_given(atlas: Atlas, keys: frozenset[str]) -> Atlas:
+    return replace(atlas, areas={name: area.given(keys) for name, area in atlas.areas.items()})

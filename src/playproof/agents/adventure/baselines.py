@@ -1,5 +1,6 @@
 """Every role in plain code. Each reads only the question that a model would get."""
 
+from math import inf
 from random import Random
 from typing import Any
 
@@ -9,7 +10,9 @@ from playproof.agents.adventure.signals import LOW_HEALTH
 from playproof.core.question import Question
 
 _IN_DANGER = 0.3
+_ABOUT_AS_NEAR = 4  # steps
 _LEVELS_AFTER_A_LOSS = 2
+_FAR = 60  # steps to a healer, beyond which an item is the better cure
 
 
 def rule(question: Question, rng: Random) -> str:
@@ -49,7 +52,7 @@ def _battle(question: Question, rng: Random) -> str:
     able = {about["does"]: name for name, about in options.items()}
     if facts["quest_wants_a_catch"] and "catch" in able:
         return able["catch"]
-    if facts["party_worn_out"] and "run away" in able:
+    if (facts["party_worn_out"] or facts.get("saving_attacks")) and "run away" in able:
         return able["run away"]
     if facts["your_health"] < _IN_DANGER and "heal" in able:
         return able["heal"]
@@ -69,6 +72,8 @@ def _quest(facts: dict[str, Any]) -> dict[str, Any]:
         ideas.append({"quest": "Train", "map": grass, "done_when": {"party_level": level}})
     if facts["worn_out"] and (healer := facts["nearest_healer"]):
         ideas.insert(0, _visit("Get healed", healer, "healed"))
+    if (remedy := facts.get("remedy")) and (facts["nearest_healer"] or {}).get("steps_to_map", inf) > _FAR:
+        ideas.insert(0, {"quest": "Recover", "map": facts["map"], "use": remedy, "done_when": {"used": True}})
     ideas += [
         _visit("Find out what there is", who, "talked") for who in facts.get("not_talked_to_lately", ())
     ]
@@ -84,15 +89,32 @@ def _visit(why: str, who: dict[str, Any], done: str) -> dict[str, Any]:
 
 
 def _waypoint(facts: dict[str, Any], rng: Random) -> dict[str, Any]:
-    """The quest's person or grass if they are here, else the best exit, else the least used."""
+    """A puzzle's next move, else the quest's person, hiding places or grass, else the best exit."""
     quest = facts["quest"]
+    if facts.get("puzzle"):
+        return dict(facts["puzzle"])
     if quest["map"] == facts["map"]:
         if person := next((each for each in facts["people"] if each["name"] == quest.get("talk_to")), None):
             return {"x": person["x"], "y": person["y"], "action": "talk"}
+        places = [each for each in facts["people"] if "searched" in each]
+        if places and "talk_to" not in quest:
+            return _search(places, facts["you"], rng)
         if facts["grass"] and "talk_to" not in quest:
             return {**facts["grass"], "action": "walk"}
     exits = sorted(
         facts["exits"], key=lambda e: (e.get("steps_to_quest", 1e9), e["to"] != quest["map"], e["visits"])
     )
     way_out = exits[0] if exits else facts["you"]
-    return {"x": way_out["x"], "y": way_out["y"], "action": "leave"}
+    floor = {"floor": way_out["floor"]} if "floor" in way_out else {}
+    return {"x": way_out["x"], "y": way_out["y"], "action": "leave", **floor}
+
+
+def _search(places: list[dict[str, Any]], you: dict[str, int], rng: Random) -> dict[str, Any]:
+    """One of the nearest hiding places among those that were searched least."""
+
+    def order(place: dict[str, Any]) -> tuple[int, float]:
+        steps = abs(place["x"] - you["x"]) + abs(place["y"] - you["y"])
+        return place["searched"], steps + _ABOUT_AS_NEAR * rng.random()
+
+    place = min(places, key=order)
+    return {"x": place["x"], "y": place["y"], "action": "talk"}

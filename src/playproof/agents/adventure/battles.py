@@ -6,11 +6,12 @@ from math import prod
 from typing import Any
 
 from playproof.agents.adventure import facts, signals
-from playproof.agents.adventure.atlas import OWN_TYPE_BONUS, Atlas
+from playproof.agents.adventure.atlas import MOST_MEMBERS, OWN_TYPE_BONUS, Atlas
 from playproof.agents.adventure.journey import Asking, Journey
+from playproof.agents.adventure.quests import Criteria
 from playproof.agents.adventure.world import Battle, Creature
 
-_MOST_MEMBERS = 6
+_ATTACKS_IN_RESERVE = 25  # for trainers
 
 Choices = dict[str, tuple[dict[str, Any], Callable[[], None]]]
 
@@ -27,17 +28,21 @@ def play_battle(journey: Journey) -> Asking[None]:
 
 
 def _situation(journey: Journey, battle: Battle) -> dict[str, Any]:
-    party, quest = journey.view.party, journey.quest
+    party, wanted = journey.view.party, journey.quest.done_when if journey.quest else Criteria()
     own = party[battle.active]
-    return {
+    told = {
         "battle": "wild" if battle.wild else "trainer",
         "yours": facts.described(own),
         "your_health": round(own.hp / own.most_hp, 2),
         "foe": facts.described(battle.foe),
         "foe_health": round(battle.foe.hp / battle.foe.most_hp, 2),
         "party_worn_out": signals.worn_out(journey.view, journey.atlas),
-        "quest_wants_a_catch": bool(quest and (quest.done_when.party_size or 0) > len(party)),
+        "quest_wants_a_catch": (wanted.party_size or 0) > len(party) or wanted.has_species == battle.foe.species,
     }
+    if journey.atlas.field_play:
+        few = signals.attacks_left(journey.view, journey.atlas) < _ATTACKS_IN_RESERVE
+        told["saving_attacks"] = few and not wanted.party_level
+    return told
 
 
 def _choices(journey: Journey, battle: Battle) -> Choices:
@@ -63,7 +68,7 @@ def _choices(journey: Journey, battle: Battle) -> Choices:
                 {"does": "heal", "hp": item.heals, "left": count},
                 partial(world.use, name),
             )
-        elif item.catches and battle.wild and len(view.party) < _MOST_MEMBERS:
+        elif item.catches and battle.wild and len(view.party) < MOST_MEMBERS:
             choices[f"throw {name}"] = ({"does": "catch", "left": count}, partial(world.use, name))
     return choices | switches | ({"run": ({"does": "run away"}, world.run)} if battle.wild else {})
 

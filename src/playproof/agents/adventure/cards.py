@@ -41,7 +41,7 @@ def _quest(scene: Scene, quest: Quest) -> Card:
 
 
 def _waypoint(scene: Scene, heading: Heading) -> Card:
-    view, area = scene.view, scene.world.atlas.areas[scene.view.area]
+    view, area = scene.view, scene.world.atlas.given(scene.view.keys).areas[scene.view.area]
     standing = frozenset(person.cell for person in view.people if not person.wanders)
     path = paths.way(area, view.cell, scene.goals, standing, scene.policy) or ()
     legs = ", ".join(f"{len(list(steps))} {way}" for way, steps in groupby(way for way, _ in path))

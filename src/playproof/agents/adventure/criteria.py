@@ -6,9 +6,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from playproof.agents.adventure import signals
-from playproof.agents.adventure.atlas import Atlas, Person
+from playproof.agents.adventure.atlas import MOST_MEMBERS, Atlas, Cell, Item, Person
 from playproof.agents.adventure.quests import Criteria, Quest
-from playproof.agents.adventure.world import View
+from playproof.agents.adventure.world import Creature, View
 from playproof.core.errors import unknown
 
 
@@ -16,8 +16,8 @@ class Refused(Exception):
     """A reply cannot be used. It goes back to its writer with this reason."""
 
 
-def met(wanted: Criteria, view: View, atlas: Atlas, talked: bool = False) -> bool:
-    """Whether all of the `wanted` criteria hold in `view`."""
+def met(wanted: Criteria, view: View, atlas: Atlas, acted: bool = False) -> bool:
+    """Whether all of the `wanted` criteria hold in `view`. `acted` is whether the talk or use is over."""
     return (
         (wanted.on_map is None or wanted.on_map == view.area)
         and (wanted.event is None or wanted.event in view.events)
@@ -26,7 +26,10 @@ def met(wanted: Criteria, view: View, atlas: Atlas, talked: bool = False) -> boo
         and (wanted.party_level is None or signals.level(view) >= wanted.party_level)
         and (wanted.party_size is None or len(view.party) >= wanted.party_size)
         and (not wanted.healed or signals.healed(view, atlas))
-        and (not wanted.talked or talked)
+        and (not (wanted.talked or wanted.used) or acted)
+        and (wanted.knows is None or signals.knows(view, wanted.knows))
+        and (wanted.has_species is None or any(each.species == wanted.has_species for each in view.party))
+        and (wanted.no_item is None or wanted.no_item not in view.bag)
     )
 
 
@@ -39,14 +42,19 @@ def spelled_right(quest: Quest, atlas: Atlas) -> Quest:
         "on_map": atlas.areas,
         "badge": atlas.badges,
         "event": atlas.events,
+        "knows": atlas.moves,
+        "has_species": atlas.species,
+        "no_item": atlas.items,
     }
     names: dict[str, Any] = {
-        field: _named(field.rpartition("_")[2], name, choices)
+        field: _named("move" if field == "knows" else field.rpartition("_")[2], name, choices)
         for field, choices in known.items()
         if (name := getattr(wanted, field)) is not None
     }
     person = quest.talk_to and _named(f"person on {area.name}", quest.talk_to, [p.name for p in area.people])
-    return replace(quest, map=area.name, talk_to=person or None, done_when=replace(wanted, **names))
+    item = quest.use and _named("item", quest.use, atlas.items)
+    wanted = replace(wanted, **names)
+    return replace(quest, map=area.name, talk_to=person or None, use=item or None, done_when=wanted)
 
 
 def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
@@ -56,6 +64,8 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
         return "done_when is empty"
     if met(wanted, view, atlas):
         return "its done_when is already true"
+    if reason := _objection_to_field_play(quest, view, atlas):
+        return reason
     if wanted.on_map not in (None, quest.map):
         return f"it goes to {quest.map}, but is done only on {wanted.on_map}"
     if wanted.talked and not person:
@@ -69,7 +79,7 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
         and not atlas.areas[quest.map].grass
     ):
         return f"{quest.map} has no grass to train in"
-    if (wanted.party_size or 0) > len(view.party) and not person:
+    if ((wanted.party_size or 0) > len(view.party) or wanted.has_species) and not person:
         if not atlas.areas[quest.map].grass:
             return f"{quest.map} has no grass to catch anything in"
         if not any(atlas.items[name].catches for name in view.bag):
@@ -85,6 +95,39 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
     return f"that costs {cost}, and the party has {view.money}" if cost > view.money else None
 
 
+def _objection_to_field_play(quest: Quest, view: View, atlas: Atlas) -> str | None:
+    wanted, person = quest.done_when, person_of(quest, atlas)
+    if not atlas.field_play:
+        asks_for_it = quest.use or wanted.used or wanted.knows or wanted.has_species or wanted.no_item
+        return "use, used, knows, has_species and no_item are not for this game" if asks_for_it else None
+    if person and not person.is_there(view.keys):
+        return f"{person.name} is not there"
+    if wanted.no_item and atlas.items[wanted.no_item].kept and wanted.no_item != quest.use and not person:
+        return f"{wanted.no_item} cannot be thrown away"
+    if wanted.has_species and len(view.party) == MOST_MEMBERS:
+        return "the party is full"
+    if quest.use is None:
+        return "used and knows need an item in use" if wanted.used or wanted.knows else None
+    if quest.use not in view.bag:
+        return f"the bag holds no {quest.use}"
+    if not person and member_for(atlas.items[quest.use], view, atlas) is None:
+        return f"{quest.use} would do nothing for any member"
+    return None
+
+
+def member_for(item: Item, view: View, atlas: Atlas) -> int | None:
+    """The place in the party of the strongest member that `item` would do something for, if any."""
+
+    def gains(member: Creature) -> bool:
+        if item.teaches:
+            can_learn = item.teaches in atlas.species[member.species].teachable
+            return can_learn and item.teaches not in member.moves
+        return not member.hp if item.revives else bool(item.heals) and 0 < member.hp < member.most_hp
+
+    places = [place for place, member in enumerate(view.party) if gains(member)]
+    return max(places, key=lambda place: view.party[place].level, default=None)
+
+
 def shopping(quest: Quest, view: View, atlas: Atlas) -> dict[str, int]:
     """The items that the quest still needs from its shopkeeper, each with how many."""
     item, person = quest.done_when.has_item, person_of(quest, atlas)
@@ -97,6 +140,14 @@ def shopping(quest: Quest, view: View, atlas: Atlas) -> dict[str, int]:
 def person_of(quest: Quest, atlas: Atlas) -> Person | None:
     """The person that the quest says to talk to, if any."""
     return next((person for person in atlas.areas[quest.map].people if person.name == quest.talk_to), None)
+
+
+def cell_of(quest: Quest, view: View, atlas: Atlas) -> Cell | None:
+    """Where the quest's person stands, if it has one. On this map they may have moved."""
+    person = person_of(quest, atlas)
+    if person and atlas.field_play and quest.map == view.area:
+        person = next((each for each in view.people if each.name == person.name), person)
+    return person.cell if person else None
 
 
 def _named(kind: str, name: str, known: Iterable[str]) -> str:

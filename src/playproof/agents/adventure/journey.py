@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from playproof.agents.adventure import criteria, signals
+from playproof.agents.adventure import criteria, paths, puzzles, signals
 from playproof.agents.adventure.atlas import Area, Cell
 from playproof.agents.adventure.paths import Path
 from playproof.agents.adventure.quests import Quest
@@ -50,8 +50,9 @@ class Journey:
     """The state that the three layers share in one episode."""
 
     def __init__(self, setup: Setup[AdventureSettings], world: World) -> None:
-        self.setup, self.settings, self.world, self.atlas = setup, setup.settings, world, world.atlas
+        self.setup, self.settings, self.world = setup, setup.settings, world
         self.view = world.view()
+        self.atlas = world.atlas.given(self.view.keys)  # as things stand
         self.quest: Quest | None = None
         self.heading: Heading | None = None
         self.goals: frozenset[Cell] = frozenset()
@@ -80,6 +81,23 @@ class Journey:
         """The cells that are taken by people who never move."""
         return frozenset([person.cell for person in self.view.people if not person.wanders])
 
+    def steps_to(self, area: str, person: Cell | None) -> int | None:
+        """The fewest steps to a map, or to a person on it, through open gates. None when there is no way."""
+        reached = paths.reach(self.area, self.view.cell, self.standing())
+        return paths.steps_to(self.atlas, self.area, reached, area, person)
+
+    def solution(self, area: str, person: Cell | None) -> tuple[puzzles.Deed, ...] | None:
+        """The way to a map or person that only switches or boulders open, if that is the only kind."""
+        if not self.atlas.field_play or self.steps_to(area, person) is not None:
+            return None
+        return puzzles.solve(self.world.atlas, self.view, area, person)
+
+    def distance(self, area: str, person: Cell | None) -> int | None:
+        """The steps to a map or person, through a puzzle if need be. None when there is no way."""
+        if deeds := self.solution(area, person):
+            return sum(deed.steps for deed in deeds)
+        return self.steps_to(area, person)
+
     def ask(self, question: Question, note: str = "") -> Asking[str]:
         if note:
             self.notes[self._turns] = note
@@ -97,6 +115,8 @@ class Journey:
         """Read the world again. Call it after each action."""
         before, view = self.view, self.world.view()
         self.view, self.last_seen[view.area] = view, view.people
+        if view.keys != before.keys:
+            self.atlas = self.world.atlas.given(view.keys)
         if view.blackouts != before.blackouts:
             self.beaten_at = signals.level(view)
         if view.said:

@@ -1,13 +1,14 @@
 """Ways across one map, and distances across all of them."""
 
-from collections.abc import Iterator
 from functools import lru_cache
+from heapq import heappop, heappush
 
 from playproof.agents.adventure.atlas import COUNTER, STEPS, Area, Atlas, Cell, Place, beside
 from playproof.agents.adventure.world import Policy
 from playproof.search import cheapest_path, distances
 
 Path = tuple[tuple[str, Cell], ...]  # each step's direction, and where it lands
+WayOut = tuple[Cell, str]  # from this cell, in this direction
 
 # What a step costs: onto grass, and onto anything else.
 COSTS: dict[Policy, tuple[int, int]] = {
@@ -61,21 +62,38 @@ def stroll(area: Area, start: Cell, taken: frozenset[Cell]) -> Cell | None:
 def talking_spots(area: Area, person: Cell) -> dict[Cell, str]:
     """Where one can stand to talk to whoever is in that cell, and which way to face."""
     spots = {}
-    for side in STEPS:
+    has_front = any(each.only_from_below for each in area.people if each.cell == person)
+    for side in ("down",) if has_front else STEPS:
         spot = beside(person, side, 2 if area.tile(beside(person, side)) == COUNTER else 1)
         if spot in area.moves:
             spots[spot] = _BACK[side]
     return spots
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def remoteness(atlas: Atlas, area: str, person: Cell | None) -> dict[Place, int]:
     """The fewest steps to `area`, or to `person` there, from each place that an exit leads to."""
-    there = atlas.areas[area]
-    goals = there.moves if person is None else talking_spots(there, person)
-    came_from, landings = _reversed(atlas)
-    found = distances([(area, cell) for cell in goals], lambda place: came_from.get(place, ()))
-    return {place: found[place] for place in landings if place in found}
+    there, came_from = atlas.areas[area], _reversed(atlas)
+    queue: list[tuple[int, Place]] = []
+    for name, cell in came_from:
+        if name == area and cell in there.moves:
+            steps = 0 if person is None else steps_here(there, reach(there, cell, there.blocked), person)
+            if steps is not None:
+                heappush(queue, (steps, (name, cell)))
+    found: dict[Place, int] = {}
+    while queue:
+        steps, place = heappop(queue)
+        if place not in found:
+            found[place] = steps
+            for origin, more in came_from[place]:
+                if origin not in found:
+                    heappush(queue, (steps + more, origin))
+    return found
+
+
+def steps_here(area: Area, reached: dict[Cell, int], person: Cell) -> int | None:
+    """The fewest steps to `person` without leaving the map. None when there is no way."""
+    return min((reached[spot] for spot in talking_spots(area, person) if spot in reached), default=None)
 
 
 def steps_to(
@@ -93,16 +111,26 @@ def steps_to(
     return min(ways, default=None)
 
 
+@lru_cache(maxsize=8192)
+def crossings(area: Area, start: Cell, taken: frozenset[Cell]) -> dict[Place, tuple[int, WayOut]]:
+    """The places that one exit leads to from `start`, each with the fewest steps there, and that exit."""
+    reached = reach(area, start, taken)
+    found: dict[Place, tuple[int, WayOut]] = {}
+    for way_out, landing in area.exits.items():
+        if way_out[0] in reached:
+            crossing = (reached[way_out[0]] + 1, way_out)
+            found[landing] = min(crossing, found.get(landing, crossing))
+    return found
+
+
 @lru_cache(maxsize=4)
-def _reversed(atlas: Atlas) -> tuple[dict[Place, list[Place]], set[Place]]:
-    came_from: dict[Place, list[Place]] = {}
-    for origin, to in _links(atlas):
-        came_from.setdefault(to, []).append(origin)
-    return came_from, {landing for area in atlas.areas.values() for landing in area.exits.values()}
-
-
-def _links(atlas: Atlas) -> Iterator[tuple[Place, Place]]:
-    for name, area in atlas.areas.items():
-        for cell, moves in area.moves.items():
-            yield from (((name, cell), (name, to)) for _, to in moves)
-        yield from (((name, cell), landing) for (cell, _), landing in area.exits.items())
+def _reversed(atlas: Atlas) -> dict[Place, list[tuple[Place, int]]]:
+    """Each place that an exit leads to, with those from which it is the next, and the steps between."""
+    came_from: dict[Place, list[tuple[Place, int]]] = {
+        landing: [] for area in atlas.areas.values() for landing in area.exits.values()
+    }
+    for origin in came_from:
+        area = atlas.areas[origin[0]]
+        for landing, (steps, _) in crossings(area, origin[1], area.blocked).items():
+            came_from[landing].append((origin, steps))
+    return came_from

@@ -7,14 +7,15 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from playproof.agents.adventure import criteria, facts, knowledge, paths, signals
-from playproof.agents.adventure.atlas import Area, Cell, Person
+from playproof.agents.adventure import criteria, facts, knowledge, signals
+from playproof.agents.adventure.atlas import Area, Person
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import REMEMBERED, Asking, Journey
 from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.replies import decoded, form_of, until_accepted
 
 DONE = "done"  # why a quest ended, when its criteria were met
+WORN_OUT = "the party is worn out"
 MOST_SEARCHES = 3
 _GUIDE_STEPS, _STRANGERS = 2, 4
 
@@ -28,7 +29,8 @@ class Planning:
 
     def __init__(self, journey: Journey) -> None:
         self._journey = journey
-        self._guide = deque(journey.atlas.guide if journey.settings.knowledge == "guide" else ())
+        self._whole_guide = journey.atlas.guide if journey.settings.knowledge == "guide" else ()
+        self._guide = deque(self._whole_guide)
         self._notes = knowledge.read_notes(journey.settings.notes)
         self._history: deque[str] = deque(maxlen=REMEMBERED)
         self._found: list[dict[str, Any]] = []
@@ -37,8 +39,10 @@ class Planning:
         journey = self._journey
         if journey.quest:
             self._history.append(f"{journey.quest.quest} ({why})")
-        if why == DONE and self._guide and self._guide[0].done_when.talked and self._followed_the_guide():
-            self._guide.popleft()  # the world keeps no trace of a talk
+        if why == DONE and self._followed_a_step_that_leaves_no_trace():
+            self._guide.popleft()
+        elif why not in (DONE, WORN_OUT) and journey.atlas.field_play:
+            self._guide = deque(self._whole_guide)  # a setback can undo steps, or call for them again
         self._found = []
         self._turn_pages()
         situation = self._situation()
@@ -47,7 +51,8 @@ class Planning:
             return situation | ({"found": [*self._found]} if self._found else {})
 
         note = "" if why == DONE else why
-        return until_accepted(journey, "quest", told, form_of(Quest, Search), self._accept, note)
+        form = form_of(Quest, Search, field_play=journey.atlas.field_play)
+        return until_accepted(journey, "quest", told, form, self._accept, note)
 
     def _accept(self, text: str) -> Quest | None:
         journey, atlas = self._journey, self._journey.atlas
@@ -55,23 +60,26 @@ class Planning:
             if len(self._found) == MOST_SEARCHES:
                 raise Refused(f"{MOST_SEARCHES} searches are enough: set a quest")
             query = decoded(text, Search).search
-            passages = knowledge.search(atlas, journey.settings.knowledge == "guide", self._notes, query)
+            guided = journey.settings.knowledge == "guide"
+            passages = knowledge.search(journey.world.atlas, guided, self._notes, query)
             self._found.append({"search": query, "passages": passages})
             return None
         quest = criteria.spelled_right(decoded(text, Quest), atlas)
         if reason := criteria.objection(quest, journey.view, atlas):
             raise Refused(reason)
         person = criteria.person_of(quest, atlas)
-        if (
-            self._steps_to(quest.map, person.cell if person and quest.map != journey.view.area else None)
-            is None
-        ):
+        cell = person.cell if person and quest.map != journey.view.area else None
+        if journey.distance(quest.map, cell) is None:
             raise Refused(f"there is no way from here to {quest.talk_to or quest.map}")
         return quest
 
-    def _followed_the_guide(self) -> bool:
-        quest, step = self._journey.quest, self._guide[0]
-        return quest is not None and (quest.map, quest.talk_to) == (step.map, step.talk_to)
+    def _followed_a_step_that_leaves_no_trace(self) -> bool:
+        quest = self._journey.quest
+        if quest is None or not self._guide:
+            return False
+        step = self._guide[0]
+        same = (quest.map, quest.talk_to, quest.use) == (step.map, step.talk_to, step.use)
+        return same and (step.done_when.talked or step.done_when.used)
 
     def _turn_pages(self) -> None:
         """Skip the guide's steps that are overtaken by the story, done or impossible."""
@@ -97,6 +105,8 @@ class Planning:
             "recent_quests": list(self._history),
             "heard": list(journey.heard),
         }
+        if atlas.field_play:
+            told |= {"moves": [list(member.moves) for member in view.party], "remedy": self._remedy()}
         if self._guide:
             return told | {"guide": msgspec.to_builtins(list(islice(self._guide, _GUIDE_STEPS)))}
         grassy = [name for name in journey.visits if atlas.areas[name].grass]
@@ -106,6 +116,16 @@ class Planning:
             "last_blacked_out_at_level": journey.beaten_at or None,
             "newest_map_with_grass": grassy[-1] if grassy else None,
         }
+
+    def _remedy(self) -> str | None:
+        """The cheapest item that gets the strongest member up, or back to health, if it needs one."""
+        view, items = self._journey.view, self._journey.atlas.items
+        member = max(view.party, key=lambda each: each.level, default=None)
+        if member is None or member.hp >= signals.LOW_HEALTH * member.most_hp:
+            return None
+        helpful = [name for name in view.bag if (items[name].heals if member.hp else items[name].revives)]
+        missing = member.most_hp - member.hp
+        return min(helpful, key=lambda n: (-min(items[n].heals, missing), items[n].price), default=None)
 
     def _known_areas(self) -> list[Area]:
         """The maps that have been visited, and those that their exits lead to."""
@@ -130,20 +150,15 @@ class Planning:
 
         def within_reach(entry: dict[str, Any]) -> bool:
             area, cell = entry["map"], cells[entry["map"], entry["talk_to"]]
-            return area == journey.view.area or self._steps_to(area, cell) is not None
+            return area == journey.view.area or journey.steps_to(area, cell) is not None
 
         return list(islice(filter(within_reach, sorted(self._nearest(people), key=familiarity)), _STRANGERS))
 
     def _nearest(self, people: list[tuple[str, Person]]) -> list[dict[str, Any]]:
-        steps_to = {area: self._steps_to(area, None) for area in {area for area, _ in people}}
+        steps_to = {area: self._journey.steps_to(area, None) for area in {area for area, _ in people}}
         found: list[dict[str, Any]] = [
             {"map": area, "talk_to": person.name, "steps_to_map": steps}
             for area, person in people
             if (steps := steps_to[area]) is not None
         ]
         return sorted(found, key=lambda each: each["steps_to_map"])
-
-    def _steps_to(self, area: str, person: Cell | None) -> int | None:
-        journey = self._journey
-        reached = paths.reach(journey.area, journey.view.cell, journey.standing())
-        return paths.steps_to(journey.atlas, journey.area, reached, area, person)

@@ -29,6 +29,12 @@ GROUPS = {
     ),
     "distances": Group("route", "how far each exit leaves the party from its quest", ("steps_to_quest",)),
     "damage": Group("derived", "each attack's worth against this foe", ("effectiveness", "expected_power")),
+    "field": Group(
+        "derived",
+        "later goals: moves, remedies and plates",
+        ("moves", "remedy", "plates", "saving_attacks"),
+    ),
+    "puzzles": Group("route", "later goals: the next move in a puzzle of switches or boulders", ("puzzle",)),
 }
 
 PROMPT = """\
@@ -50,6 +56,11 @@ talk_to and target_level may be left out. Code checks done_when, which must not 
 one or more of: "has_item": NAME (with "item_count": N; it is bought if talk_to sells it), "on_map": NAME,
 "party_level": N, "party_size": N (wild creatures are caught), "badge": NAME, "event": NAME,
 "healed": true, "talked": true. When the party is worn out, send it to a healer.
+@field: A quest may have "use": ITEM, which is used on talk_to, or else at once on the party.
+@field: done_when may also hold "used": true, "knows": MOVE (use the item that teaches it),
+@field: "has_species": NAME (it is caught on that map) or "no_item": NAME (it is thrown away, for room).
+@field: A move that a member knows is used by itself on trees, water and boulders, as a key is on doors.
+@field: `remedy` is an item that the strongest member needs now.
 `refused` says why earlier replies were sent back.
 
 [waypoint]
@@ -57,9 +68,13 @@ You steer an agent that plays a role-playing game. Pick the next waypoint on thi
 Reply with one JSON object: {"x": 3, "y": 7, "action": "walk"}. x counts columns and y rows, both from 0.
 The action is "walk" to go to that cell, "talk" for the person in it, or "leave" for a listed exit.
 @distances: An exit's `steps_to_quest` is how long the whole way is through it.
+@field: To leave a lift, add the exit's "floor". "push" gets a boulder onto one of the `plates`.
+@field: A hiding place says how often it was `searched`. Talk to it to search it, and to a switch to work it.
+@puzzles: If switches or boulders shut the way, `puzzle` is the waypoint that begins to open it.
 `refused` says why earlier replies were sent back.
 
 [battle]
 Choose what to do in this battle. Winning earns experience. If every member faints, the party blacks out.
 @damage: Choose the attack with the highest expected power, unless health is low.
+@field: `saving_attacks` means that few attacks are left, and trainers will need them.
 """

@@ -20,11 +20,16 @@ class Criteria(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     event: Name | None = None
     healed: bool = False
     talked: bool = False  # to the quest's person, since it was set
+    used: bool = False  # the quest's item, since it was set
+    knows: Name | None = None  # a move, of any member
+    has_species: Name | None = None
+    no_item: Name | None = None  # it is thrown away
 
 
 class Quest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     quest: Annotated[str, Meta(max_length=300)]  # in words
     map: Name
     talk_to: Name | None = None
+    use: Name | None = None  # an item: on `talk_to`, or else on the party
     target_level: Level | None = None  # that the party should have by the end
     done_when: Criteria

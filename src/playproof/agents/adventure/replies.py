@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 MOST_REFUSALS = 5
 _LONGEST_REASON = 300
+_FIELD_PLAY = ("use", "used", "knows", "has_species", "no_item", "floor")
 
 
 def decoded(text: str, kind: type[T]) -> T:
@@ -32,9 +33,14 @@ def decoded(text: str, kind: type[T]) -> T:
 
 
 @cache
-def form_of(*kinds: type) -> dict[str, Any]:
-    """The JSON schema of a reply that is one of these `kinds`."""
+def form_of(*kinds: type, field_play: bool) -> dict[str, Any]:
+    """The JSON schema of a reply that is one of these `kinds`, in a world with or without `field_play`."""
     schemas, definitions = msgspec.json.schema_components(kinds)
+    for definition in () if field_play else definitions.values():
+        fields = {name: each for name, each in definition["properties"].items() if name not in _FIELD_PLAY}
+        if "action" in fields:
+            fields["action"]["enum"].remove("push")
+        definition["properties"] = fields
     return {"anyOf": list(schemas), "$defs": definitions}
 
 

@@ -37,10 +37,19 @@ class AdventureSettings(Struct, frozen=True, kw_only=True):
         pin_files(self, "notes")
 
 
-def conditions(settings: AdventureSettings, level: str, inputs: str = "") -> Conditions:
-    """The conditions of a world with one `level`. `inputs` is a digest of the files that it comes from."""
+def conditions(settings: AdventureSettings, level: str, inputs: str = "", field_play: bool = False) -> Conditions:
+    """The conditions of a world with one level.
+
+    Args:
+        settings: The game's settings.
+        level: The level's name.
+        inputs: A digest of the files that the world comes from.
+        field_play: Whether its atlas has field play.
+    """
     by_steps = settings.routing == "steps"
     absent = {"signals", "summary"} if by_steps else {"bfs_hint", "bearings"}
+    if not field_play:
+        absent |= {"field", "puzzles"}
     notes = read_notes(settings.notes)
     return Conditions(
         levels=(level,),

@@ -36,6 +36,11 @@ def worn_out(view: View, atlas: Atlas) -> bool:
     return low or attacks_left(view, atlas) < FEW_ATTACKS
 
 
+def knows(view: View, move: str) -> bool:
+    """Whether any member knows `move`."""
+    return any(move in member.moves for member in view.party)
+
+
 def healed(view: View, atlas: Atlas) -> bool:
     """Whether the party is at full health, with no ailment, and not worn out."""
     return health(view) == 1 and not any(member.status for member in view.party) and not worn_out(view, atlas)

@@ -6,18 +6,20 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from playproof.agents.adventure import criteria, facts, paths
-from playproof.agents.adventure.atlas import DOOR, Cell, Place, beside
+from playproof.agents.adventure import criteria, facts, paths, puzzles
+from playproof.agents.adventure.atlas import DOOR, STEPS, Cell, Person, Place, beside
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import REMEMBERED, Asking, Journey
-from playproof.agents.adventure.quests import Quest
+from playproof.agents.adventure.paths import WayOut
+from playproof.agents.adventure.quests import Name, Quest
 from playproof.agents.adventure.replies import decoded, form_of, until_accepted
 
 
 class Waypoint(Struct, frozen=True):
     x: int
     y: int
-    action: Literal["walk", "talk", "leave"] = "walk"
+    action: Literal["walk", "talk", "leave", "push"] = "walk"
+    floor: Name | None = None
 
 
 class Target(Struct, frozen=True):
@@ -25,10 +27,13 @@ class Target(Struct, frozen=True):
 
     cell: Cell
     person: str | None = None
-    way_out: tuple[Cell, str] | None = None  # from this cell, in this direction
+    way_out: WayOut | None = None
+    pushes: tuple[WayOut, ...] = ()
 
     @property
     def action(self) -> str:
+        if self.pushes:
+            return "push"
         return "talk" if self.person else "leave" if self.way_out else "walk"
 
 
@@ -41,7 +46,8 @@ class Waypoints:
 
     def next_target(self, quest: Quest) -> Asking[Target]:
         told = self.situation(quest)
-        return until_accepted(self._journey, "waypoint", lambda: told, form_of(Waypoint), self._accept)
+        form = form_of(Waypoint, field_play=self._journey.atlas.field_play)
+        return until_accepted(self._journey, "waypoint", lambda: told, form, self._accept)
 
     def note(self, area: str, target: Target, outcome: str) -> None:
         self._history.append(f"{area}: {target.action} at {target.cell[0]},{target.cell[1]} ({outcome})")
@@ -50,7 +56,7 @@ class Waypoints:
         journey, view, area = self._journey, self._journey.view, self._journey.area
         reached = self._reached()
         stroll = paths.stroll(area, view.cell, journey.standing())
-        return {
+        told = {
             "quest": msgspec.to_builtins(quest),
             "map": view.area,
             "you": _at(view.cell),
@@ -58,7 +64,7 @@ class Waypoints:
             "legend": facts.LEGEND,
             "exits": self._exits(quest, reached),
             "people": [
-                {"name": person.name, **_at(person.cell)}
+                self._described(person)
                 for person in view.people
                 if not reached.keys().isdisjoint(paths.talking_spots(area, person.cell))
             ],
@@ -66,6 +72,29 @@ class Waypoints:
             "recent": list(self._history),
             "heard": list(journey.heard),
         }
+        if journey.atlas.field_play:
+            told["plates"] = [_at(plate) for plate, key in area.plates.items() if key not in view.keys]
+            told["puzzle"] = self._next_in_puzzle(quest)
+        return told
+
+    def _described(self, person: Person) -> dict[str, Any]:
+        entry: dict[str, Any] = {"name": person.name, **_at(person.cell)}
+        if person.kind == "hiding place":
+            entry["searched"] = self._journey.met[self._journey.view.area, person.name]
+        return entry
+
+    def _next_in_puzzle(self, quest: Quest) -> dict[str, Any] | None:
+        """The waypoint with which the solution begins, where the way to the quest is shut."""
+        deeds = self._journey.solution(quest.map, criteria.cell_of(quest, self._journey.view, self._journey.atlas))
+        if not deeds:
+            return None
+        deed = deeds[0]
+        where = self._exit((deed.cell, deed.way)) if deed.way else _at(deed.cell)
+        return {**where, "action": deed.action}
+
+    def _exit(self, way_out: WayOut) -> dict[str, Any]:
+        lift = {} if way_out[1] in STEPS else {"floor": way_out[1]}
+        return {**_at(self._mark(way_out)), **lift}
 
     def _exits(self, quest: Quest, reached: dict[Cell, int]) -> list[dict[str, Any]]:
         """The exits that can be reached. A long edge is listed once, at its best cell."""
@@ -73,17 +102,17 @@ class Waypoints:
         person = criteria.person_of(quest, journey.atlas)
         guided = "distances" not in journey.setup.dropped
         beyond = paths.remoteness(journey.atlas, quest.map, person.cell if person else None) if guided else {}
-        # Like `beyond`, this leaves people out. Otherwise going out and in again would look like a short cut.
-        steps = paths.reach(journey.area, journey.view.cell, frozenset())
+        # This sees people as `beyond` does. Otherwise going out and in again would look like a short cut.
+        steps = reached | paths.reach(journey.area, journey.view.cell, journey.area.blocked & journey.standing())
 
-        def whole_way(way_out: tuple[Cell, str], landing: Place) -> tuple[bool, int]:
+        def whole_way(way_out: WayOut, landing: Place) -> tuple[bool, int]:
             return landing not in beyond, steps[way_out[0]] + 1 + beyond.get(landing, 0)
 
         listed: dict[object, dict[str, Any]] = {}
         exits = (each for each in journey.area.exits.items() if each[0][0] in reached)
         for way_out, landing in sorted(exits, key=lambda each: whole_way(*each)):
             mark = self._mark(way_out)
-            entry = {**_at(mark), "to": landing[0], "visits": journey.visits[landing[0]]}
+            entry = {**self._exit(way_out), "to": landing[0], "visits": journey.visits[landing[0]]}
             if landing in beyond:
                 entry["steps_to_quest"] = whole_way(way_out, landing)[1]
             listed.setdefault(mark if mark != way_out[0] else (landing[0], way_out[1]), entry)
@@ -100,7 +129,13 @@ class Waypoints:
             if reached.keys().isdisjoint(paths.talking_spots(area, cell)):
                 raise Refused(f"there is no way from here to {person.name}")
             return Target(cell, person=person.name)
+        if waypoint.action == "push":
+            return self._push_target(cell, at)
         ways_out = [way_out for way_out in area.exits if self._mark(way_out) == cell]
+        if waypoint.action == "leave" and (floors := [way for _, way in ways_out if way not in STEPS]):
+            if waypoint.floor not in floors:
+                raise Refused(f"this lift needs a floor: {', '.join(floors)}")
+            ways_out = [(cell, waypoint.floor)]
         if ways_out and (waypoint.action == "leave" or area.tile(cell) == DOOR):
             if open_ways := [way_out for way_out in ways_out if way_out[0] in reached]:
                 return Target(cell, way_out=min(open_ways, key=lambda way_out: reached[way_out[0]]))
@@ -115,8 +150,21 @@ class Waypoints:
             raise Refused(f"walls, ledges or people bar the way to {at}")
         return Target(cell)
 
-    def _mark(self, way_out: tuple[Cell, str]) -> Cell:
+    def _push_target(self, plate: Cell, at: str) -> Target:
+        journey, view = self._journey, self._journey.view
+        if plate not in journey.area.plates:
+            raise Refused(f"there is no plate at {at}")
+        if journey.atlas.push_key not in view.keys:
+            raise Refused(f"pushing takes {journey.atlas.push_key}")
+        boulders = frozenset(person.cell for person in view.people if person.kind == "boulder")
+        if pushes := puzzles.pushes(journey.area, view.cell, journey.standing(), boulders, plate):
+            return Target(plate, pushes=pushes)
+        raise Refused(f"no boulder can be pushed to {at} from here")
+
+    def _mark(self, way_out: WayOut) -> Cell:
         """The door that a way out goes through, or else the cell that it starts from."""
+        if way_out[1] not in STEPS:
+            return way_out[0]
         ahead = beside(*way_out)
         return ahead if self._journey.area.tile(ahead) == DOOR else way_out[0]
 

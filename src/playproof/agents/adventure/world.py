@@ -42,6 +42,7 @@ class View(Struct, frozen=True):
     blackouts: int = 0
     steps: int = 0  # taken or waited, with each battle turn as one, and any that a setback cost
     seconds: float = 0.0  # of play at the game's own speed
+    keys: frozenset[str] = frozenset()  # what opens gates: switches, events, items and moves for the field
 
 
 class Stuck(Exception):
@@ -60,7 +61,11 @@ class World(Protocol):
     def view(self) -> View: ...
 
     def step(self, direction: str | None) -> None:
-        """Move one cell, hop, or go through an exit. A blocked step, or None, lets a moment pass."""
+        """Move one cell, hop, go through an exit, or take a lift to the floor that `direction` names.
+
+        A blocked step, or None, lets a moment pass. A step at an open gate uses the move or item that opens
+        it. A step at a boulder pushes it, and the party stays where it is.
+        """
 
     def talk(self, direction: str, buy: Mapping[str, int]) -> None:
         """Talk in `direction`, also across a counter. Offers are accepted, and `buy` is bought."""
@@ -69,6 +74,12 @@ class World(Protocol):
 
     def use(self, item: str) -> None:
         """Use `item` in battle, on the active creature or thrown at the foe."""
+
+    def use_on(self, item: str, target: int | str) -> None:
+        """Use `item` outside battle: on that member of the party, or on whoever is in that direction."""
+
+    def discard(self, item: str) -> None:
+        """Throw away all of `item`."""
 
     def switch(self, member: int) -> None: ...
 

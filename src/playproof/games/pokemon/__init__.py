@@ -10,12 +10,12 @@ def _start(setup: Setup[Settings]) -> World:
     from playproof.games.pokemon.world import power_on  # PyBoy is an extra, and slow to load
 
     assert setup.settings.rom is not None
-    return power_on(setup.settings.rom, setup.rng())
+    return power_on(setup.settings.rom, setup.rng(), setup.settings.until)
 
 
 GAME = adventure(
     name="pokemon",
-    about="Pokemon Red, from your own ROM: quests, waypoints and routing, from power-on to the second badge.",
+    about="Pokemon Red, from your own ROM: quests, waypoints and routing, from power-on to the goal in `until`.",
     version=1,
     settings=Settings,
     conditions=conditions,

@@ -1,7 +1,11 @@
 """All that is read from the ROM, put together as the agent's atlas."""
 
+from dataclasses import replace
+from functools import cached_property
+
 from playproof.agents.adventure.atlas import Area, Atlas, Person
-from playproof.games.pokemon import guide
+from playproof.games.pokemon import goals, guide, later_guide
+from playproof.games.pokemon.field import STRENGTH, Field
 from playproof.games.pokemon.rom import names
 from playproof.games.pokemon.rom.maps import Map, Sprite, read_maps
 from playproof.games.pokemon.rom.reader import Rom
@@ -11,8 +15,9 @@ from playproof.games.pokemon.terrain import Terrain
 
 class Cartridge:
     def __init__(self, data: bytes) -> None:
-        rom = Rom(data)
-        maps = read_maps(rom)
+        rom = self._rom = Rom(data)
+        maps = self._maps = read_maps(rom)
+        self._atlases: dict[str, Atlas] = {}
         tables = self.tables = Tables(rom)
         self._terrain, self._names = Terrain(rom, maps), names.of_maps(maps)
         self.areas = {number: self._area(each) for number, each in maps.items()}
@@ -28,6 +33,27 @@ class Cartridge:
             par=guide.PAR,
             guide=guide.STEPS,
         )
+
+    @cached_property
+    def field(self) -> Field:
+        return Field(self._rom, self.tables, self._maps, self.areas)
+
+    def atlas_until(self, goal: str) -> Atlas:
+        """The atlas whose last milestone is `goal`."""
+        if goal not in self._atlases:
+            milestones = goals.milestones(goal)
+            atlas = replace(self.atlas, milestones=milestones, par=guide.PAR | later_guide.PAR)
+            if goals.needs_field_play(goal):
+                atlas = replace(
+                    atlas,
+                    areas={area.name: area for area in self.field.areas.values()},
+                    events=(*guide.EVENTS, *later_guide.EVENTS),
+                    guide=guide.STEPS + later_guide.STEPS,
+                    field_play=True,
+                    push_key=STRENGTH,
+                )
+            self._atlases[goal] = atlas
+        return self._atlases[goal]
 
     def _area(self, here: Map) -> Area:
         terrain = self._terrain

@@ -27,19 +27,22 @@ MILESTONES = {
 PAR = dict(zip(MILESTONES, (35, 155, 255, 1250, 1350, 1750, 2250, 2350, 2650), strict=True))
 
 
-def _heal(place: str) -> Quest:
+def heal(place: str) -> Quest:
+    """The step of resting at the Pokemon Center of `place`."""
     centre = f"{place} Pokemon Center"
     return Quest(quest=f"Rest at the {centre}", map=centre, talk_to="Nurse", done_when=Criteria(healed=True))
 
 
-def _buy(count: int, item: str, town: str) -> Quest:
+def buy(count: int, item: str, town: str) -> Quest:
+    """The step of buying in the Mart of `town`, until the bag holds `count` of `item`."""
     bought = Criteria(has_item=item, item_count=count)
     return Quest(
         quest=f"Buy {count} {item}s in {town}", map=f"{town} Mart", talk_to="Clerk", done_when=bought
     )
 
 
-def _train(level: int, area: str) -> Quest:
+def train(level: int, area: str) -> Quest:
+    """The step of training in `area`."""
     return Quest(quest=f"Train to level {level} on {area}", map=area, done_when=Criteria(party_level=level))
 
 
@@ -66,26 +69,26 @@ STEPS = (
         talk_to="Professor Oak",
         done_when=MILESTONES["Pokedex"],
     ),
-    _buy(5, "Poke Ball", "Viridian City"),
-    _heal("Viridian City"),
+    buy(5, "Poke Ball", "Viridian City"),
+    heal("Viridian City"),
     Quest(quest="Catch a second creature on Route 2", map="Route 2", done_when=Criteria(party_size=2)),
-    _train(9, "Route 2"),
-    _heal("Viridian City"),
+    train(9, "Route 2"),
+    heal("Viridian City"),
     Quest(
         quest="Cross Viridian Forest to Pewter City", map="Pewter City", done_when=MILESTONES["Pewter City"]
     ),
-    _train(11, "Route 2"),
-    _heal("Pewter City"),
+    train(11, "Route 2"),
+    heal("Pewter City"),
     Quest(
         quest="Beat Brock, whose creatures are rock",
         map="Pewter City Gym",
         talk_to="Brock",
         done_when=MILESTONES["first badge"],
     ),
-    _heal("Pewter City"),
-    _buy(5, "Potion", "Pewter City"),
+    heal("Pewter City"),
+    buy(5, "Potion", "Pewter City"),
     Quest(quest="Follow Route 3 to the foot of Mt.Moon", map="Route 4", done_when=Criteria(on_map="Route 4")),
-    _heal("Route 4"),
+    heal("Route 4"),
     Quest(
         quest="Take one of the fossils that block the way on the lowest floor of Mt.Moon",
         map="Mt.Moon 3",
@@ -93,10 +96,10 @@ STEPS = (
         done_when=MILESTONES["fossil"],
     ),
     Quest(quest="Go on to Cerulean City", map="Cerulean City", done_when=MILESTONES["Cerulean City"]),
-    _heal("Cerulean City"),
-    _train(22, "Route 4"),
-    _buy(8, "Potion", "Cerulean City"),
-    _heal("Cerulean City"),
+    heal("Cerulean City"),
+    train(22, "Route 4"),
+    buy(8, "Potion", "Cerulean City"),
+    heal("Cerulean City"),
     Quest(
         quest="Beat Misty, whose creatures are water",
         map="Cerulean City Gym",

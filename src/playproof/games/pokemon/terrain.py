@@ -1,6 +1,6 @@
 """Where one can walk on the ROM's maps, and which steps lead from one to another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from playproof.agents.adventure.atlas import COUNTER, DOOR, FLOOR, GRASS, LEDGES, STEPS, WALL, Cell, beside
 from playproof.games.pokemon.control.ram import FACINGS
@@ -17,8 +17,9 @@ Exit = tuple[tuple[Cell, str], tuple[int, Cell]]  # from a cell in a direction, 
 
 
 class Terrain:
-    def __init__(self, rom: Rom, maps: Mapping[int, Map]) -> None:
-        self._maps = maps
+    def __init__(self, rom: Rom, maps: Mapping[int, Map], with_thresholds: Container[int] = ()) -> None:
+        """`with_thresholds` holds the numbers of more maps that have them, beyond those of such tilesets."""
+        self._maps, self._with_thresholds = maps, with_thresholds
         self._hops = {(FACINGS[facing], start, over) for facing, start, over, _ in rom.listed(LEDGE_TILES, 4)}
         self._ledge_ways = {over: way for way, _, over in sorted(self._hops)}
         pairs = list(rom.listed(TILE_PAIRS, 3))
@@ -55,8 +56,8 @@ class Terrain:
     def exits(self, here: Map) -> Iterator[Exit]:
         yield from self._over_edges(here)
         for warp in here.warps:
-            if _passable(here, warp.cell) and (landing := self._landing(here, warp)):
-                yield from ((step, landing) for step in self._steps_into(here, warp.cell))
+            if _passable(here, warp.cell) and (landing := self.landing(here, warp)):
+                yield from ((step, landing) for step in self.steps_into(here, warp.cell))
 
     def _ledges(self, here: Map) -> dict[Cell, str]:
         """The ledges, told by the ground before them, since the same tiles also make cliffs."""
@@ -80,7 +81,7 @@ class Terrain:
                 if _passable(here, cell) and _passable(self._maps[link.to_map], landing):
                     yield (cell, way), (link.to_map, landing)
 
-    def _steps_into(self, here: Map, warp: Cell) -> Iterator[tuple[Cell, str]]:
+    def steps_into(self, here: Map, warp: Cell) -> Iterator[tuple[Cell, str]]:
         tiles, tileset = here.tiles, here.tileset
         for way in STEPS:
             before, ahead = beside(warp, way, -1), beside(warp, way)
@@ -91,13 +92,13 @@ class Terrain:
                 ):
                     yield before, way
             elif ahead not in tiles or (
-                tileset.number in _WITH_THRESHOLDS
+                (tileset.number in _WITH_THRESHOLDS or here.number in self._with_thresholds)
                 and tiles[ahead] in self._thresholds[way]
                 and not _passable(here, ahead)
             ):
                 yield warp, way
 
-    def _landing(self, here: Map, warp: Warp) -> tuple[int, Cell] | None:
+    def landing(self, here: Map, warp: Warp) -> tuple[int, Cell] | None:
         there = self._outside(here, warp) if warp.to_map == LAST_OUTDOORS else self._maps.get(warp.to_map)
         if there is None or warp.to_warp >= len(there.warps):
             return None

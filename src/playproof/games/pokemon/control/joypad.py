@@ -4,6 +4,7 @@ from playproof.agents.adventure.world import Stuck
 from playproof.games.pokemon.control import ram, screen
 from playproof.games.pokemon.control.emulator import Emulator
 from playproof.games.pokemon.control.screen import Prompt
+from playproof.games.pokemon.rom.fixtures import HALL_OF_FAME
 
 # In frames.
 _RELEASED, _PRESS, _POLL = 3, 4, 6
@@ -16,7 +17,9 @@ _MOST_CURSOR_MOVES = 120
 
 
 class Joypad:
-    def __init__(self, emulator: Emulator) -> None:
+    def __init__(self, emulator: Emulator, crowded: bool = False) -> None:
+        """With `crowded`, allow for maps with so many people that the game's loop overruns a frame."""
+        self._crowded = crowded
         self._emulator, self._memory = emulator, emulator.memory
         self.heard: list[str] = []  # lines of dialogue, outside battles
         self.blackouts = 0
@@ -38,6 +41,9 @@ class Joypad:
         escape_at = emulator.frames + _LONGEST_SCENE
         while emulator.frames < give_up_at:
             prompt = self.showing()
+            if idle and prompt is Prompt.BUSY and self._crowded:
+                emulator.tick(1)
+                prompt = self.showing()
             idle = idle + 1 if prompt is Prompt.OVERWORLD else 0
             if prompt is Prompt.BUSY and emulator.frames < escape_at:
                 emulator.tick(_POLL)
@@ -51,6 +57,8 @@ class Joypad:
             elif prompt is Prompt.BLACKING_OUT:
                 blacked_out = True
                 emulator.tick(_POLL)
+            elif prompt is Prompt.TEXT and self._memory[ram.MAP] == HALL_OF_FAME:
+                return Prompt.OVERWORLD  # only the credits and the title would follow
             elif prompt is Prompt.TEXT:
                 self.listen()
                 self.press("a")
@@ -69,6 +77,11 @@ class Joypad:
             if (prompt := self.wait()) is not menu or now == entry:
                 return prompt
         raise self.stuck()
+
+    def pick_named(self, name: str) -> Prompt | None:
+        """Pick the entry that says `name` in the menu that is open. Returns None if there is no such entry."""
+        entry = screen.entry_named(self._memory, name)
+        return None if entry is None else self.pick(entry)
 
     def listen(self) -> None:
         if not self._memory[ram.IN_BATTLE]:

@@ -1,9 +1,7 @@
 """Working the game's menus: in battle, in shops, and wherever it asks something."""
 
-from collections.abc import Sequence
-
-from playproof.agents.adventure.atlas import OWN_TYPE_BONUS
 from playproof.games.pokemon.control import ram, screen
+from playproof.games.pokemon.control.forgetting import least_missed, least_useful
 from playproof.games.pokemon.control.joypad import Joypad
 from playproof.games.pokemon.control.ram import Memory, Ram
 from playproof.games.pokemon.control.screen import Prompt
@@ -16,7 +14,8 @@ _MOST_AT_ONCE = 99
 
 
 class Menus:
-    def __init__(self, pad: Joypad, memory: Memory, state: Ram, tables: Tables) -> None:
+    def __init__(self, pad: Joypad, memory: Memory, state: Ram, tables: Tables, field_play: bool) -> None:
+        self._field_play = field_play
         self._pad, self._memory, self._state, self._tables = pad, memory, state, tables
 
     def settle(self) -> None:
@@ -63,11 +62,13 @@ class Menus:
     def buy(self, item: str, count: int) -> int:
         """Buy up to `count` of `item`, as the money allows, and return how many more the bag holds."""
         pad, state = self._pad, self._state
+        before = state.bag().get(item, 0)
         if pad.wait() is Prompt.SHOP:
             pad.pick(_BUY)
+        elif pad.wait() is Prompt.OTHER_MENU:  # a vending machine, which sells one at a time
+            pad.pick_named(item)
         if pad.wait() is not Prompt.LIST or item not in state.stock():
-            return 0
-        before = state.bag().get(item, 0)
+            return state.bag().get(item, 0) - before
         count = min(count, _MOST_AT_ONCE, state.money() // self._tables.items[item].price)
         if count > 0 and pad.pick(state.stock().index(item)) is Prompt.QUANTITY:
             for _ in range(2 * count):
@@ -77,6 +78,12 @@ class Menus:
             if pad.wait() is Prompt.YES_OR_NO:
                 pad.pick(_YES)
         return state.bag().get(item, 0) - before
+
+    def hand_over(self, item: str) -> bool:
+        """Pick `item` if whoever is talking asks for one, and return whether they did."""
+        pad = self._pad
+        prompt = pad.pick(_YES) if pad.wait() is Prompt.YES_OR_NO else pad.wait()
+        return prompt is Prompt.OTHER_MENU and pad.pick_named(item) is not None
 
     def _command(self, command: tuple[str, int]) -> Prompt | None:
         pad, (side, row) = self._pad, command
@@ -95,19 +102,12 @@ class Menus:
 
     def _forget(self) -> None:
         species, moves = self._state.learner()
-        least = least_useful(self._tables, species, moves)
+        if self._field_play:
+            taught = not self._memory[ram.IN_BATTLE]
+            least = least_missed(self._tables, species, moves, keep_new=taught)
+        else:
+            least = least_useful(self._tables, species, moves)
         if least == len(moves) - 1:
             self._pad.press("b")
         else:
             self._pad.pick(least)
-
-
-def least_useful(tables: Tables, species: str, moves: Sequence[int]) -> int:
-    """The place of the move that does the least damage. Of equals, the first."""
-
-    def worth(place: int) -> tuple[bool, float]:
-        move = tables.moves[tables.move_names[moves[place]]]
-        bonus = OWN_TYPE_BONUS if move.type in tables.species[species].types else 1
-        return moves[place] in tables.unforgettable, move.power * move.accuracy * bonus
-
-    return min(range(len(moves)), key=worth)

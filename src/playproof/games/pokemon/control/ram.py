@@ -8,18 +8,25 @@ from msgspec.structs import replace
 from playproof.agents.adventure.atlas import Cell, Person
 from playproof.agents.adventure.world import Battle, Creature
 from playproof.games.pokemon.rom import text
+from playproof.games.pokemon.rom.doors import EVENT_FLAG_BYTES, EVENT_FLAGS
 from playproof.games.pokemon.rom.maps import SPRITE_MARGIN
 from playproof.games.pokemon.rom.tables import Tables
 
 MAP, Y, X, FACING, STEP_FRAMES_LEFT = 0xD35E, 0xD361, 0xD362, 0xC109, 0xCFC5
 SPRITE_CELLS, TOGGLED_SPRITES, ABSENT_FLAGS = 0xC204, 0xD5CE, 0xD5A6
-PARTY_SIZE, PARTY, BAG, MONEY, BADGES, EVENT_FLAGS = 0xD163, 0xD16B, 0xD31D, 0xD347, 0xD356, 0xD747
+PARTY_SIZE, PARTY, BAG, MONEY, BADGES = 0xD163, 0xD16B, 0xD31D, 0xD347, 0xD356
 IN_BATTLE, FIGHTER, FOE, ACTIVE_MEMBER, DISABLED_MOVE = 0xD057, 0xD014, 0xCFE5, 0xCC2F, 0xD06D
 OPTIONS, SHOP_STOCK, QUANTITY, LEARNER, NEW_MOVE = 0xD355, 0xCF7B, 0xCF96, 0xCF92, 0xD0E0
+TILESET, MOVING_BY, TOWN_FLAGS, ABILITIES = 0xD367, 0xD700, 0xD70B, 0xD728
 
+# Flags that are kept a little before the event flags, and are numbered as if they were among them.
+TOWNS_VISITED, GUARDS_DRANK = 8 * (TOWN_FLAGS - EVENT_FLAGS), 8 * (ABILITIES - EVENT_FLAGS) + 6
+
+SURFING, STRENGTH_IN_USE = 2, 0x01  # a value of MOVING_BY, and a bit of ABILITIES
 MEMBER_SIZE, FIGHTER_SIZE = 44, 29
 FACINGS = {0: "down", 4: "up", 8: "left", 12: "right"}
 _WILD, _USES, _LIST_END, _MOST_TOGGLED = 1, 0x3F, 0xFF, 16
+_ABSENT_BYTES = 32
 _STATUSES = {0x07: "asleep", 0x08: "poisoned", 0x10: "burned", 0x20: "frozen", 0x40: "paralysed"}
 
 
@@ -40,7 +47,7 @@ class Ram:
         return self._memory[X], self._memory[Y]
 
     def people(self, everyone: Sequence[Person]) -> tuple[Person, ...]:
-        """Those of `everyone` on this map who stand there now, and where."""
+        """Those of this map's sprites, `everyone`, who stand there now, and where."""
         memory, absent, found = self._memory, set(self._absent()), []
         for slot, person in enumerate(everyone, 1):
             if slot not in absent:
@@ -111,6 +118,10 @@ class Ram:
 
     def events(self, flags: Mapping[str, Sequence[int]]) -> frozenset[str]:
         return frozenset([name for name, each in flags.items() for n in each if self._flag(EVENT_FLAGS, n)])
+
+    def flags(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The bytes of the flags that hide sprites, and those from `TOWN_FLAGS` to the last event flag."""
+        return self._read(ABSENT_FLAGS, _ABSENT_BYTES), self._memory[TOWN_FLAGS : EVENT_FLAGS + EVENT_FLAG_BYTES]
 
     def _absent(self) -> Iterator[int]:
         for at in range(TOGGLED_SPRITES, TOGGLED_SPRITES + 2 * _MOST_TOGGLED, 2):

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from struct import unpack
 
+from playproof.agents.adventure.atlas import STEPS
 from playproof.games.pokemon.control.ram import IN_BATTLE, STEP_FRAMES_LEFT, Memory
 from playproof.games.pokemon.rom import text
 
@@ -96,6 +97,18 @@ def prompt(memory: Memory, stack_pointer: int) -> Prompt:
 def garbled(memory: Memory) -> bool:
     """Whether the game has hit its own fault: eleven sprites in sight spill over and bar every step."""
     return memory[UNDERFOOT] >= SCENERY_TILES
+
+
+def tile_ahead(memory: Memory, direction: str) -> int:
+    """The tile that decides passage, of the cell next to the player in `direction`."""
+    dx, dy = STEPS[direction]
+    return memory[UNDERFOOT + 2 * (dx + dy * COLUMNS)]
+
+
+def entry_named(memory: Memory, name: str) -> int | None:
+    """The entry of the open menu whose line holds `name`, if one does."""
+    rows = range(memory[MENU_ROW], ROWS, 2)
+    return next((entry for entry, row in enumerate(rows) if name.upper() in _line(memory, row).upper()), None)
 
 
 def dialogue(memory: Memory) -> list[str]:

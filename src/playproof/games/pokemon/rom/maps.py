@@ -1,6 +1,7 @@
 """The ROM's maps, in its own terms: tiles, warps, connections and sprites."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
@@ -52,6 +53,7 @@ class Sprite(Struct, frozen=True):
     trainer_class: int = 0
     nurse: bool = False
     stock: bytes = b""
+    item: int = 0
 
 
 class Wild(Struct, frozen=True):
@@ -71,6 +73,8 @@ class Map(Struct, frozen=True):
     warps: tuple[Warp, ...]
     sprites: tuple[Sprite, ...]
     wild: tuple[Wild, ...]
+    signs: tuple[tuple[Cell, int], ...]  # each with where its text or routine is
+    script: int
 
 
 def read_maps(rom: Rom) -> dict[int, Map]:
@@ -90,10 +94,9 @@ def read_map(rom: Rom, number: int) -> Map:
     tiles, grass = {}, set()
     for row, blocks in enumerate(rom.records(rom.pointer(header + 3), width, height)):
         for column, block in enumerate(blocks):
-            for x, y, within in ((0, 0, 4), (1, 0, 6), (0, 1, 12), (1, 1, 14)):
-                cell, at = (2 * column + x, 2 * row + y), tileset.blocks + 16 * block + within
-                tiles[cell] = rom[at]
-                if rom[at + 1] == tileset.grass:
+            for cell, left, right in block_tiles(rom, tileset, (column, row), block):
+                tiles[cell] = left
+                if right == tileset.grass:
                     grass.add(cell)
     at, connections = header + 10, {}
     for side, bit in _SIDES.items():
@@ -102,7 +105,7 @@ def read_map(rom: Rom, number: int) -> Map:
             at += 11
     at = rom.pointer(at) + 1
     warps = tuple(Warp((x, y), to_map, to_warp) for y, x, to_warp, to_map in rom.records(at + 1, 4, rom[at]))
-    signs = at + 1 + 4 * len(warps)
+    signs, texts = at + 1 + 4 * len(warps), rom.pointer(header + 5)
     return Map(
         number=number,
         place=_place(rom, number),
@@ -112,9 +115,18 @@ def read_map(rom: Rom, number: int) -> Map:
         size=(2 * width, 2 * height),
         connections=connections,
         warps=warps,
-        sprites=_sprites(rom, number, signs + 1 + 3 * rom[signs], rom.pointer(header + 5)),
+        sprites=_sprites(rom, number, signs + 1 + 3 * rom[signs], texts),
         wild=_wild(rom, number),
+        signs=tuple(((x, y), rom.pointer(texts + 2 * (n - 1))) for y, x, n in rom.records(signs + 1, 3, rom[signs])),
+        script=rom.pointer(header + 7),
     )
+
+
+def block_tiles(rom: Rom, tileset: Tileset, place: Cell, block: int) -> Iterator[tuple[Cell, int, int]]:
+    """The four cells of a `block` at this column and row, each with its two bottom tiles."""
+    for x, y, within in ((0, 0, 4), (1, 0, 6), (0, 1, 12), (1, 1, 14)):
+        at = tileset.blocks + 16 * block + within
+        yield (2 * place[0] + x, 2 * place[1] + y), rom[at], rom[at + 1]
 
 
 @lru_cache(maxsize=32)
@@ -156,6 +168,7 @@ def _sprites(rom: Rom, number: int, at: int, texts: int) -> tuple[Sprite, ...]:
                 trainer_class=max(0, opponent - _FIRST_CLASS) if flags & _TRAINER else 0,
                 nurse=rom[script] == _NURSE_TEXT,
                 stock=rom.until(script + 2) if rom[script] == _SHOP_TEXT else b"",
+                item=opponent if flags & _ITEM and not flags & _TRAINER else 0,
             )
         )
         at += 8 if flags & _TRAINER else 7 if flags & _ITEM else 6

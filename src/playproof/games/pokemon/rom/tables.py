@@ -11,14 +11,16 @@ SPECIES_NAMES, POKEDEX_NUMBERS, BASE_STATS, MEW_STATS, GROWTH = 0x1C21E, 0x41024
 MOVE_NAMES, MOVE_DATA, MACHINE_MOVES = 0xB0000, 0x38000, 0x13773
 TYPE_NAMES, TYPE_CHART = 0x27DAE, 0x3E474
 ITEM_NAMES, ITEM_PRICES, MACHINE_PRICES = 0x0472B, 0x04608, 0x7BFA7
-TRAINER_NAMES = 0x399FF
+TRAINER_NAMES, KEY_ITEMS = 0x399FF, 0x0E799
 
 SPECIES, MOVES, ITEMS, TRAINER_CLASSES, TMS, HMS = 190, 165, 83, 47, 50, 5
 _MEW, _FIRST_BADGE, _FIRST_HM, _FIRST_TM = 151, 21, 196, 201
 _BY_LEVEL, _BY_ITEM = 1, 2
+_SLOW_EFFECTS = (0x27, 0x2B, 0x50)  # of moves that take two turns
 
 # What an item does is program code in the ROM, so these go by item id.
 _BALLS = range(1, 5)
+_REVIVES = (53, 54)
 _HEALS = {16: 999, 17: 999, 18: 200, 19: 50, 20: 20, 60: 50, 61: 60, 62: 80}
 
 
@@ -37,6 +39,9 @@ class Tables:
         self.item_names |= {_FIRST_TM + n: f"TM{n + 1:02}" for n in range(TMS)}
         self.badges = tuple(self.item_names[_FIRST_BADGE + n].replace("badge", " Badge") for n in range(8))
         self.unforgettable = frozenset(rom[MACHINE_MOVES + TMS : MACHINE_MOVES + TMS + HMS])
+        self.slow_moves = frozenset(
+            number for number, effect, *_ in rom.records(MOVE_DATA, 6, MOVES) if effect in _SLOW_EFFECTS
+        )
 
     @cached_property
     def moves(self) -> dict[str, Move]:
@@ -71,7 +76,10 @@ class Tables:
             f"Starts with {', '.join(self.move_names[move] for move in stats[15:19] if move)}.",
             *self._growth(number),
         ]
-        return Species(tuple(dict.fromkeys(map(self._type, stats[6:8]))), " ".join(about))
+        machines = int.from_bytes(stats[20:27], "little")
+        moves = self._rom[MACHINE_MOVES : MACHINE_MOVES + TMS + HMS]
+        teachable = frozenset(self.move_names[move] for bit, move in enumerate(moves) if machines >> bit & 1)
+        return Species(tuple(dict.fromkeys(map(self._type, stats[6:8]))), " ".join(about), teachable)
 
     def _growth(self, number: int) -> Iterator[str]:
         rom = self._rom
@@ -92,10 +100,13 @@ class Tables:
             machine = (number - _FIRST_TM) % (TMS + HMS)  # the ROM lists HMs after TMs
             both = rom[MACHINE_PRICES + machine // 2] if machine < TMS else 0
             thousands = both & 15 if machine % 2 else both >> 4
-            return Item(1000 * thousands, about=f"Teaches {self.move_names[rom[MACHINE_MOVES + machine]]}.")
+            move = self.move_names[rom[MACHINE_MOVES + machine]]
+            return Item(1000 * thousands, about=f"Teaches {move}.", teaches=move, kept=machine >= TMS)
         at = ITEM_PRICES + 3 * (number - 1)
         heals, catches = _HEALS.get(number, 0), number in _BALLS
         about = "Catches a wild creature." if catches else ""
         if heals:
             about = f"Restores up to {heals} HP."
-        return Item(text.decimal(rom[at : at + 3]), heals, catches, about)
+        kept = bool(rom[KEY_ITEMS + (number - 1) // 8] >> (number - 1) % 8 & 1)
+        price = text.decimal(rom[at : at + 3])
+        return Item(price, heals, catches, about, revives=number in _REVIVES, kept=kept)
