@@ -224,8 +224,9 @@ class _Agent:
         measures = {name: float(name in journey.reached) for name in milestones}
         if journey.settings.routing == "steps":
             measures["agreement with BFS"] = routing.agreed / max(1, routing.directions)
-        if end != "won" and journey.atlas.field_play and journey.quest:
-            end += f', on {view.area} during "{journey.quest.quest}"'
+        if end != "won" and journey.atlas.field_play:
+            step = self._planning.guide_step
+            end += f", on {view.area}" + (f', short of "{step.quest}"' if step else "")
         counts = {"steps": view.steps, "blackouts": view.blackouts, **journey.counts}
         return Outcome(
             sum(marks) / len(milestones),

@@ -141,6 +141,8 @@ class Item(Struct, frozen=True):
     about: str = ""
     teaches: str = ""  # a move
     revives: bool = False
+    cures: bool = False  # any ailment
+    refills: bool = False  # the uses of a member's moves
     kept: bool = False  # whether it cannot be thrown away
 
 

@@ -54,6 +54,8 @@ def _battle(question: Question, rng: Random) -> str:
         return able["catch"]
     if (facts["party_worn_out"] or facts.get("saving_attacks")) and "run away" in able:
         return able["run away"]
+    if facts.get("strongest_is_down") and "revive" in able:
+        return able["revive"]
     if facts["your_health"] < _IN_DANGER and "heal" in able:
         return able["heal"]
 

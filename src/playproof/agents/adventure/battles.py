@@ -5,7 +5,7 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from playproof.agents.adventure import facts, signals
+from playproof.agents.adventure import criteria, facts, signals
 from playproof.agents.adventure.atlas import MOST_MEMBERS, OWN_TYPE_BONUS, Atlas
 from playproof.agents.adventure.journey import Asking, Journey
 from playproof.agents.adventure.quests import Criteria
@@ -37,11 +37,13 @@ def _situation(journey: Journey, battle: Battle) -> dict[str, Any]:
         "foe": facts.described(battle.foe),
         "foe_health": round(battle.foe.hp / battle.foe.most_hp, 2),
         "party_worn_out": signals.worn_out(journey.view, journey.atlas),
-        "quest_wants_a_catch": (wanted.party_size or 0) > len(party) or wanted.has_species == battle.foe.species,
+        "quest_wants_a_catch": (wanted.party_size or 0) > len(party)
+        or wanted.has_species == battle.foe.species,
     }
     if journey.atlas.field_play:
         few = signals.attacks_left(journey.view, journey.atlas) < _ATTACKS_IN_RESERVE
         told["saving_attacks"] = few and not wanted.party_level
+        told["strongest_is_down"] = not max(party, key=lambda member: member.level).hp
     return told
 
 
@@ -68,6 +70,10 @@ def _choices(journey: Journey, battle: Battle) -> Choices:
                 {"does": "heal", "hp": item.heals, "left": count},
                 partial(world.use, name),
             )
+        elif item.revives and atlas.field_play:
+            if (fallen := criteria.member_for(item, view, atlas)) is not None:
+                about = {"does": "revive", "member": facts.described(view.party[fallen]), "left": count}
+                choices[f"use {name}"] = (about, partial(world.use, name, fallen))
         elif item.catches and battle.wild and len(view.party) < MOST_MEMBERS:
             choices[f"throw {name}"] = ({"does": "catch", "left": count}, partial(world.use, name))
     return choices | switches | ({"run": ({"does": "run away"}, world.run)} if battle.wild else {})

@@ -122,7 +122,10 @@ def member_for(item: Item, view: View, atlas: Atlas) -> int | None:
         if item.teaches:
             can_learn = item.teaches in atlas.species[member.species].teachable
             return can_learn and item.teaches not in member.moves
-        return not member.hp if item.revives else bool(item.heals) and 0 < member.hp < member.most_hp
+        if not member.hp:
+            return item.revives
+        heals = bool(item.heals) and member.hp < member.most_hp
+        return heals or item.refills or (item.cures and bool(member.status))
 
     places = [place for place, member in enumerate(view.party) if gains(member)]
     return max(places, key=lambda place: view.party[place].level, default=None)

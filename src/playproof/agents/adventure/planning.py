@@ -35,16 +35,22 @@ class Planning:
         self._history: deque[str] = deque(maxlen=REMEMBERED)
         self._found: list[dict[str, Any]] = []
 
+    @property
+    def guide_step(self) -> Quest | None:
+        """The guide's first step that is still to do, if any."""
+        return self._guide[0] if self._guide else None
+
     def next_quest(self, why: str) -> Asking[Quest]:
         journey = self._journey
         if journey.quest:
             self._history.append(f"{journey.quest.quest} ({why})")
         if why == DONE and self._followed_a_step_that_leaves_no_trace():
             self._guide.popleft()
-        elif why not in (DONE, WORN_OUT) and journey.atlas.field_play:
-            self._guide = deque(self._whole_guide)  # a setback can undo steps, or call for them again
         self._found = []
         self._turn_pages()
+        if journey.atlas.field_play and (why not in (DONE, WORN_OUT) or self._guide_is_barred()):
+            self._guide = deque(self._whole_guide)  # a setback can undo steps, or call for them again
+            self._turn_pages()
         situation = self._situation()
 
         def told() -> dict[str, Any]:
@@ -67,11 +73,17 @@ class Planning:
         quest = criteria.spelled_right(decoded(text, Quest), atlas)
         if reason := criteria.objection(quest, journey.view, atlas):
             raise Refused(reason)
-        person = criteria.person_of(quest, atlas)
-        cell = person.cell if person and quest.map != journey.view.area else None
-        if journey.distance(quest.map, cell) is None:
+        if not self._has_a_way(quest):
             raise Refused(f"there is no way from here to {quest.talk_to or quest.map}")
         return quest
+
+    def _has_a_way(self, quest: Quest) -> bool:
+        journey, person = self._journey, criteria.person_of(quest, self._journey.atlas)
+        cell = person.cell if person and quest.map != journey.view.area else None
+        return journey.distance(quest.map, cell) is not None
+
+    def _guide_is_barred(self) -> bool:
+        return bool(self._guide) and not self._has_a_way(self._guide[0])
 
     def _followed_a_step_that_leaves_no_trace(self) -> bool:
         quest = self._journey.quest

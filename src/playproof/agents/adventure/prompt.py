@@ -32,7 +32,7 @@ GROUPS = {
     "field": Group(
         "derived",
         "later goals: moves, remedies and plates",
-        ("moves", "remedy", "plates", "saving_attacks"),
+        ("moves", "remedy", "plates", "saving_attacks", "strongest_is_down"),
     ),
     "puzzles": Group("route", "later goals: the next move in a puzzle of switches or boulders", ("puzzle",)),
 }

@@ -57,8 +57,10 @@ def _pushes_of(
             if to != at:
                 if to not in taken:
                     yield None, (to, at)
-            elif (beyond := beside(at, way)) not in taken and beyond not in area.stairs:
-                if beyond == plate or (way, beyond) in area.moves[at]:
+            else:
+                beyond = beside(at, way)
+                rolls = (way, beyond) in area.moves[at] and beyond not in area.stairs
+                if beyond not in taken and (rolls or beyond == plate):  # a plate may be a hole
                     yield (party, way), (party, beyond)
 
     found = shortest_path((start, boulder), moves, lambda state: state[1] == plate)
@@ -71,7 +73,7 @@ def apart(one: Cell, other: Cell) -> int:
 
 
 def solve(atlas: Atlas, view: View, area: str, person: Cell | None) -> tuple[Deed, ...] | None:
-    """The shortest way to `area`, or to `person` there, with any switches and boulders. None if there is none.
+    """The shortest way to `area`, or to `person` there, with any switches and boulders, or None.
 
     `atlas` is the world's own, with no gate shut.
     """

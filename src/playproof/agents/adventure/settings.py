@@ -37,7 +37,9 @@ class AdventureSettings(Struct, frozen=True, kw_only=True):
         pin_files(self, "notes")
 
 
-def conditions(settings: AdventureSettings, level: str, inputs: str = "", field_play: bool = False) -> Conditions:
+def conditions(
+    settings: AdventureSettings, level: str, inputs: str = "", field_play: bool = False
+) -> Conditions:
     """The conditions of a world with one level.
 
     Args:

@@ -85,7 +85,8 @@ class Waypoints:
 
     def _next_in_puzzle(self, quest: Quest) -> dict[str, Any] | None:
         """The waypoint with which the solution begins, where the way to the quest is shut."""
-        deeds = self._journey.solution(quest.map, criteria.cell_of(quest, self._journey.view, self._journey.atlas))
+        journey = self._journey
+        deeds = journey.solution(quest.map, criteria.cell_of(quest, journey.view, journey.atlas))
         if not deeds:
             return None
         deed = deeds[0]
@@ -103,7 +104,7 @@ class Waypoints:
         guided = "distances" not in journey.setup.dropped
         beyond = paths.remoteness(journey.atlas, quest.map, person.cell if person else None) if guided else {}
         # This sees people as `beyond` does. Otherwise going out and in again would look like a short cut.
-        steps = reached | paths.reach(journey.area, journey.view.cell, journey.area.blocked & journey.standing())
+        steps = paths.reach(journey.area, journey.view.cell, journey.area.blocked & journey.standing())
 
         def whole_way(way_out: WayOut, landing: Place) -> tuple[bool, int]:
             return landing not in beyond, steps[way_out[0]] + 1 + beyond.get(landing, 0)

@@ -72,8 +72,8 @@ class World(Protocol):
 
     def fight(self, move: str | None) -> None: ...
 
-    def use(self, item: str) -> None:
-        """Use `item` in battle, on the active creature or thrown at the foe."""
+    def use(self, item: str, member: int | None = None) -> None:
+        """Use `item` in battle: on that `member`, or else on the active one or thrown at the foe."""
 
     def use_on(self, item: str, target: int | str) -> None:
         """Use `item` outside battle: on that member of the party, or on whoever is in that direction."""

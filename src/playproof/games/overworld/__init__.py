@@ -1,18 +1,40 @@
 """The overworld: a small role-playing game for the three-level agent."""
 
+from typing import Annotated, Literal
+
+from msgspec import Meta
 from msgspec.structs import replace
 
 from playproof.agents.adventure import adventure
 from playproof.agents.adventure.settings import AdventureSettings, conditions
+from playproof.core.game import Conditions, Setup
+from playproof.games.overworld.field import FieldOverworld
 from playproof.games.overworld.world import Overworld
+
+
+class Settings(AdventureSettings, frozen=True, kw_only=True):
+    until: Annotated[
+        Literal["badge2", "badge3"], Meta(description="the goal; the third badge takes items and puzzles")
+    ] = "badge2"
+
+
+def _conditions(settings: Settings) -> Conditions:
+    if settings.until == "badge2":
+        return conditions(settings, "two-badges")
+    return conditions(settings, "three-badges", field_play=True)
+
+
+def _start(setup: Setup[Settings]) -> Overworld:
+    return (Overworld if setup.settings.until == "badge2" else FieldOverworld)(setup.rng())
+
 
 GAME = adventure(
     name="overworld",
     about="Cross a small country with a party of creatures, and win two badges.",
     version=1,
-    settings=AdventureSettings,
-    conditions=lambda settings: conditions(settings, "two-badges"),
-    start=lambda setup: Overworld(setup.rng()),
+    settings=Settings,
+    conditions=_conditions,
+    start=_start,
     keep=lambda scene: replace(scene, footage=scene.world.pictures()),
     pictures_per_second=12,
 )

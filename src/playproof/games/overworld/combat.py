@@ -51,11 +51,11 @@ class Combat:
         elif not foe_first:
             self._foe_attacks()
 
-    def use(self, item: str) -> None:
-        own, foe = self._own, self._foe
+    def use(self, item: str, member: int | None = None) -> None:
+        place, foe = self._active if member is None else member, self._foe
         if not ITEMS[item].catches:
-            self._own = replace(own, hp=min(own.most_hp, own.hp + ITEMS[item].heals))
-            self._tell(f"{own.species} drinks a {item}.")
+            self._party[place] = creatures.after_using(self._party[place], item)
+            self._tell(f"{self._party[place].species} drinks a {item}.")
         elif self._rng.random() < 1 - (1 - _CATCH_UNHURT) * foe.hp / foe.most_hp:
             self._party.append(foe)
             self.end = "left"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure.atlas import OWN_TYPE_BONUS, Move
 from playproof.agents.adventure.world import Creature
-from playproof.games.overworld.content.bestiary import KINDS, TYPE_CHART, USES
+from playproof.games.overworld.content.bestiary import HEAVE, ITEMS, KINDS, TYPE_CHART, USES, WADE
 
 MOST_MOVES, TOP_LEVEL = 4, 50
 
@@ -19,6 +19,15 @@ def new_creature(species: str, level: int) -> Creature:
 def rested(creature: Creature) -> Creature:
     """The `creature` with its hit points and moves restored."""
     return replace(creature, hp=creature.most_hp, moves={move: USES[move] for move in creature.moves})
+
+
+def after_using(creature: Creature, name: str) -> Creature:
+    """The `creature` once it has been taught, revived or healed by the item of this `name`."""
+    item = ITEMS[name]
+    if item.teaches:
+        return replace(creature, moves={**creature.moves, item.teaches: USES[item.teaches]})
+    hp = creature.most_hp // 2 if item.revives else min(creature.most_hp, creature.hp + item.heals)
+    return replace(creature, hp=hp)
 
 
 def experience_for(level: int) -> int:
@@ -35,6 +44,7 @@ def after_beating(winner: Creature, loser: Creature) -> Creature:
         return replace(winner, experience=experience)
     most_hp = _most_hp(winner.species, level)
     moves = {move: winner.moves.get(move, uses) for move, uses in _moves(winner.species, level).items()}
+    moves |= {move: uses for move, uses in winner.moves.items() if move in (WADE, HEAVE)}
     return Creature(winner.species, level, winner.hp + most_hp - winner.most_hp, most_hp, moves, experience)
 
 

@@ -6,9 +6,9 @@ from random import Random
 from msgspec.structs import replace
 
 from playproof.agents.adventure.atlas import COUNTER, FLOOR, STEPS, Area, Cell, beside
-from playproof.games.overworld.content.characters import CAST, Character
+from playproof.games.overworld.content.characters import WHOLE_CAST, Character
 
-CHARACTERS = {who.name: who for people in CAST.values() for who in people.values()}
+CHARACTERS = {who.name: who for people in WHOLE_CAST.values() for who in people.values()}
 _SIGHT, _LEASH = 4, 1  # cells: that a trainer sees, and that one who wanders strays from home
 _RESTLESS = 0.25  # the chance of trying a step
 
@@ -37,8 +37,11 @@ class Occupants:
             x, y = to = beside(person.cell, rng.choice(list(STEPS)))
             near_home = max(abs(x - home_x), abs(y - home_y)) <= _LEASH
             if near_home and self._area.tile(to) == FLOOR and to != party and to not in self._at:
-                self._at[to] = self._at.pop(person.cell)
-                self.people = (*self.people[:number], replace(person, cell=to), *self.people[number + 1 :])
+                self.move(person.cell, to)
+
+    def move(self, cell: Cell, to: Cell) -> None:
+        self._at[to] = self._at.pop(cell)
+        self.people = tuple(replace(each, cell=to) if each.cell == cell else each for each in self.people)
 
     def _in_sight(self, cell: Cell, who: Character) -> list[Cell]:
         seen: list[Cell] = []

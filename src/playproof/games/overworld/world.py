@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from playproof.agents.adventure.atlas import Cell, Place
+from playproof.agents.adventure.atlas import STEPS, Cell, Place
 from playproof.agents.adventure.world import Creature, View
 from playproof.core.game import Picture
 from playproof.games.overworld import creatures
@@ -28,7 +28,7 @@ _HAVENS = {"Hearthwick": "Cottage", "Millbrook": "Millbrook Clinic", "Stormhaven
 class Overworld:
     """One episode's world, which fits the agent's `World`."""
 
-    atlas = ATLAS
+    atlas, _cast = ATLAS, characters.CAST
     _cell: Cell
     _occupants: Occupants
 
@@ -39,7 +39,7 @@ class Overworld:
             who.name: [
                 creatures.new_creature(rng.choice(species.split("/")), level) for species, level in who.team
             ]
-            for people in characters.CAST.values()
+            for people in self._cast.values()
             for who in people.values()
             if who.team
         }  # of the trainers who are yet to be beaten
@@ -76,7 +76,8 @@ class Overworld:
 
     def step(self, direction: str | None) -> None:
         self._begin()
-        before, self._facing = self._cell, direction or self._facing
+        before = self._cell
+        self._facing = direction if direction and direction in STEPS else self._facing
         if direction and (place := self._area.exits.get((before, direction))):
             self._enter(place)
         else:
@@ -108,10 +109,16 @@ class Overworld:
         self._turn().fight(move)
         self._settle()
 
-    def use(self, item: str) -> None:
+    def use(self, item: str, member: int | None = None) -> None:
         self._add(item, -1)
-        self._turn().use(item)
+        self._turn().use(item, member)
         self._settle()
+
+    def use_on(self, item: str, target: int | str) -> None:
+        raise NotImplementedError("it takes field play")
+
+    def discard(self, item: str) -> None:
+        raise NotImplementedError("it takes field play")
 
     def switch(self, member: int) -> None:
         self._turn().switch(member)
@@ -132,7 +139,7 @@ class Overworld:
         self._said = ""
 
     def _enter(self, place: Place) -> None:
-        self._area, self._cell = ATLAS.areas[place[0]], place[1]
+        self._area, self._cell = self.atlas.areas[place[0]], place[1]
         self._haven = _HAVENS.get(place[0], self._haven)  # that of the last town passed through
         self._occupants = Occupants(self._area, self._events.union(self._badges))
 
@@ -147,7 +154,8 @@ class Overworld:
                 self._show(f"A wild {wild.species} springs out!")
 
     def _is_due(self, favour: Favour) -> bool:
-        return favour.event not in self._events and (favour.after is None or favour.after in self._events)
+        in_time = favour.after is None or favour.after in self._events
+        return favour.event not in self._events and in_time and favour.needs is None
 
     def _grant(self, favour: Favour) -> None:
         self._events |= {favour.event}

@@ -15,7 +15,7 @@ def _start(setup: Setup[Settings]) -> World:
 
 GAME = adventure(
     name="pokemon",
-    about="Pokemon Red, from your own ROM: quests, waypoints and routing, from power-on to the goal in `until`.",
+    about="Pokemon Red, from your own ROM: quests, waypoints and routing, from power-on to the Hall of Fame.",
     version=1,
     settings=Settings,
     conditions=conditions,

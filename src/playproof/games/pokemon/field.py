@@ -18,7 +18,11 @@ from playproof.games.pokemon.terrain import Terrain
 CUT, SURF, STRENGTH, CARD_KEY = "Cut", "Surf", "Strength", "Card Key"
 BADGE_FOR = {CUT: "Cascade Badge", STRENGTH: "Rainbow Badge", SURF: "Soul Badge"}
 # The move that gets past a tile, by tileset and tile. Water in caves has currents, and is left alone.
-MOVE_FOR = {(0, 0x3D): CUT, (7, 0x50): CUT, **dict.fromkeys([(0, 0x14), (0, 0x32), (0, 0x48), (23, 0x14)], SURF)}
+MOVE_FOR = {
+    (0, 0x3D): CUT,
+    (7, 0x50): CUT,
+    **dict.fromkeys([(0, 0x14), (0, 0x32), (0, 0x48), (23, 0x14)], SURF),
+}
 
 _STAIRS = 0x15  # a tile
 _HIDEOUT = range(199, 203)  # maps whose lift is entered as a gate is

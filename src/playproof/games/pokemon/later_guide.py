@@ -2,7 +2,7 @@
 
 from playproof.agents.adventure.quests import Criteria, Quest
 from playproof.games.pokemon.control.ram import GUARDS_DRANK, TOWNS_VISITED
-from playproof.games.pokemon.guide import buy, heal, train
+from playproof.games.pokemon.guide import buy, heal
 
 _TOWNS = {  # with the numbers of their maps
     "Lavender Town": 4,
@@ -61,7 +61,13 @@ MILESTONES = {
 }
 
 # The steps to each in a good run of the baselines.
-PAR = dict(zip(MILESTONES, [20000] * 14, strict=True))
+PAR = dict(
+    zip(
+        MILESTONES,
+        (2900, 3450, 3950, 4600, 5150, 6000, 7350, 8250, 8450, 9250, 9500, 9950, 10900, 11100),
+        strict=True,
+    )
+)
 
 
 def _see(words: str, area: str, person: str | None, event: str, use: str | None = None) -> Quest:
@@ -86,6 +92,15 @@ def _pick_up(item: str, area: str) -> Quest:
 
 def _teach(move: str, item: str, area: str) -> Quest:
     return Quest(quest=f"Teach {move} with {item}", map=area, use=item, done_when=Criteria(knows=move))
+
+
+def _use(item: str, area: str) -> Quest:
+    return Quest(quest=f"Use a {item}", map=area, use=item, done_when=Criteria(used=True))
+
+
+def _challenge(name: str) -> tuple[Quest, Quest]:
+    room = f"{name}'s Room"
+    return _see(f"Beat {name} of the Elite Four", room, name, f"beat {name}"), _use("Hyper Potion", room)
 
 
 def _make_room(area: str, *items: str) -> list[Quest]:
@@ -161,6 +176,8 @@ _TO_THE_FIFTH_BADGE = (
     _pick_up("Silph Scope", _HIDEOUT),
     _go("Go back to Lavender Town", "Lavender Town"),
     heal("Lavender Town"),
+    _pick_up("Elixer", "Pokemon Tower 4"),
+    _get("Pick up the Rare Candy that lies in the way", "Pokemon Tower 6", "Rare Candy", "Rare Candy"),
     _see("Rescue Mr.Fuji from the top of the tower", "Pokemon Tower 7", "Mr.Fuji", "rescued Mr.Fuji"),
     _see("Take Mr.Fuji's flute", "Mr.Fuji's House", "Mr.Fuji", "got the Poke Flute"),
     buy(10, "Super Potion", "Lavender Town"),
@@ -177,7 +194,7 @@ _TO_THE_FIFTH_BADGE = (
     _beat("Koga", "poison", "Fuchsia City", "fifth badge"),
 )
 _TO_THE_EIGHTH_BADGE = (
-    *_make_room("Fuchsia City", "TM06", "TM21"),
+    *_make_room("Fuchsia City", "TM06", "TM21", "Nugget"),
     heal("Fuchsia City"),
     buy(10, "Hyper Potion", "Saffron City"),
     heal("Saffron City"),
@@ -193,11 +210,14 @@ _TO_THE_EIGHTH_BADGE = (
     _pick_up("Secret Key", "Mansion B1F"),
     heal("Cinnabar Island"),
     *(
-        _see("Beat the next door's trainer", "Cinnabar Island Gym", name, f"opened door {door} of Blaine's gym")
+        _see(
+            "Beat the next door's trainer", "Cinnabar Island Gym", name, f"opened door {door} of Blaine's gym"
+        )
         for door, name in enumerate(_QUIZ_TRAINERS, 1)
     ),
     _beat("Blaine", "fire", "Cinnabar Island", "seventh badge"),
-    buy(10, "Hyper Potion", "Cinnabar Island"),
+    *_make_room("Cinnabar Island", "TM38", "TM46", "Super Potion"),
+    buy(20, "Hyper Potion", "Cinnabar Island"),
     heal("Cinnabar Island"),
     _go("Go back to Viridian City", "Viridian City"),
     heal("Viridian City"),
@@ -208,14 +228,22 @@ _TO_THE_HALL_OF_FAME = (
     _go("Go west to Route 23, past your rival", "Route 23"),
     heal("Viridian City"),
     _travel("Cross Victory Road, whose gates open when boulders stand on switches", "Indigo Plateau"),
-    heal("Indigo Plateau"),
-    _get("Buy 12 Full Restores", _LEAGUE, "Clerk", "Full Restore", 12),
-    *(
-        _see(f"Beat {name} of the Elite Four", f"{name}'s Room", name, f"beat {name}")
-        for name in ("Lorelei", "Bruno", "Agatha", "Lance")
+    Quest(
+        quest="Rest, which refills moves too", map=_LEAGUE, talk_to="Nurse", done_when=Criteria(talked=True)
     ),
+    _get("Buy 5 Revives", _LEAGUE, "Clerk", "Revive", 5),
+    *(_get(f"Buy {n} Full Restores, if you can", _LEAGUE, "Clerk", "Full Restore", n) for n in (10, 6, 4, 2)),
+    *_challenge("Lorelei"),
+    *_challenge("Bruno"),
+    *_challenge("Agatha"),
+    _use("Elixer", "Agatha's Room"),
+    *_challenge("Lance"),
     _go("Beat your rival, who is the champion", "Hall of Fame"),
 )
 STEPS = (
-    _TO_THE_THIRD_BADGE + _TO_THE_FOURTH_BADGE + _TO_THE_FIFTH_BADGE + _TO_THE_EIGHTH_BADGE + _TO_THE_HALL_OF_FAME
+    _TO_THE_THIRD_BADGE
+    + _TO_THE_FOURTH_BADGE
+    + _TO_THE_FIFTH_BADGE
+    + _TO_THE_EIGHTH_BADGE
+    + _TO_THE_HALL_OF_FAME
 )

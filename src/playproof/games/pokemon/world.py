@@ -81,9 +81,9 @@ class Red:
         with self._action():
             self._menus.fight(move)
 
-    def use(self, item: str) -> None:
+    def use(self, item: str, member: int | None = None) -> None:
         with self._action():
-            self._menus.use(item)
+            self._menus.use(item, member)
 
     def use_on(self, item: str, target: int | str) -> None:
         with self._action():

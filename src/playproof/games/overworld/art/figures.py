@@ -19,6 +19,12 @@ _CLOTHES = {  # coat and hat
     "healer": (WHITE, palette.PINK),
     "shop": (palette.BLUE, palette.PEBBLE),
 }
+_THINGS = {  # the box, the radius of its corners, and its colour
+    "boulder": ((2, 3, 13, 14), 5, palette.STONE),
+    "switch": ((6, 2, 9, 14), 1, palette.RED),
+    "hiding place": ((4, 3, 11, 14), 3, palette.ORANGE),
+    "gate": ((1, 1, 14, 14), 0, WOOD),
+}
 _EYES = {"down": (6, 9), "left": (5, 7), "right": (8, 10), "up": ()}
 
 
@@ -44,6 +50,9 @@ def person(kind: str, facing: str = "down", stride: int = 0) -> Image.Image:
         pen.rectangle((3, 6, 12, 13), WOOD)
         pen.line((3, 9, 12, 9), GOLD)
         pen.rectangle((7, 8, 8, 11), GOLD)
+        return _outlined(image)
+    if kind in _THINGS:
+        pen.rounded_rectangle(*_THINGS[kind])
         return _outlined(image)
     coat, hat = _CLOTHES[kind]
     pen.rectangle((5, 12, 6, 14 - stride), palette.NAVY)

@@ -14,6 +14,8 @@ from playproof.games.overworld.art import palette as p
 from playproof.games.overworld.art.scene import Shot
 from playproof.games.overworld.art.tiles import TILE, scenery
 from playproof.games.overworld.content.characters import BADGES
+from playproof.games.overworld.content.maps import ALL_MAPS
+from playproof.games.overworld.content.vault import VAULT_ATLAS
 from playproof.games.overworld.occupants import CHARACTERS
 
 WIDTH, STAGE, PANEL = 28 * TILE, 15 * TILE, 66
@@ -35,6 +37,10 @@ def paint(shot: Shot) -> Picture:
 
 def _map(image: Image.Image, view: View, facing: str) -> None:
     ground = scenery(view.area).copy()
+    area = VAULT_ATLAS.areas[view.area].given(view.keys)
+    for x, y in area.gates:
+        if (x, y) not in area.moves and ALL_MAPS[view.area].drawn[y][x] != "W":  # a ford looks the same
+            _stamp(ground, figures.person("gate"), x * TILE, y * TILE)
     for person in view.people:
         figure = figures.person(person.kind, CHARACTERS[person.name].watches or "down")
         _stamp(ground, figure, person.cell[0] * TILE, person.cell[1] * TILE)

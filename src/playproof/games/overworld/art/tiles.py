@@ -9,8 +9,8 @@ from PIL.ImageDraw import ImageDraw
 
 from playproof.agents.adventure.atlas import DOOR, STEPS, beside
 from playproof.games.overworld.art import palette as p
-from playproof.games.overworld.content.atlas import ATLAS
-from playproof.games.overworld.content.maps import MAPS
+from playproof.games.overworld.content.maps import ALL_MAPS
+from playproof.games.overworld.content.vault import VAULT_ATLAS
 
 TILE = 16
 Edges = set[str]  # the sides on which a tile meets one of another kind
@@ -18,13 +18,13 @@ Edges = set[str]  # the sides on which a tile meets one of another kind
 
 @cache
 def scenery(name: str) -> Image.Image:
-    drawn, area, rng = MAPS[name].drawn, ATLAS.areas[name], Random(name)
+    drawn, area, rng = ALL_MAPS[name].drawn, VAULT_ATLAS.areas[name], Random(name)
     symbols = {(x, y): symbol for y, row in enumerate(drawn) for x, symbol in enumerate(row)}
     indoors = "#" in drawn[0]
     image = Image.new("RGB", (TILE * len(drawn[0]), TILE * len(drawn)))
     for cell, symbol in symbols.items():
         around = {side: symbols.get(beside(cell, side), symbol) for side in STEPS}
-        if area.tile(cell) == DOOR:
+        if area.tile(cell) == DOOR and symbol != "U":
             symbol = DOOR
         elif symbol not in _PAINTERS:  # a person, a way out or the start: the ground continues under it
             symbol = "_" if indoors or "_" in around.values() else "," if "," in around.values() else "."
@@ -170,6 +170,18 @@ def _counter(pen: ImageDraw, edges: Edges, rng: Random) -> None:
     pen.rectangle((0, 0, 15, 8), p.PAPER)
 
 
+def _plate(pen: ImageDraw, edges: Edges, rng: Random) -> None:
+    pen.rectangle((3, 3, 12, 12), p.STONE, p.INK)
+
+
+def _pad(pen: ImageDraw, edges: Edges, rng: Random) -> None:
+    pen.ellipse((2, 2, 13, 13), p.VIOLET, p.INK)
+
+
+def _slide(pen: ImageDraw, edges: Edges, rng: Random) -> None:
+    pen.polygon([(4, 3), (12, 8), (4, 13)], p.GOLD, p.INK)
+
+
 _PAINTERS: dict[str, Callable[[ImageDraw, Edges, Random], None]] = {
     ".": _lawn,
     ",": _road,
@@ -188,4 +200,8 @@ _PAINTERS: dict[str, Callable[[ImageDraw, Edges, Random], None]] = {
     "#": _wall,
     "B": _shelf,
     "=": _counter,
+    "W": _water,
+    "P": _plate,
+    "U": _pad,
+    "}": _slide,
 }

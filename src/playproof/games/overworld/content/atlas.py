@@ -3,15 +3,25 @@
 from playproof.agents.adventure.atlas import Area, Atlas, Person, Species
 from playproof.agents.adventure.quests import Criteria
 from playproof.games.overworld.content import characters
-from playproof.games.overworld.content.bestiary import HABITATS, ITEMS, KINDS, MOVES, TYPE_CHART
+from playproof.games.overworld.content.bestiary import (
+    HABITATS,
+    HEAVE,
+    ITEMS,
+    KINDS,
+    MOVES,
+    TYPE_CHART,
+    VAULT_ITEMS,
+    WADE,
+)
 from playproof.games.overworld.content.guide import GUIDE
 from playproof.games.overworld.content.maps import MAPS, Map
 
 
-def _area(drawn: Map) -> Area:
+def area_of(drawn: Map) -> Area:
+    """The `drawn` map, with its people and wildlife."""
     people = tuple(
         Person(who.name, drawn.find(letter), who.kind, who.wanders, who.sells)
-        for letter, who in characters.CAST[drawn.name].items()
+        for letter, who in characters.WHOLE_CAST[drawn.name].items()
     )
     about = drawn.about
     if wild := HABITATS.get(drawn.name):
@@ -20,10 +30,10 @@ def _area(drawn: Map) -> Area:
 
 
 ATLAS = Atlas(
-    areas={name: _area(drawn) for name, drawn in MAPS.items()},
+    areas={name: area_of(drawn) for name, drawn in MAPS.items()},
     species={name: Species((kind.type,), kind.about) for name, kind in KINDS.items()},
-    moves=MOVES,
-    items=ITEMS,
+    moves={name: move for name, move in MOVES.items() if name not in (WADE, HEAVE)},
+    items={name: item for name, item in ITEMS.items() if name not in VAULT_ITEMS},
     type_chart=TYPE_CHART,
     badges=characters.BADGES,
     events=characters.EVENTS,

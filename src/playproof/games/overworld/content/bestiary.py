@@ -9,6 +9,7 @@ _RINGS = (("ember", "frost", "tide"), ("clay", "storm", "shade"))
 _BEATS = [(ring[n - 1], ring[n]) for ring in _RINGS for n in range(len(ring))]
 TYPE_CHART = dict.fromkeys(_BEATS, 1.5) | {(loser, winner): 0.75 for winner, loser in _BEATS}
 
+WADE, HEAVE = "Wade", "Heave"  # which only scrolls teach
 _MOVES_AND_USES = {
     "Nudge": (Move("plain", 30), 25),
     "Bowl Over": (Move("plain", 65, 0.9), 12),
@@ -24,6 +25,8 @@ _MOVES_AND_USES = {
     "Squall Line": (Move("storm", 55, 0.9), 12),
     "Dusk Pounce": (Move("shade", 35), 18),
     "Long Shadow": (Move("shade", 55, 0.9), 12),
+    WADE: (Move("tide", 40), 12),
+    HEAVE: (Move("plain", 50), 12),
 }
 MOVES = {name: move for name, (move, _) in _MOVES_AND_USES.items()}
 USES = {name: uses for name, (_, uses) in _MOVES_AND_USES.items()}
@@ -60,11 +63,19 @@ KINDS = {
 }
 STARTERS = ("Wickit", "Flurrow", "Puddock")
 
+VAULT_ITEMS = {
+    "Wading Scroll": Item(teaches=WADE, kept=True, about="Teaches Wade, which crosses fords."),
+    "Heaving Scroll": Item(teaches=HEAVE, kept=True, about="Teaches Heave, which pushes boulders."),
+    "Whistle": Item(kept=True, about="Wakes an ox."),
+    "Brass Key": Item(kept=True, about="Opens the Vault's inner door."),
+    "Sharp Salts": Item(revives=True, about="Revives a member that has fainted."),
+}
 ITEMS = {
     "Tonic": Item(price=60, heals=25, about="Restores 25 hit points."),
     "Strong Tonic": Item(price=150, heals=50, about="Restores 50 hit points."),
     "Snare": Item(price=30, catches=True, about="Catches a wild creature, more surely when it is hurt."),
     "Lens": Item(about="Tinker Odile needs it for the quarry's lamp."),
+    **VAULT_ITEMS,
 }
 
 
@@ -81,4 +92,5 @@ HABITATS = {
     "Old Quarry": Habitat(("Cobblin", "Sootle", "Mothball", "Burrbit"), range(5, 9), 0.25),
     "Heather Moor": Habitat(("Burrbit", "Zephit", "Mothball"), range(5, 8), 0.18),
     "Gull Cliffs": Habitat(("Zephit", "Hailfin", "Reedle", "Cobblin"), range(11, 14), 0.25),
+    "Causeway": Habitat(("Hailfin", "Reedle"), range(9, 12), 0.25),
 }

@@ -8,6 +8,8 @@ STARTER, LENS_FETCHED, LAMP_MENDED = "got a starter", "fetched the lens", "mende
 KILN_OPEN, BEACON_OPEN = "opened the Kiln Hall", "opened the Beacon Hall"
 EVENTS = (STARTER, LENS_FETCHED, LAMP_MENDED, KILN_OPEN, BEACON_OPEN)
 KILN_BADGE, BEACON_BADGE = BADGES = ("Kiln Badge", "Beacon Badge")
+VAULT_EVENTS = ("got a scroll", "borrowed the whistle", "woke the ox", "found the key", "found the salts")
+VAULT_BADGE, LEVERS_ON = "Vault Badge", "levers on"
 
 
 class Favour(Struct, frozen=True):
@@ -18,6 +20,7 @@ class Favour(Struct, frozen=True):
     after: str | None = None  # an event
     gives: str | None = None
     takes: str | None = None
+    needs: str | None = None  # an item, used on them
 
 
 class Character(Struct, frozen=True):
@@ -31,6 +34,7 @@ class Character(Struct, frozen=True):
     team: tuple[tuple[str, int], ...] = ()  # species and level. The seed picks from "one/another"
     watches: str | None = None  # a trainer challenges whoever passes in this direction
     badge: str | None = None
+    flips: str = ""  # a key, for a lever
 
 
 def _trainer(name: str, words: str, watches: str, *team: tuple[str, int]) -> Character:
@@ -127,5 +131,41 @@ CAST = {
         "a": Character("Lookout Isolde", "Level 18 should do for the Beacon Hall.", favours=(_ISOLDE,)),
         "b": _trainer("Climber Dace", "The only way is up!", "left", ("Hailfin/Cobblin", 12)),
         "c": _find("Sea Chest", "Strong Tonic"),
+    },
+}
+
+_SCROLL, _WHISTLE, _WOKEN, _KEY_FOUND, _SALTS_FOUND = VAULT_EVENTS
+_LIND = Favour(_SCROLL, "A Hailfin could learn to wade the ford from this.", gives="Wading Scroll")
+_MAUD = Favour(_WHISTLE, "My ox is asleep at the Vault's door. Blow this.", gives="Whistle")
+_OX = Favour(_WOKEN, "It ambles off. It had lain on a scroll.", gives="Heaving Scroll", needs="Whistle")
+
+
+def _urn(name: str, *favours: Favour) -> Character:
+    return Character(name, "Only dust.", "hiding place", favours=favours)
+
+
+WHOLE_CAST = CAST | {
+    "Causeway": {
+        "a": Character("Ferrier Lind", "The ferry leaves when you do.", favours=(_LIND,)),
+        "b": Character("Sleeping Ox", "It snores.", until=_WOKEN, favours=(_OX,)),
+        "c": Character("Drover Maud", "Keep the whistle.", favours=(_MAUD,)),
+    },
+    "Vault Hall": {
+        "a": _urn("Tall Urn", Favour(_KEY_FOUND, "A Brass Key is inside.", gives="Brass Key")),
+        "b": _urn("Round Urn", Favour(_SALTS_FOUND, "Sharp Salts are inside.", gives="Sharp Salts")),
+        "c": _urn("Cracked Urn"),
+        "d": Character("Near Lever", "Shutters rattle.", "switch", flips=LEVERS_ON),
+        "e": Character("Far Lever", "Shutters rattle.", "switch", flips=LEVERS_ON),
+    },
+    "Hoist": {},
+    "Cellar": {
+        "a": Character("Boulder", "It would take a heave.", "boulder"),
+        "b": Character(
+            "Master Sable",
+            "Few find the way down.",
+            "trainer",
+            team=(("Mothball", 15), (_ANY_OF_THREE, 16), ("Mothball", 18)),
+            badge=VAULT_BADGE,
+        ),
     },
 }

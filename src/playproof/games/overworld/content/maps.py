@@ -1,4 +1,4 @@
-"""Reads maps.txt, and joins the maps at their doors and edges."""
+"""Reads maps.txt and vault.txt, and joins the maps at their doors and edges."""
 
 from pathlib import Path
 
@@ -16,7 +16,10 @@ class Map(Struct, frozen=True):
     links: dict[str, str]  # the digit that leads to each neighbour
 
     def find(self, symbol: str) -> Cell:
-        return next((row.index(symbol), y) for y, row in enumerate(self.drawn) if symbol in row)
+        return self.find_all(symbol)[0]
+
+    def find_all(self, symbol: str) -> list[Cell]:
+        return [(x, y) for y, row in enumerate(self.drawn) for x, each in enumerate(row) if each == symbol]
 
     def outward(self, cell: Cell) -> str | None:
         """The direction that leaves the map, from a cell on its border."""
@@ -32,16 +35,16 @@ class Map(Struct, frozen=True):
         )
 
     def exits(self) -> dict[tuple[Cell, str], Place]:
-        return {self._way_to(name): (name, MAPS[name]._way_to(self.name)[0]) for name in self.links}
+        return {self.way_to(name): (name, ALL_MAPS[name].way_to(self.name)[0]) for name in self.links}
 
-    def _way_to(self, neighbour: str) -> tuple[Cell, str]:
+    def way_to(self, neighbour: str) -> tuple[Cell, str]:
         cell = self.find(self.links[neighbour])
         return (cell, way) if (way := self.outward(cell)) else (beside(cell, "down"), "up")
 
     def _tile(self, symbol: str, cell: Cell) -> str:
         if symbol in (GRASS, COUNTER, *LEDGES):
             return symbol
-        if symbol.isdigit() and not self.outward(cell):
+        if symbol == "U" or (symbol.isdigit() and not self.outward(cell)):
             return DOOR
         return WALL if symbol in _SCENERY else FLOOR
 
@@ -52,5 +55,10 @@ def _read(section: str) -> Map:
     return Map(name, about, tuple(rows), {link[2:]: link[0] for link in links.split(", ")})
 
 
-_, *_SECTIONS = Path(__file__).with_name("maps.txt").read_text(encoding="utf-8").split("\n\n")
-MAPS = {each.name: each for each in map(_read, _SECTIONS)}
+def _read_all(file: str) -> dict[str, Map]:
+    _, *sections = Path(__file__).with_name(file).read_text(encoding="utf-8").split("\n\n")
+    return {each.name: each for each in map(_read, sections)}
+
+
+MAPS, VAULT_MAPS = _read_all("maps.txt"), _read_all("vault.txt")
+ALL_MAPS = MAPS | VAULT_MAPS

@@ -1,4 +1,4 @@
-"""Which of five moves a creature does without. Each function gives its place, and the new move is the last."""
+"""Which of five moves a creature does without. The new move is the last of them."""
 
 from collections.abc import Sequence
 from math import prod

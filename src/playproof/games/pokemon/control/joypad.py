@@ -79,7 +79,7 @@ class Joypad:
         raise self.stuck()
 
     def pick_named(self, name: str) -> Prompt | None:
-        """Pick the entry that says `name` in the menu that is open. Returns None if there is no such entry."""
+        """Pick the entry that says `name` in the menu that is open. Returns None if none does."""
         entry = screen.entry_named(self._memory, name)
         return None if entry is None else self.pick(entry)
 

@@ -42,12 +42,12 @@ class Menus:
         if self._command(_FIGHT) is Prompt.MOVES and (usable := self._state.usable_moves()):
             self._pad.pick(usable.get(move or "") or min(usable.values()))
 
-    def use(self, item: str) -> None:
+    def use(self, item: str, member: int | None) -> None:
         items = [name for name, _ in self._state.bag_slots()]
         if item in items and self._command(_ITEM) is Prompt.LIST:
             prompt = self._pad.pick(items.index(item))
             if prompt is Prompt.PARTY and not self._must_switch(prompt):
-                self._pad.pick(self._memory[ram.ACTIVE_MEMBER])
+                self._pad.pick(self._memory[ram.ACTIVE_MEMBER] if member is None else member)
 
     def switch(self, member: int) -> None:
         pad = self._pad

@@ -1,7 +1,7 @@
 """The doors that a map's script opens and shuts.
 
-No table holds them: as a map loads, its script tests event flags and replaces blocks. So the start of the script
-is run here, on a few of the processor's instructions, once for each flag that it reads.
+No table holds them: as a map loads, its script tests event flags and replaces blocks. So the start of the
+script is run here, on a few of the processor's instructions, once for each flag that it reads.
 """
 
 from playproof.agents.adventure.atlas import Cell

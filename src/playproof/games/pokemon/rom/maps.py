@@ -117,7 +117,9 @@ def read_map(rom: Rom, number: int) -> Map:
         warps=warps,
         sprites=_sprites(rom, number, signs + 1 + 3 * rom[signs], texts),
         wild=_wild(rom, number),
-        signs=tuple(((x, y), rom.pointer(texts + 2 * (n - 1))) for y, x, n in rom.records(signs + 1, 3, rom[signs])),
+        signs=tuple(
+            ((x, y), rom.pointer(texts + 2 * (n - 1))) for y, x, n in rom.records(signs + 1, 3, rom[signs])
+        ),
         script=rom.pointer(header + 7),
     )
 

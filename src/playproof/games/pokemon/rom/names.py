@@ -38,7 +38,10 @@ LATER_MAPS = {  # for the goals after the second badge
     246: "Bruno's Room",
     247: "Agatha's Room",
     **{number: f"Rocket Hideout B{floor}F" for floor, number in enumerate(range(199, 203), 1)},
-    **{number: f"Silph Co. {floor}F" for floor, number in enumerate((181, *range(207, 214), 233, 234, 235), 1)},
+    **{
+        number: f"Silph Co. {floor}F"
+        for floor, number in enumerate((181, *range(207, 214), 233, 234, 235), 1)
+    },
 }
 _BUILDINGS = {  # by tileset
     2: "Mart",

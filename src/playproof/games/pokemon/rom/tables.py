@@ -20,7 +20,7 @@ _SLOW_EFFECTS = (0x27, 0x2B, 0x50)  # of moves that take two turns
 
 # What an item does is program code in the ROM, so these go by item id.
 _BALLS = range(1, 5)
-_REVIVES = (53, 54)
+_REVIVES, _CURES, _REFILLS = (53, 54), (16, 52), (82, 83)
 _HEALS = {16: 999, 17: 999, 18: 200, 19: 50, 20: 20, 60: 50, 61: 60, 62: 80}
 
 
@@ -109,4 +109,13 @@ class Tables:
             about = f"Restores up to {heals} HP."
         kept = bool(rom[KEY_ITEMS + (number - 1) // 8] >> (number - 1) % 8 & 1)
         price = text.decimal(rom[at : at + 3])
-        return Item(price, heals, catches, about, revives=number in _REVIVES, kept=kept)
+        return Item(
+            price,
+            heals,
+            catches,
+            about,
+            revives=number in _REVIVES,
+            cures=number in _CURES,
+            refills=number in _REFILLS,
+            kept=kept,
+        )
