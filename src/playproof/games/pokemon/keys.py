@@ -28,11 +28,8 @@ class Keys:
         if flags != self._flags:
             hidden, events = flags
             self._events = self._state.events(_EVENTS)
-            self._of_flags = frozenset(
-                [
-                    *map(field.hidden_key, _set_bits(hidden, 0)),
-                    *map(field.flag_key, _set_bits(events, ram.TOWNS_VISITED)),
-                ]
+            self._of_flags = frozenset(map(field.hidden_key, _set_bits(hidden, 0))).union(
+                map(field.flag_key, _set_bits(events, ram.TOWNS_VISITED))
             )
         if (flags, held) != (self._flags, self._held):
             self._flags, self._held, self._keys = flags, held, self._of_flags.union(held)

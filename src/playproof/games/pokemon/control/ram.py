@@ -121,9 +121,8 @@ class Ram:
 
     def flags(self) -> tuple[Sequence[int], Sequence[int]]:
         """The bytes of the flags that hide sprites, and those from `TOWN_FLAGS` to the last event flag."""
-        return self._read(ABSENT_FLAGS, _ABSENT_BYTES), self._memory[
-            TOWN_FLAGS : EVENT_FLAGS + EVENT_FLAG_BYTES
-        ]
+        events = self._memory[TOWN_FLAGS : EVENT_FLAGS + EVENT_FLAG_BYTES]
+        return self._read(ABSENT_FLAGS, _ABSENT_BYTES), events
 
     def _absent(self) -> Iterator[int]:
         for at in range(TOGGLED_SPRITES, TOGGLED_SPRITES + 2 * _MOST_TOGGLED, 2):
