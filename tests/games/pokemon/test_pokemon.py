@@ -13,15 +13,15 @@ from hypothesis import strategies as st
 from playproof.agents.adventure.atlas import Item, Move, Person
 from playproof.agents.adventure.world import Battle, Creature, Stuck
 from playproof.core.errors import BadInput
-from playproof.games.pokemon import settings, terrain
+from playproof.games.pokemon import goals, settings, terrain
 from playproof.games.pokemon.atlas import Cartridge
 from playproof.games.pokemon.control import ram, screen
+from playproof.games.pokemon.control.forgetting import least_missed, least_useful
 from playproof.games.pokemon.control.joypad import Joypad
-from playproof.games.pokemon.control.menus import least_useful
 from playproof.games.pokemon.control.screen import Prompt
-from playproof.games.pokemon.rom import maps, names, tables, text
+from playproof.games.pokemon.rom import doors, maps, names, tables, text
 from playproof.games.pokemon.rom.file import RED_SIZE, read_rom
-from playproof.games.pokemon.rom.reader import BANK
+from playproof.games.pokemon.rom.reader import BANK, Rom
 
 # Each mark's two bottom tiles. The `,` only looks like grass, and `^` is higher ground.
 TILES = {
@@ -164,8 +164,8 @@ def test_tables(cartridge):
     )
     assert (atlas.items["Gran's Tea"].price, atlas.items["Gran's Tea"].heals) == (1250, 20)
     assert atlas.items["Net"].catches and "?????" not in atlas.items
-    assert atlas.items["TM02"] == Item(5000, about="Teaches Drip.")
-    assert atlas.items["HM01"] == Item(0, about="Teaches Snip.")
+    assert atlas.items["TM02"] == Item(5000, about="Teaches Drip.", teaches="Drip")
+    assert atlas.items["HM01"] == Item(0, about="Teaches Snip.", teaches="Snip", kept=True)
 
 
 def test_grids(cartridge):
@@ -219,6 +219,28 @@ def test_text_and_money(words, money, noise):
 def test_the_weakest_move_is_forgotten_but_never_a_hidden_one(cartridge):
     assert least_useful(cartridge.tables, "Newt", [1, 4, 2, 3, 1]) == 2
     assert least_useful(cartridge.tables, "Newt", [3, 4, 3, 3, 1]) == 4
+
+
+def test_in_the_later_game_a_move_is_kept_for_the_foes_that_only_it_can_hurt(cartridge):
+    assert least_missed(cartridge.tables, "Newt", [3, 3, 3, 1, 2], keep_new=False) == 4
+    assert least_missed(cartridge.tables, "Newt", [4, 1, 3, 1, 2], keep_new=True) == 1
+
+
+def test_doors_are_found_by_running_the_start_of_a_script():
+    rom, script, flag = Image(), 5 * BANK, 8 * 9 + 3
+    test_flag = (0xFA, (doors.EVENT_FLAGS + 9).to_bytes(2, "little"), 0xCB, 0x47 + 8 * 3)
+    replace_block = (0xEA, 0x9F, 0xD0, 0x01, 4, 2, 0x3E, 23, 0xC3, 0x6D, 0x3E)
+    rom.put(script, 0xCD, word(script + 0x20), 0xCD, word(script + 0x30), 0x18, 0xFE)  # then loops for ever
+    rom.put(script + 0x20, 0x76)  # no instruction that is known
+    rom.put(script + 0x30, *test_flag, 0x3E, 7, 0x28, 2, 0x3E, 8, *replace_block)
+    assert doors.replaced_blocks(Rom(rom), script) == ({(4, 2): 7}, {flag: {(4, 2): 8}})
+
+
+def test_the_goal_sets_the_milestones_and_the_steps():
+    assert [*goals.milestones("badge1")][-1] == "first badge" and len(goals.milestones("badge2")) == 9
+    assert [*goals.milestones("badge8")][-1] == "eighth badge"
+    assert settings.Settings().steps == 15_000 < settings.Settings(until="champion").steps
+    assert settings.Settings(until="champion", steps=70).steps == 70
 
 
 def member(species, level, hp, most_hp, status=0, experience=0):
@@ -299,6 +321,16 @@ def test_what_the_game_waits_for():
     assert pad.showing() is Prompt.BUSY
     game.memory.put(screen.TILES + 175, screen.CURSOR_TILE)
     assert pad.wait() is Prompt.YES_OR_NO
+
+
+def test_on_a_crowded_map_the_game_is_at_rest_though_every_third_frame_overruns():
+    class Lagging(Frozen):
+        def tick(self, frames):
+            self.frames += frames
+            self.memory.put(screen.OUTERMOST_CALL, 0x02 if self.frames % 3 else 0x55)
+
+    assert Joypad(game := Lagging(0x20B3, 0x0402), crowded=True).wait() is Prompt.OVERWORLD
+    assert game.frames < 10 and not game.pressed
 
 
 @pytest.mark.parametrize(("call", "buttons"), [(0x1234, {"a", "b", "start"}), (0x3882, {"a"})])

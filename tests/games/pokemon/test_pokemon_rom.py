@@ -112,8 +112,14 @@ def test_the_baselines_win_from_power_on(won):
     assert won[0].won and won[0].state.world.view().badges == ("Boulder Badge", "Cascade Badge")
 
 
-def test_the_guide_and_the_exits_name_what_exists(cartridge):
-    atlas = cartridge.atlas
+def test_the_baselines_reach_the_hall_of_fame():
+    outcome = play_by_code(match(until="champion"), "rule", "red", 1).outcome
+    assert outcome.end == "won" and len(outcome.state.view.badges) == 8
+
+
+@pytest.mark.parametrize("goal", ["badge2", "champion"])
+def test_the_guide_and_the_exits_name_what_exists(cartridge, goal):
+    atlas = cartridge.atlas_until(goal)
     assert all(criteria.spelled_right(step, atlas) == step for step in atlas.guide)
     assert len(atlas.areas) == len(cartridge.areas) and len(atlas.species) == 151
     assert all(to in atlas.areas for area in atlas.areas.values() for to, _ in area.exits.values())
