@@ -171,6 +171,7 @@ def test_the_strongest_member_is_revived_in_battle():
             scene.world._party[0] = structs.replace(scene.world._party[0], hp=0)
             scene.world._bag = {"Sharp Salts": 1}
             return "switch to 2"
+        return None
 
     fallen = []
     turns = Played(knock_out).asked("battle")
