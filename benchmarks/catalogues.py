@@ -5,51 +5,56 @@ TextArena's many ids for one environment, the shortest stands for them all. Wrap
 another game as a parameter are left out.
 """
 
-import json
+import multiprocessing
 import os
 import resource
 import signal
-import subprocess
 import sys
 from collections import Counter
 
-from measuring import PLAYPROOF, empty_store, print_table
+import open_spiel.python.games  # noqa: F401  (it registers those that are written in Python)
+import pyspiel
+from measuring import empty_store, print_table
+from textarena.envs.registration import ENV_REGISTRY
 
-CPU_SECONDS = 20  # for each game
+from playproof import BadInput, check
+
+CPU_SECONDS = 10  # for each game
+FORKS = multiprocessing.get_context("fork")  # so that the libraries are imported once
 
 
 def catalogues():
-    import open_spiel.python.games  # noqa: F401  (it registers those that are written in Python)
-    import pyspiel
-    from textarena.envs.registration import ENV_REGISTRY
-
     shortest = {ENV_REGISTRY[env_id].entry_point: env_id for env_id in sorted(ENV_REGISTRY, key=len)[::-1]}
     names = [f"openspiel:{kind.short_name}" for kind in pyspiel.registered_games() if kind.default_loadable]
     return sorted([*names, *(f"textarena:{env_id}" for env_id in shortest.values())])
 
 
-def limit():
-    os.nice(5)
+def tell(game, pipe):
+    """Check a game within the limit, in a process of its own."""
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS + 5))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # some games print
+    try:
+        findings = check(game)
+    except BadInput as refusal:
+        pipe.send(("refused", f"{refusal!s:.400}"))
+    else:
+        pipe.send(("fails", f"{findings[0]:.400}") if findings else ("passes", ""))
 
 
 def checked(game):
     """How the check of a game ended, and the reason if it did not pass."""
-    env = os.environ | {"PLAYPROOF_PATIENCE": "0"}  # the limit is on CPU time, so a busy machine is no fault
-    done = subprocess.run(
-        [PLAYPROOF, "check", game, "--json"], capture_output=True, text=True, env=env, preexec_fn=limit
-    )
-    if done.returncode == 0:
-        return "passes", ""
-    if done.returncode == -signal.SIGXCPU:
-        return "out of time", ""
-    if done.returncode == 1 and done.stdout:
-        return "fails", json.loads(done.stdout)["findings"][0]
-    return "refused" if done.returncode == 2 else "crashes", " ".join(done.stderr.split())[-300:]
+    reading, writing = FORKS.Pipe(duplex=False)
+    process = FORKS.Process(target=tell, args=(game, writing))
+    process.start()
+    process.join()
+    if reading.poll():
+        return reading.recv()
+    return ("out of time", "") if process.exitcode == -signal.SIGXCPU else ("crashes", process.exitcode)
 
 
 if __name__ == "__main__":
+    os.environ["PLAYPROOF_PATIENCE"] = "0"  # the limit is on CPU time, so a busy machine is no fault
     counts = Counter()
     with empty_store():
         for game in sys.argv[1:] or catalogues():
