@@ -11,6 +11,7 @@ import numpy as np
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.order import Order, put_in_order
 from playproof.analysis.stats.verdicts import shared_by
+from playproof.experiments.leaderboard.experiment import FEWEST_WITH_NO_RANGE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.simulated_leaderboards import draw, false_orders, is_right, play
@@ -45,6 +46,9 @@ TWO_CLOSE = {
 }
 
 
+NO_RANGE = {"stated": None, "least": FEWEST_WITH_NO_RANGE}
+
+
 def fixed_design(values: dict[str, np.ndarray]) -> Order:
     """The order after all the episodes and one look, which needs no allowance for stopping early."""
 
@@ -53,6 +57,18 @@ def fixed_design(values: dict[str, np.ndarray]) -> Order:
         return intervals.difference(values[a][:, 0], values[b][:, 0], z).difference
 
     return put_in_order(list(values), lead)
+
+
+def rare_jackpots(rng: np.random.Generator, times: int, most: int = 200) -> str:
+    """Two equal players with no range: one usually scores 1 less, and wins 50 on one seed in 50."""
+    false = np.zeros(2)
+    for _ in range(times):
+        gamble = 50 * (rng.random((most, 1, 1)) < 0.02) - 1
+        by_chance = gamble * rng.integers(2, size=gamble.shape) - 1  # it gambles half the time
+        values = {"p0": 0, "p1": gamble, "b0": by_chance}
+        values = {name: own + rng.normal(size=gamble.shape) for name, own in values.items()}
+        false += [play(values, most, None, least)[0].apart("p0", "p1") for least in (NO_RANGE["least"], most)]
+    return f"a false order in {false[0] / times:.1%}, and in {false[1] / times:.1%} with no early stop"
 
 
 def saving(rng: np.random.Generator, times: int, *design) -> str:
@@ -79,3 +95,12 @@ if __name__ == "__main__":
         print(f"8 players, two of them {name}: {saving(rng, times // 4, *design)}", flush=True)
     for name, design in EQUAL.items():
         print(f"{name}: a false order in {false_orders(rng, times, *design):.1%}", flush=True)
+    print("With no range of scores")
+    design = EQUAL["2 players, win or lose"]
+    print(f"2 players, win or lose: a false order in {false_orders(rng, times, *design, **NO_RANGE):.1%}")
+    print(f"2 players, one with a rare jackpot: {rare_jackpots(rng, times)}")
+    for name, design in TWO_CLOSE.items():
+        played = [
+            sum(play(draw(rng, *design), design[-1], **NO_RANGE)[1].values()) for _ in range(times // 20)
+        ]
+        print(f"8 players, two of them {name}: {np.mean(played) / 8 / design[-1]:.0%} of the most episodes")

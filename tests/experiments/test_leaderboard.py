@@ -1,14 +1,17 @@
 """Several players in one audit."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from aiohttp import web
 from support.leaderboards import reader, serve_models, write_game
 
 import playproof
+from playproof.cli.playing import print_result
+from playproof.models.client import calls as model_calls
 
-pytestmark = pytest.mark.usefixtures("no_search")
+pytestmark = pytest.mark.usefixtures("no_search", "one_process")
 
 MODELS = {"dear": (1.0, 3.0), "cheap": (1.0, 0.1), "weak": (0.0, 0.01)}
 
@@ -86,6 +89,50 @@ def test_a_broken_endpoint_stops_only_its_own_player_and_resumes(server, broken,
     assert resumed.status == "finished"
     assert [rows_of(resumed)[name].verdict for name in MODELS] == ["better", "better", "worse"]
     assert rows_of(resumed)["dear"].rank == 1 < rows_of(resumed)["weak"].rank
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+def test_the_others_finish_during_an_outage_and_its_player_is_then_asked_again(server, monkeypatch, recovers):
+    behave, game = serve_models(server, MODELS), write_game()
+    monkeypatch.setattr(model_calls, "PATIENCE_IF_OTHERS_WAIT", 0)
+    monkeypatch.setattr(model_calls, "PATIENCE", 60 if recovers else 0.3)
+
+    def failing(seen):  # were the others to wait for it, it would never come back
+        is_back = recovers and calls_by_model(server)["cheap"] > 4 * 3
+        return behave(seen) if seen.body["model"] != "dear-1" or is_back else web.Response(status=503)
+
+    server.behave = failing
+    result = playproof.audit(game, list(MODELS), episodes=60)
+    rows = rows_of(result)
+    assert (rows["cheap"].rank, rows["cheap"].verdict) == (1, "better")
+    assert (result.status, rows["dear"].rank) == (("finished", 1) if recovers else ("stopped", None))
+    assert recovers or "has not answered" in rows["dear"].left_out
+
+
+def test_with_no_range_only_a_player_that_is_clearly_behind_stops_early(capsys):
+    game = Path(write_game())
+    game.write_text(game.read_text().replace("scores=(0, 1), ", ""))
+    result = playproof.audit(str(game), [reader("good", 1), reader("bad", 0)], episodes=200)
+    rows = rows_of(result)
+    assert (result.status, result.pick) == ("finished", "function:good")
+    assert (rows["function:good"].episodes, rows["function:bad"].episodes) == (200, 30)
+    print_result(result, as_json=False, brief=True)
+    for shown in (capsys.readouterr().out, result._repr_html_()):  # neither has a bare `better`
+        assert "a rare loss could undo this" in " ".join(shown.split())
+
+
+def test_with_no_range_a_jackpot_of_any_baseline_keeps_a_gambler_in_play():
+    def play(choose, rng):
+        jackpot = rng.random() < 0.01
+        return {"save": 1, "gamble": 500 * jackpot, "burn": -1}[choose({}, ["save", "gamble", "burn"])]
+
+    game = playproof.game(play, rule=lambda question: "burn")
+    first = playproof.run(game, "always:gamble", episodes=60, seed=300)
+    assert first.score.mean == 0
+    players = [lambda question: "save", lambda question: "gamble"]
+    result = playproof.audit(game, players, episodes=300, seed=300)
+    saver, gambler = (rows_of(result)[name] for name in result.players)
+    assert gambler.score.mean > saver.score.mean
 
 
 def test_one_budget_covers_all_the_players(server):

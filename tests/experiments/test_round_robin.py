@@ -8,7 +8,7 @@ from support.leaderboards import reader, serve_models, write_game
 
 import playproof
 
-pytestmark = pytest.mark.usefixtures("no_search")
+pytestmark = pytest.mark.usefixtures("no_search", "one_process")
 
 DUEL = """
 import playproof
@@ -52,17 +52,40 @@ def test_a_round_robin_rates_everyone_above_random(duel):
     assert "opponent=&#39;each&#39;" in page
 
 
-def test_many_small_wins_do_not_outweigh_a_few_large_losses():
+@pytest.mark.parametrize("scores", [(-5, 5), None])
+def test_many_small_wins_do_not_outweigh_a_few_large_losses(scores):
     def play(choose, rng):
         bold = [choose({}, ["safe", "bold"], seat=seat) == "bold" for seat in (0, 1)]
         won = (bold[0] - bold[1]) * (1 if rng.random() < 0.6 else -5)
         return [won, -won]
 
-    game = playproof.game(play, seats=2, scores=(-5, 5), rule=lambda question: "safe")
+    game = playproof.game(play, seats=2, scores=scores, rule=lambda question: "safe")
     result = playproof.audit(game, "always:bold", opponent="each", episodes=400)
     (bold,) = (row for row in result.ranking if row.player == "always:bold")
     assert bold.wins > bold.losses
     assert bold.verdict == "worse"
+    assert not any("another's loss" in note for note in result.notes)
+
+
+def test_a_wide_range_does_not_make_a_loser_the_same(duel):
+    Path(duel).write_text(DUEL.replace("scores=(0, 1)", "scores=(0, 400)"))
+    result = playproof.audit(duel, reader("poor", 0), opponent="each", episodes=200)
+    (poor,) = (row for row in result.ranking if row.player == "function:poor")
+    assert poor.verdict != "same"
+    assert not poor.not_worse
+    assert any("one seat's gain need not be another's loss" in note for note in result.notes)
+
+
+def test_a_lead_that_comes_from_the_field_says_that_simple_code_wins_their_match():
+    def play(choose, rng):
+        a, b = (choose({}, [0, 1, 2], seat=seat) for seat in (0, 1))  # each beats the one before it
+        return [(a - b + 1) % 3 - 1, (b - a + 1) % 3 - 1]
+
+    game = playproof.game(play, seats=2, scores=(-1, 1), rule=lambda question: "0")
+    players = [lambda question: "2", *((lambda question: "1") for _ in range(4))]
+    result = playproof.audit(game, players, opponent="each", episodes=60)
+    assert (result.ranking[0].player, result.verdict) == (result.players[0], "better")
+    assert "It loses its own match with rule" in result.ranking[0].summary
 
 
 def test_a_fixed_choice_gets_no_credit_where_the_rule_is_weak():

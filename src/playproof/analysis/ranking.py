@@ -47,7 +47,7 @@ class Placing(Struct, frozen=True, kw_only=True):
     @property
     def height(self) -> float:
         figure = self.rating or self.score
-        return figure.mean if figure else -inf
+        return float(f"{figure.mean:.10g}") if figure else -inf  # rounding errors part no equal ratings
 
 
 def placing_of(name: str, result: RunResult, kind: Kind = "player") -> Placing:
@@ -71,7 +71,8 @@ def ranked(order: Order, placings: Sequence[Placing]) -> list[Placing]:
     by_name, rows = {each.player: each for each in placings}, list[Placing]()
     for tier in order.tiers():
         rank = len(rows) + 1
-        for name in sorted(tier, key=lambda name: -by_name[name].height):
+        # Of those that score alike, plain code comes first.
+        for name in sorted(tier, key=lambda name: (-by_name[name].height, by_name[name].kind != "rule")):
             rows.append(replace(by_name[name], rank=rank, places=order.places(name)))
     return rows + [each for each in placings if each.player not in order.names]
 
@@ -160,4 +161,5 @@ def _pick_the_best(best: Placing, close: Sequence[Placing]) -> str:
     others = f"{listed(names)} may be as good"
     if best.cost_per_episode_usd is None or all(row.cost_per_episode_usd is None for row in close):
         return f"Pick {best.player}, which comes first, though {others}"
-    return f"Pick {best.player}: it comes first, and though {others}, none of them costs less"
+    cheaper = "none of them costs less" if len(close) > 1 else "that costs no less"
+    return f"Pick {best.player}: it comes first, and though {others}, {cheaper}"

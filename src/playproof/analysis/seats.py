@@ -56,19 +56,26 @@ def repeated_games(episodes: int, distinct: int, levels: int) -> str:
     )
 
 
+def many_forfeits(rival: str, share: float) -> str:
+    """A warning if the `rival` that a player leads has forfeited a large `share` of its games."""
+    if share < _MANY_FORFEITS:
+        return ""
+    return (
+        f"{rival} forfeited {percent(share)} of its games by invalid moves, "
+        "so the lead may come only from writing valid ones."
+    )
+
+
 def caveats(store: Store, a: Run, b: Run, verdict: Verdict) -> list[str]:
     """What a reader must know beside the `verdict` on run `a` against run `b`, about who they played."""
     if not (a.spec.origin or a.spec.seats):
         return []
     own, rival = (_finished(store, run) for run in (a, b))
     found = []
-    if verdict == "better" and (share := _forfeited(b.spec, rival, FORFEITS)) >= _MANY_FORFEITS:
-        found.append(
-            f"{b.spec.player.name} forfeited {percent(share)} of its games by invalid moves, "
-            "so the lead may come only from writing valid ones."
-        )
+    if verdict == "better":
+        found.append(many_forfeits(b.spec.player.name, _forfeited(b.spec, rival, FORFEITS)))
     if not (a.spec.opponent and b.spec.opponent):
-        return found
+        return list(filter(None, found))
     opponent = a.spec.opponent.name
     if opponent != b.spec.opponent.name:
         return [f"The opponents differ ({opponent} and {b.spec.opponent.name}), which may explain any gap."]

@@ -1,6 +1,6 @@
 """Telling work that is under way to stop."""
 
-from playproof.core.errors import Stop
+from playproof.core.errors import Postponed, Stop
 
 
 class CancelToken:
@@ -18,7 +18,11 @@ class CancelToken:
     def cancel(self, cause: BaseException) -> None:
         self._cause = self._cause or cause
 
+    def renew(self) -> None:
+        """Let work go on that was cancelled here, and not in the parent."""
+        self._cause = None
+
     def check(self) -> None:
         """Raise Stop if the work has been cancelled."""
         if cause := self.cause:
-            raise Stop(str(cause))
+            raise (Postponed if isinstance(cause, Postponed) else Stop)(str(cause))

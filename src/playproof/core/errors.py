@@ -33,6 +33,10 @@ class Stop(Exception):
     model: str | None = None  # the player whose failure it is, if that is known
 
 
+class Postponed(Stop):
+    """A model has not answered for a while, and others are waiting. It gets its full time later."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> BadInput:
     """The error for a `name` that is not among the `known` ones of its `kind`, with the nearest."""
     names = list(known)

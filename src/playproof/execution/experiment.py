@@ -73,11 +73,13 @@ class Play(Struct, frozen=True):
     """A step that brings each of these arms up to so many rounds.
 
     The arms that are `respecified` have played nothing, and have had their `Arm` replaced.
-    Its outcome has the `Stop` of each arm that `stops_alone` and whose model has failed, by name.
+    Its outcome has the `Stop` of each arm that `stops_alone` and whose model has failed, by name. The
+    `postponable` models get only a few seconds of an outage, after which that is a `Postponed`.
     """
 
     rounds: Mapping[str, int]
     respecified: Sequence[str] = ()
+    postponable: Sequence[str] = ()
 
 
 class Ask(Struct, frozen=True):

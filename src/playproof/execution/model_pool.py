@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from time import monotonic
 from typing import Any
 
@@ -65,6 +65,11 @@ class ModelPool:
             client.model.prepare()
             self._prepared.add(client)
         return client
+
+    def set_postponable(self, names: Container[str]) -> None:
+        """The models with these `names` soon raise Postponed in an outage. The others get their full time."""
+        for client in self._prepared:
+            client.set_others_waiting(client.name in names)
 
     def announces(self) -> bool:
         """Whether a model charges, or is reached over a network."""

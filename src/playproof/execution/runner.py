@@ -256,6 +256,7 @@ class Runner:
             experiment.save(self.store)
         if isinstance(step, Ask):
             return await self._executor(experiment, step.arm).ask(step.questions)
+        self.models.set_postponable(step.postponable)
         for name in rounds:
             self._reuse.fill(experiment.arms[name], experiment.runs[name], experiment.reuses)
         for name in [name for name in rounds if experiment.arms[name].optional]:

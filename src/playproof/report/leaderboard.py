@@ -8,7 +8,7 @@ from playproof.report.ranking import print_ranking
 
 
 def print_leaderboard(result: LeaderboardResult, brief: bool) -> None:
-    """Print the ranking, then details, then the pick. If `brief`, the verdicts get no sentences."""
+    """Print the ranking, then details, then the pick. If `brief`, only a `better` gets its sentence."""
     name = f" ({result.name})" if result.name else ""
     say(f"Leaderboard {result.run}{name}: {counted(len(result.players), 'player')} on {result.game}", "bold")
     say()
@@ -17,6 +17,7 @@ def print_leaderboard(result: LeaderboardResult, brief: bool) -> None:
     grid(leaderboard_details(result))
     if brief:
         say(f"  For each verdict in full: playproof show {result.run}", "dim")
+        section("Better than simple code", ([said] for said in credited(result)))
     else:
         section("Against simple code", ([row.summary] for row in result.ranking if row.summary))
         section("The matches", matches_of(result))
@@ -24,6 +25,11 @@ def print_leaderboard(result: LeaderboardResult, brief: bool) -> None:
     for note in result.notes:
         paragraph(note)
     paragraph(result.summary if result.status == "finished" else f"So far: {result.summary}", "bold")
+
+
+def credited(result: LeaderboardResult) -> list[str]:
+    """Each `better` in full. The word alone would hide what it rests on, such as a leak or a rare loss."""
+    return [row.summary for row in result.ranking if row.verdict == "better" and row.summary]
 
 
 def ranking_legend(result: LeaderboardResult) -> str:

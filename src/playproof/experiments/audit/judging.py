@@ -20,6 +20,8 @@ from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
+ONLY_CHANCE = "but only chance was beaten, since no simple player is shown to beat chance"
+
 
 class Judgement(Struct, frozen=True):
     """An audit's verdict so far."""
@@ -109,7 +111,7 @@ def _same_scores(rivalry: Rivalry) -> bool:
 def _about(decided: Decided, above_chance: list[str], rival: RunSpec) -> str:
     """The words that follow the rival's name in the verdict."""
     if decided.verdict == "better" and not above_chance:
-        return "but only chance was beaten, since no simple player is shown to beat chance"
+        return ONLY_CHANCE
     if decided.rival == NO_MODEL:
         return "the program's own fallback"
     if decided.rival == BLANK:

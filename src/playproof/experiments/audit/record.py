@@ -30,6 +30,7 @@ class Audit(Struct, kw_only=True):
     controls: dict[str, Control] = {}  # by rung
     deep: DeepRecord | None = None
     fixed: bool = False  # it plays all its rounds: a few scores say little of a range that is not known
+    least_rounds: int = 0  # before a leaderboard first looks, where the range is not known
     missing: list[str] = []  # what the game does not bring, and what that would add
     simple: list[str] = []  # the other rungs that `better` must hold against
     only_for_better: list[str] = []  # rungs that count only if the player beats all those
@@ -40,7 +41,8 @@ class Audit(Struct, kw_only=True):
     def looks(self) -> list[int]:
         if self.fixed:
             return [self.most_rounds]
-        return looks(self.most_rounds, LOOKS_FOR_MANY if self.other_players else LOOKS)
+        every = looks(self.most_rounds, LOOKS_FOR_MANY if self.other_players else LOOKS)
+        return [rounds for rounds in every if rounds >= self.least_rounds]
 
     @property
     def players(self) -> list[str]:

@@ -1,10 +1,11 @@
 """A leaderboard as an experiment: each player gets more rounds until its place is settled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
+from math import ceil
 
 from playproof.analysis.sentence import listed
 from playproof.core.cancel import CancelToken
-from playproof.core.errors import BadInput, Stop
+from playproof.core.errors import BadInput, Postponed, Stop
 from playproof.execution.experiment import Play, Steps
 from playproof.execution.run_executor import NothingUsable
 from playproof.execution.runner import Runner
@@ -18,28 +19,18 @@ from playproof.storage.records import Headline
 from playproof.storage.store import Store
 
 _IN_THIS_PROCESS = ("python", "embedding")  # protocols
+FEWEST_WITH_NO_RANGE = 30  # episodes
 
 
 class Leaderboard(LadderExperiment[LeaderboardResult]):
     """The baselines play as many rounds as the player that plays most."""
 
     def steps(self, store: Store, cancel_token: CancelToken) -> Steps:
-        audit, stops = self.audit, dict[str, Stop]()
-        audit.failed = {}
-        wanted = {name: run.progress.rounds for name, run in self.runs.items()}
-        while True:
-            for group in self._groups(wanted):
-                stopped = yield Play({name: wanted[name] for name in group})
-                stops |= {self._blamed(arm, stop): stop for arm, stop in stopped.items()}
-                audit.failed = {name: str(stop) for name, stop in stops.items()}
-            self.update_margin(store)
-            found = standings(store, audit, self.runs)
-            open_arms, baselines = self._to_play_on(found)
-            played = min((self.runs[name].progress.rounds for name in open_arms), default=audit.most_rounds)
-            if played >= audit.most_rounds:
-                break
-            look = next(rounds for rounds in audit.looks if rounds > played)
-            wanted = dict.fromkeys(open_arms + baselines, look)
+        stops: dict[str, Stop] = {}
+        found = yield from self._until_settled(store, stops, self._postponable())
+        if any(isinstance(stop, Postponed) for stop in stops.values()):
+            stops = {name: stop for name, stop in stops.items() if not isinstance(stop, Postponed)}
+            found = yield from self._until_settled(store, stops, [])
         if found.left_out:
             # Only after a NothingUsable does resuming ask the unusable questions again.
             broken = all(
@@ -47,15 +38,50 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
             )
             raise (Stop if broken else NothingUsable)(f"there is no rank for {listed(list(found.left_out))}")
 
+    def _until_settled(
+        self, store: Store, stops: dict[str, Stop], postponable: list[str]
+    ) -> Generator[Play, Mapping[str, Stop], Standings]:
+        """Play on without the players in `stops`, and add each one that fails to those."""
+        audit = self.audit
+        audit.failed = {name: str(stop) for name, stop in stops.items()}
+        wanted = {name: self.runs[name].progress.rounds for name in self._arms_without(stops)}
+        if audit.least_rounds:  # their scores show how wide the range may be
+            wanted |= dict.fromkeys(self._baselines(), audit.most_rounds)
+        while True:
+            for group in self._groups(wanted):
+                stopped = yield Play({name: wanted[name] for name in group}, postponable=postponable)
+                stops |= {self._blamed(arm, stop): stop for arm, stop in stopped.items()}
+                audit.failed = {name: str(stop) for name, stop in stops.items()}
+            self.update_margin(store)
+            found = standings(store, audit, self.runs)
+            open_arms = self._to_play_on(found)
+            played = min((self.runs[name].progress.rounds for name in open_arms), default=audit.most_rounds)
+            if played >= audit.most_rounds:
+                return found
+            look = next(rounds for rounds in audit.looks if rounds > played)
+            wanted = dict.fromkeys(open_arms + self._baselines(), look)
+
+    def _postponable(self) -> list[str]:
+        """The players that the others can do without. They cannot do without the opponent or an adviser."""
+        needed = {model.name for name in self._baselines() for model in self.arms[name].spec.models()}
+        return [name for name in self.audit.players if name not in needed]
+
     def _blamed(self, arm: str, stop: Stop) -> str:
         """The player whose failure `stop` is, which has ended the play of this `arm`."""
         return arm
 
-    def _to_play_on(self, found: Standings) -> tuple[list[str], list[str]]:
-        """The arms that need more episodes, and those that keep up with them."""
+    def _arms_without(self, players: Collection[str]) -> list[str]:
+        """The arms in which none of the `players` takes part."""
+        return [name for name in self.arms if name not in players]
+
+    def _to_play_on(self, found: Standings) -> list[str]:
+        """The arms that need more episodes."""
+        return found.unsettled
+
+    def _baselines(self) -> list[str]:
+        """The arms that keep up with those."""
         audit = self.audit
-        only_players = set(audit.players) - {*audit.baselines, *audit.only_for_better}
-        return found.unsettled, [name for name in self.arms if name not in only_players]
+        return self._arms_without(set(audit.players) - {*audit.baselines, *audit.only_for_better})
 
     def _groups(self, wanted: Mapping[str, int]) -> list[list[str]]:
         """Models on servers play last, since work in this process would add to their latency."""
@@ -86,4 +112,7 @@ def build_leaderboard(runner: Runner, players: Sequence[RunSpec], options: Audit
             specs.setdefault(name, played_by(name, spec, spec.load_game()))
             audit.only_for_better = [name]
     audit.other_players = [add_rung(specs, spec) for spec in players[1:]]
+    if audit.fixed:
+        least = ceil(FEWEST_WITH_NO_RANGE / len(players[0].levels))
+        audit.fixed, audit.least_rounds = False, min(least, audit.most_rounds)
     return Leaderboard(audit, specs)

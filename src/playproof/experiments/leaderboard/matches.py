@@ -22,12 +22,23 @@ def pair_of(spec: RunSpec) -> Pair:
 
 
 def match_shares(store: Store, matches: Mapping[str, Run]) -> dict[Pair, Scores]:
-    """For each of the `matches`, its first player's share of each episode."""
-    found = {}
+    """For each of the `matches`, its first player's share of each episode.
+
+    That is 1 for winning by the whole range of scores, 0 for losing by it, and a half for a draw. Counting
+    only wins would favour a poker player that wins many small pots and loses a few large ones. With no stated
+    range, the largest lead in any match stands in for it.
+    """
+    leads, stated = {}, None
     for run in matches.values():
-        rows = (replace(row, score=_share(run.spec, row)) for row in store.episodes(run, decisions=False))
-        found[pair_of(run.spec)] = replace(scores(run.spec, rows)[0], scale=UNIT)
-    return found
+        rows = (replace(row, score=_lead(row)) for row in store.episodes(run, decisions=False))
+        leads[pair_of(run.spec)], stated = scores(run.spec, rows)[0], run.spec.scores
+    if stated:
+        width = stated[1] - stated[0]
+    else:
+        width = max((np.nanmax(abs(each.values), initial=0) for each in leads.values()), default=0) or 1
+    return {
+        pair: replace(each, values=0.5 + each.values / width / 2, scale=UNIT) for pair, each in leads.items()
+    }
 
 
 def among(shares: Mapping[Pair, Scores], names: Collection[str]) -> dict[Pair, Scores]:
@@ -44,15 +55,9 @@ def against_the_field(shares: Mapping[Pair, Scores], name: str) -> Scores:
     return replace(next(iter(own.values())), values=np.mean(values, axis=0))
 
 
-def _share(spec: RunSpec, row: EpisodeRow) -> float | None:
-    """1 for winning by the whole range of scores, 0 for losing by it, and a half for a draw.
-
-    Counting only wins would favour a poker player that wins many small pots and loses a few large ones.
-    With no stated range, every win counts as a whole one.
-    """
+def _lead(row: EpisodeRow) -> float | None:
+    """The first player's score minus another seat's, on average over an episode."""
     if row.score is None:
         return None
     games = enumerate(row.tally.seats)
-    leads = [game[own] - other for own, game in games for seat, other in enumerate(game) if seat != own]
-    width = spec.scores[1] - spec.scores[0] if spec.scores else 0
-    return 0.5 + fmean(lead / width if width else np.sign(lead) for lead in leads) / 2
+    return fmean(game[own] - other for own, game in games for seat, other in enumerate(game) if seat != own)

@@ -6,15 +6,19 @@ from msgspec.structs import replace
 
 from playproof.analysis.ranking import Kind, Placing, placing_of
 from playproof.analysis.run_result import RunResult
+from playproof.analysis.seats import many_forfeits
 from playproof.analysis.sentence import claim
 from playproof.analysis.stats import intervals
+from playproof.analysis.stats.intervals import Z95, Table
 from playproof.analysis.stats.ratings import bradley_terry
+from playproof.analysis.stats.rivals import plainly_ahead
 from playproof.analysis.stats.scale import UNIT
-from playproof.analysis.stats.verdicts import critical_z, not_worse
+from playproof.analysis.stats.verdicts import critical_z, not_worse, shared_by
 from playproof.analysis.versus import Versus
-from playproof.experiments.audit.judging import judge, no_loss_to_any
+from playproof.core.game import OPPONENTS_FORFEITS
+from playproof.experiments.audit.judging import ONLY_CHANCE, judge, no_loss_to_any
 from playproof.experiments.audit.record import Audit
-from playproof.experiments.leaderboard.matches import among, match_shares
+from playproof.experiments.leaderboard.matches import Pair, among, match_shares
 from playproof.experiments.leaderboard.standings import Standings, audit_for
 from playproof.players.code import BLANK
 from playproof.storage.records import Run
@@ -47,14 +51,36 @@ def in_a_round_robin(
     names = found.order.names
     z = critical_z(len(found.scores[names[0]].seeds) if names else 0, audit.most_rounds, many=True)
     shares = {pair: each.table() for pair, each in among(match_shares(store, matches), names).items()}
+    where = next(iter(matches.values())).spec.where
     ratings = bradley_terry(names, shares, audit.baselines[-1], z) if shares else {}
     rows = []
     for name in dict.fromkeys([*audit.players, *audit.baselines]):
         row = _totals(name, _kind(name, audit), results, found.left_out)
         if name in names:
             row = replace(row, score=intervals.score(found.scores[name].table(), z), rating=ratings[name])
-        rows.append(_judged(row, audit, found) if name in names and name in audit.players else row)
+        if name in names and name in audit.players:
+            row = _judged(row, audit, found, where)
+        if row.verdict == "better":
+            row = replace(row, summary=" ".join([row.summary or "", *_caveats(row, audit, shares, results)]))
+        rows.append(row)
     return rows
+
+
+def _caveats(
+    row: Placing, audit: Audit, shares: Mapping[Pair, Table], results: Mapping[str, RunResult]
+) -> list[str]:
+    """What a lead against the field can hide: a match that is lost to simple code, or a rival's forfeits."""
+    z, found = shared_by(len(audit.baselines), Z95), []
+    for match in results.values():
+        pair = (match.player, match.opponent or "")
+        if match.player != row.player or pair[1] not in audit.baselines or pair not in shares:
+            continue
+        if plainly_ahead(0.5 - shares[pair], z):
+            found.append(f"It loses its own match with {match.opponent}, so the lead depends on the field.")
+        if match.opponent == row.against:
+            forfeits = match.counts.get(OPPONENTS_FORFEITS, 0) / max(1, match.finished * len(match.seats))
+            found.append(many_forfeits(pair[1], forfeits))
+    return list(filter(None, found))
 
 
 def _totals(name: str, kind: Kind, results: Mapping[str, RunResult], left_out: Mapping[str, str]) -> Placing:
@@ -73,7 +99,7 @@ def _totals(name: str, kind: Kind, results: Mapping[str, RunResult], left_out: M
     )
 
 
-def _judged(row: Placing, audit: Audit, found: Standings) -> Placing:
+def _judged(row: Placing, audit: Audit, found: Standings, where: str | None) -> Placing:
     """The `row` with its verdict against the baseline that gives it the least credit."""
     name, order = row.player, found.order
     rivals = [rival for rival in audit.baselines if rival != name]
@@ -86,7 +112,13 @@ def _judged(row: Placing, audit: Audit, found: Standings) -> Placing:
     lead, summary = order.leads[name, decided.rival], None
     if lead:
         rival = f"{decided.rival}, against the same field"
-        summary = claim(name, rival, decided.verdict, lead, None, UNIT, UNIT.places, settles=False) + "."
+        chance = audit.baselines[-1]
+        above_chance = (found.scores[each].table() - found.scores[chance].table() for each in rivals)
+        z = shared_by(len(rivals), Z95)
+        if decided.verdict == "better" and not any(plainly_ahead(gaps, z) for gaps in above_chance):
+            rival += f", {ONLY_CHANCE}"
+        summary = claim(name, rival, decided.verdict, lead, None, UNIT, UNIT.places, settles=False)
+        summary += f" ({where})." if where else "."
     return replace(
         row, verdict=decided.verdict, against=decided.rival, difference=lead, not_worse=holds, summary=summary
     )

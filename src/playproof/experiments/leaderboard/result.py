@@ -1,6 +1,7 @@
 """A leaderboard's result, worked out from its stored runs."""
 
 from collections.abc import Mapping
+from math import isclose
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -36,7 +37,7 @@ class LeaderboardResult(Struct, Displayed, frozen=True, kw_only=True):
     summary: str  # the pick in a sentence
     scale: Scale
     margin: float
-    fixed: bool  # it could not stop early, since the game states no range of scores
+    fixed: bool  # it could not stop early, as in a round robin with no range of scores
     episodes: int  # that the players have finished together
     most_episodes: int  # that they would have played with no early stop
     missing: list[str]  # what a user's game does not bring, and what that would add
@@ -93,11 +94,26 @@ def leaderboard_result(store: Store, run: Run) -> LeaderboardResult:
         episodes=sum(result.finished for result in own.values()),
         most_episodes=audit.most_rounds * len(run.spec.levels) * len(own),
         missing=audit.missing,
-        notes=_notes(own, run.progress.warnings),
+        notes=_notes(own, run.progress.warnings) + (_unless_zero_sum(own) if audit.round_robin else []),
         calls=sum(result.all_calls for result in results.values()),
         cost_usd=total_cost(result.all_cost_usd for result in results.values()),
         ladder=results,
     )
+
+
+def _unless_zero_sum(matches: Mapping[str, RunResult]) -> list[str]:
+    """A note, unless the seats' scores have the same total in all the `matches`."""
+    totals = [
+        each.score.mean + (len(each.seats) - 1) * each.opponent_result.score
+        for each in matches.values()
+        if each.score and each.opponent_result and each.opponent_result.score is not None
+    ]
+    if all(isclose(total, totals[0], abs_tol=1e-9) for total in totals):
+        return []
+    return [
+        "In this game one seat's gain need not be another's loss. A round robin ranks by the lead over the "
+        "other seats: to rank by a player's own score, name one --opponent."
+    ]
 
 
 def _notes(results: Mapping[str, RunResult], general: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A leaderboard whose players meet one another, and random play and simple code."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.audit.result import rungs_of
 from playproof.experiments.found_rules import with_simple_player
 from playproof.experiments.leaderboard.experiment import Leaderboard
-from playproof.experiments.leaderboard.matches import pair_of
+from playproof.experiments.leaderboard.matches import match_shares, pair_of
 from playproof.experiments.leaderboard.standings import Standings
 from playproof.players.code import BY_POSITION
 from playproof.players.found import AUTO, FITTED
@@ -38,11 +38,20 @@ class RoundRobin(Leaderboard):
         first, second = pair_of(self.arms[arm].spec)
         return second if stop.model == second else first
 
-    def _to_play_on(self, found: Standings) -> tuple[list[str], list[str]]:
-        matches = [
-            name for name, arm in self.arms.items() if found.left_out.keys().isdisjoint(pair_of(arm.spec))
-        ]
-        return matches if found.unsettled else [], []
+    def _arms_without(self, players: Collection[str]) -> list[str]:
+        return [name for name, arm in self.arms.items() if set(players).isdisjoint(pair_of(arm.spec))]
+
+    def _to_play_on(self, found: Standings) -> list[str]:
+        return self._arms_without(found.left_out) if found.unsettled else []
+
+    def _baselines(self) -> list[str]:
+        return []
+
+    def update_margin(self, store: Store) -> None:
+        if self.audit.margin_from_scores:  # a stated range may be far wider than any lead
+            seen = [each.table() for each in match_shares(store, self.runs).values()]
+            # A match's other side has the rest of each share.
+            self.audit.margin = usual_margin((UNIT.low, UNIT.high), [*seen, *(1 - each for each in seen)])
 
 
 def require_even_sides(spec: RunSpec, players: Sequence[str], options: AuditOptions) -> None:
@@ -87,7 +96,9 @@ def build_round_robin(runner: Runner, players: Sequence[RunSpec], options: Audit
         baseline=baselines[0],
         simple=baselines[1:],
         margin=usual_margin((UNIT.low, UNIT.high)) if options.margin is None else options.margin,
+        margin_from_scores=options.margin is None,
         most_rounds=ladder.most_rounds,
+        fixed=ladder.fixed,
         missing=ladder.missing,
     )
     matches = {

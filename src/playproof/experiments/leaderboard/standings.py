@@ -11,6 +11,7 @@ from playproof.analysis.sentence import percent
 from playproof.analysis.stats import intervals
 from playproof.analysis.stats.intervals import Estimate
 from playproof.analysis.stats.order import Order, put_in_order
+from playproof.analysis.stats.scale import joint
 from playproof.analysis.stats.verdicts import critical_z, shared_by, verdict
 from playproof.analysis.versus import Versus
 from playproof.experiments.audit.ladder import like_the_player
@@ -69,6 +70,20 @@ def settle(
         margin: Differences within this count as the same.
         most: The most rounds that may be played.
     """
+    order, unsettled = _settle(scores, shown, players, margin, most)
+    widest = joint(each.scale for each in scores.values())
+    if widest.stated:
+        return order, unsettled
+    # A rare score could undo a lead. So a player stops only if it is behind another, and would be settled
+    # even if it could score as high or as low as anyone has.
+    cautious = {name: replace(each, scale=widest) for name, each in scores.items()}
+    unsettled += _settle(cautious, shown, players, margin, most)[1]
+    return order, [name for name in players if name in unsettled or order.places(name)[0] == 1]
+
+
+def _settle(
+    scores: Mapping[str, Scores], shown: list[str], players: Mapping[str, Versus], margin: float, most: int
+) -> tuple[Order, list[str]]:
     names = [name for name in shown if name in scores and scores[name].seeds]
 
     def lead(a: str, b: str, family: int) -> Estimate | None:

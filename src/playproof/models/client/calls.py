@@ -10,7 +10,7 @@ from time import monotonic
 from msgspec.structs import replace
 
 from playproof.core.cancel import CancelToken
-from playproof.core.errors import Stop
+from playproof.core.errors import Postponed, Stop
 from playproof.core.keys import excerpt
 from playproof.core.question import Question
 from playproof.models.base import Fault, Model, Reply
@@ -26,6 +26,7 @@ TRIES = 3  # for a usable reply
 TIMEOUT, WRITING_TIMEOUT = 30.0, 300.0
 PATIENCE = 60.0  # seconds with no reply at all, before the endpoint counts as broken
 PATIENCE_IF_NEVER_REACHED = 10.0
+PATIENCE_IF_OTHERS_WAIT = 4.0
 _SETTLING = 10.0  # seconds into an outage after which a long Retry-After is not waited out again
 LONGEST_RETRY_AFTER = 300.0
 _JITTER = random.Random()  # a game may be using the global generator
@@ -59,6 +60,16 @@ class ModelClient:
         self._slowest = 0.0
         self._outage: tuple[float, float] | None = None  # when its first request was sent, and when it failed
         self._last_reply = 0.0
+        self._others_wait = False
+
+    def set_others_waiting(self, waiting: bool) -> None:
+        """Say whether an outage holds others up. If it no longer does, a postponed model is asked again."""
+        self._others_wait = waiting
+        if not waiting and isinstance(self.cancel_token.cause, Postponed):
+            self.cancel_token.renew()
+            if self._outage:  # the time since it began counts, but leaves room for a few more tries
+                now = monotonic()
+                self._outage = (max(self._outage[0], now - PATIENCE + PATIENCE_IF_OTHERS_WAIT), now)
 
     async def call(
         self,
@@ -113,7 +124,7 @@ class ModelClient:
                     self.budget.settle(worst, spent)
                     self._monitor.review()
             except Stop as stop:
-                if type(stop) is Stop:
+                if type(stop) in (Stop, Postponed):
                     self.cancel_token.cancel(stop)  # before the place is handed to the next in line
                 raise
             finally:
@@ -166,8 +177,11 @@ class ModelClient:
         failing_for, retried = monotonic() - self._outage[0], sent_at > self._outage[1]
         never_reached = fault.kind == "unreachable" and not self._last_reply
         patience = PATIENCE_IF_NEVER_REACHED if never_reached else PATIENCE
+        silent = f"{where} has not answered for {failing_for:.0f} s: {fault}"
         if retried and failing_for + (fault.retry_after or 0) * (failing_for > _SETTLING) > patience:
-            raise Stop(f"{where} has not answered for {failing_for:.0f} s: {fault}")
+            raise Stop(silent)
+        if self._others_wait and fault.kind != "throttled" and failing_for > PATIENCE_IF_OTHERS_WAIT:
+            raise Postponed(silent)
 
         wait = min(4.0, max(0.1 * 2 ** min(failures - 1, 6), failing_for / 2)) * _JITTER.uniform(0.75, 1)
         if failing_for > 3 or (fault.retry_after or 0) > 3:

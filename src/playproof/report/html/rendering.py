@@ -18,7 +18,7 @@ from playproof.report.details import (
     sources,
 )
 from playproof.report.html import charts, figures, findings, improvements, rankings, studies
-from playproof.report.leaderboard import leaderboard_details, matches_of, ranking_legend
+from playproof.report.leaderboard import credited, leaderboard_details, matches_of, ranking_legend
 from playproof.spec.command_line import setting
 from playproof.spec.player import HUMAN
 
@@ -47,6 +47,7 @@ def environment() -> Environment:
         models_of=sources,
         leaderboard_details=leaderboard_details,
         ranking_legend=ranking_legend,
+        credited=credited,
         matches_of=matches_of,
         file_details=file_details,
         setting=setting,
