@@ -277,11 +277,14 @@ finish(score)
 def test_a_programs_requests_are_changed_and_its_own_fallback_is_named(no_search):
     def unsure_without_the_sentence(question):
         told.add(question.instructions)
-        return {"a": 1.0} if "lucky" in question.instructions else {"a": 0.45, "b": 0.55}
+        unsure = {"a": 0.45, "b": 0.45} | {question.facts["prize"]: 0.55}
+        return {"a": 1.0} if "lucky" in question.instructions else unsure
 
-    told, scores = set(), {"worst": 0, "best": 6}
+    # With a rule, the labels do not depend on how many processes the clock allows.
+    Path("rule.py").write_text("def knows(question):\n    return question.facts['prize']\n")
+    told, settings = set(), {"worst": 0, "best": 6, "rule": "rule.py:knows"}
     found = playproof.improve(
-        program(DOORS), unsure_without_the_sentence, set=scores, episodes=10, keep="facts,gate"
+        program(DOORS), unsure_without_the_sentence, set=settings, episodes=10, keep="facts,gate"
     )
     assert (found.verdict, kinds(found)) == ("better", {"edits": True}) and "own fallback" in found.summary
     assert "{without: Door a is lucky.}" in found.instructions and "- Door a is lucky." in found.diff

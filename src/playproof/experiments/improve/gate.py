@@ -7,13 +7,13 @@ from math import floor, sqrt
 from playproof.experiments.improve.examples import Example
 
 _LEAST_SEPARATION = 0.4  # the share of mistakes that a gate catches, minus the share of right choices
-_CLEAR = 2.7  # standard errors
+_CLEAR, _LIKELY = 2.7, 1.5  # standard errors
 _MOST_HANDED_OVER = 0.8
 _LEAST_MISTAKES = 3
 
 
 def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
-    """The gate that best tells the mistakes in `examples` from the rest, if one does so `clearly`, or at all.
+    """The gate that best tells the mistakes in `examples` from the rest, if one does so `clearly`, or likely.
 
     Any gate gains where the rule is the better player. Only one that beats a random handover says
     something about the player.
@@ -23,13 +23,13 @@ def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
     if not _LEAST_MISTAKES <= mistakes < len(known):
         return None
     best, values = None, sorted({confidence for confidence, _ in known})
-    most = _LEAST_SEPARATION
+    most, needed = _LEAST_SEPARATION, _CLEAR if clearly else _LIKELY
     for lower, upper in pairwise(values):
         gate = floor((lower + upper) * 50 + 0.5) / 100
         below = [wrong for confidence, wrong in known if confidence < gate]
         separation = sum(below) / mistakes - (len(below) - sum(below)) / (len(known) - mistakes)
         share = len(below) / len(known)
         error = sqrt(share * (1 - share) * (1 / mistakes + 1 / (len(known) - mistakes)))
-        if separation > most and (separation >= _CLEAR * error or not clearly) and share <= _MOST_HANDED_OVER:
+        if separation > most and separation >= needed * error and share <= _MOST_HANDED_OVER:
             best, most = gate, separation
     return best

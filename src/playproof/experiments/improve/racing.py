@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from math import ceil
 
 from playproof.experiments.improve.candidate import Candidate
+from playproof.experiments.improve.lead import Lead
 from playproof.experiments.improve.screening import Evidence
-from playproof.experiments.improve.trials import Lead, Spent, Stepping, Trials
+from playproof.experiments.improve.trials import Spent, Stepping, Trials
 
 _EPISODES = (4, 8, 16, 32, 64)
 _FEWEST_EPISODES = 2
 _NEEDED = {"right answers": 1.5, "estimates": 2.0, None: 3.0}  # leads that end a race, in standard errors
 _LIKELY, _BEHIND = 2.0, -1.0  # the lead that wins at the end, and the one that loses at any time
-MORE_FALLBACK = 0.02  # of the decisions
 
 
 def race(
@@ -44,7 +44,8 @@ def race(
         episodes = rounds * len(holder.spec.levels)
         behind = {each for each in left if episodes > _FEWEST_EPISODES and leads[each].z < _BEHIND}
         hopeless = behind | {each for each in left if episodes >= 16 and leads[each].mean <= least}
-        left = [each for each in left if each not in hopeless and not leans_on_code(trials, each, holder)]
+        hopeless |= {each for each in left if trials.leans_on_code(each.spec, holder.spec)}
+        left = [each for each in left if each not in hopeless]
         if not left:
             return None
         left.sort(key=lambda each: -leads[each].mean)
@@ -54,9 +55,3 @@ def race(
             return leader
         left = left[: max(2, ceil(len(left) / 2))]
     return leader if lead.z >= _LIKELY and lead.mean > least else None
-
-
-def leans_on_code(trials: Trials, candidate: Candidate, holder: Candidate) -> bool:
-    """Whether a `candidate` leaves more to the fallback under the same gate, which is no better play."""
-    more = trials.fallback_share(candidate.spec) - trials.fallback_share(holder.spec)
-    return candidate.spec.gate == holder.spec.gate and more > MORE_FALLBACK

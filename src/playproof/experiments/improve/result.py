@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from math import inf
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.analysis.compare import Comparison, Side, compare_runs, fallback_share
-from playproof.analysis.run_result import RunResult, Status, provenance_of, status_of
+from playproof.analysis.compare import Comparison
+from playproof.analysis.run_result import Status, provenance_of, status_of
 from playproof.analysis.sentence import bound, percent
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.analysis.stats.scale import Scale, scale_of
@@ -20,15 +19,11 @@ from playproof.analysis.stats.verdicts import Verdict
 from playproof.core.display import Displayed
 from playproof.core.text import counted
 from playproof.experiments.audit.result import AuditResult, audit_result, rungs_of
-from playproof.experiments.improve.racing import MORE_FALLBACK
+from playproof.experiments.improve.credit import Source, gain_of, sources_of
 from playproof.experiments.improve.record import (
-    EDITED,
-    EDITS,
     PLANNER,
     SEARCH_START,
     START,
-    UNGATED,
-    WRITTEN,
     Edit,
     Improvement,
     instructions_file,
@@ -36,23 +31,10 @@ from playproof.experiments.improve.record import (
 from playproof.experiments.improve.trimming import WORTHWHILE
 from playproof.models.prices import total_cost
 from playproof.models.provenance import Provenance
-from playproof.players.code import BLANK
 from playproof.spec.command_line import command, options_of
-from playproof.storage.records import Headline, Run
+from playproof.storage.records import UNUSABLE, Headline, Run
 from playproof.storage.spending import spending
 from playproof.storage.store import Store
-
-Kind = Literal["edits", "rule in the prompt", "planner", "gate"]
-_LESS_SURE = 0.1  # in mean confidence
-
-
-class Source(Struct, frozen=True):
-    """One kind of change in the winner, and what it added on the test's seeds."""
-
-    kind: Kind
-    about: str
-    from_code: bool  # what it adds is, or may be, code's doing and not the player's
-    difference: Estimate | None  # None if the budget did not cover telling the kinds apart
 
 
 class Tokens(Struct, frozen=True):
@@ -126,9 +108,9 @@ def improve_result(store: Store, run: Run, record: Improvement) -> ImproveResult
     status, stopped = status_of(store, run, search.stage == "done" and complete)
     audit = audit_result(store, run) if chosen and run.progress.rounds else None
     audit = replace(audit, status=status, stopped=stopped) if audit and audit.episodes else None
-    gain = _gain(store, record, run, rungs[START]) if audit and search.edits else None
+    gain = gain_of(store, record, run, rungs[START]) if audit and search.edits else None
     unchanged = chosen and not search.edits
-    sources = list(_sources(store, record, rungs, audit, gain.verdict == "better")) if audit and gain else []
+    sources = list(sources_of(store, record, rungs, gain.verdict == "better")) if gain else []
     tokens = Tokens(*search.tokens) if search.tokens else None
     cheaper = bool(gain and gain.not_worse and tokens and tokens.winner <= WORTHWHILE * tokens.start)
 
@@ -197,57 +179,6 @@ def improve_result(store: Store, run: Run, record: Improvement) -> ImproveResult
     )
 
 
-def _gain(store: Store, record: Improvement, after: Run, before: Run) -> Comparison:
-    return compare_runs(
-        store, Side(after, "the winner"), Side(before, "the start"), record.margin, record.most_rounds
-    )
-
-
-def _sources(
-    store: Store, record: Improvement, rungs: Mapping[str, Run], audit: AuditResult, gained: bool
-) -> Iterator[Source]:
-    """Each kind of change, with what it adds to the kinds before it."""
-    origins, winner = {edit.origin for edit in record.search.edits}, rungs[record.player]
-    kinds: list[tuple[Kind, str, bool, str]] = []
-    if origins.intersection(EDITS) or (origins == {"trim"} and gained):
-        about = "leaving out, reordering or rewording what the player was already told"
-        edited = rungs.get(UNGATED, rungs[START] if "gate" in origins else winner)
-        if to_code := fallback_share(store, edited) > fallback_share(store, rungs[START]) + MORE_FALLBACK:
-            about += ", which also left more decisions to the fallback"
-        elif to_code := _leaves_more_to_the_game(audit):
-            about += ", which also made it less sure, so that the game's own fallback may be deciding"
-        kinds.append(("edits", about, to_code, EDITED if origins.intersection(WRITTEN) else UNGATED))
-    if origins.intersection(["mistakes", "rule"]):
-        about = "writing the rule into the prompt, in sentences that code made from its own answers"
-        kinds.append(("rule in the prompt", about, True, UNGATED))
-    elif origins.intersection(WRITTEN):
-        about = "the planner's prompt, which it wrote from code's answers, and which may spell out the rule"
-        kinds.append(("planner", about, True, UNGATED))
-    if "gate" in origins and winner.spec.fallback:
-        share = percent(fallback_share(store, winner))
-        kinds.append(("gate", f"handing {share} of the decisions to {winner.spec.fallback.name}", True, ""))
-    before: Run | None = rungs[START]
-    for kind, about, from_code, rung in kinds:
-        after = winner if kind == kinds[-1][0] else rungs.get(rung)
-        added = _gain(store, record, after, before).difference if after and before else None
-        yield Source(kind, about, from_code, added)
-        before = after
-
-
-def _leaves_more_to_the_game(audit: AuditResult) -> bool:
-    """Whether the winner is less sure than the start, in a game whose own fallback is worth having."""
-
-    def confidence(result: RunResult) -> float:
-        return fmean(
-            [each.confidence for each in result.layers.values() if each.confidence is not None] or [1]
-        )
-
-    means = {name: rung.score.mean for name, rung in audit.ladder.items() if rung.score}
-    if not means.get(BLANK, -inf) > max(means.get(START, inf), means.get("random", -inf) + audit.margin):
-        return False
-    return confidence(audit.ladder[audit.player]) < confidence(audit.ladder[START]) - _LESS_SURE
-
-
 def _claim(gain: Comparison, where: str) -> str:
     assert gain.difference
     found, text = gain.difference, gain.scale.text
@@ -294,7 +225,12 @@ def _notes(store: Store, record: Improvement, run: Run, arms: Mapping[str, Run])
         yield "The search ended early, to keep enough calls for the test."
     if record.most_rounds < record.search.test_rounds:
         episodes = counted(record.most_rounds * len(run.spec.levels), "episode")
-        yield f"The budget covered a test of only {episodes}."
+        yield f"To stay within the budget and the estimate, the test was cut to at most {episodes}."
+    if run.spec.errors_lose and (failed := _failures(store, run)):
+        yield (
+            f"The winner failed or gave an unusable reply in {counted(failed, 'episode')}, perhaps for want "
+            "of a dropped fact. The test went on, but an error in the player's code stops a plain run."
+        )
 
     def trajectories(of: Run) -> list[tuple[str, bytes]]:
         return [
@@ -308,3 +244,12 @@ def _notes(store: Store, record: Improvement, run: Run, arms: Mapping[str, Run])
                 f"Though its seeds were new, {percent(repeated)} of the test's episodes went just as one in "
                 "the search did. The game has few situations, and the verdict speaks only of those."
             )
+
+
+def _failures(store: Store, run: Run) -> int:
+    """The episodes that an unusable reply ended, or in which a random choice stood in for one."""
+    stands_in = run.spec.on_invalid == "random" and not run.spec.fallback
+    return sum(
+        row.end == UNUSABLE or (stands_in and any(by == "fallback" for _, by, _ in row.tally.decided))
+        for row in store.episodes(run, decisions=False)
+    )

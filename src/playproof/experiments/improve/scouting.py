@@ -25,25 +25,28 @@ class Scout:
 
     def examples(self, holder: Candidate, briefly: bool = False) -> Stepping[list[Example]]:
         """The `holder`'s decisions. It plays until they hold enough mistakes, or `briefly` for a few."""
-        trials, examples = self._trials, list[Example]()
+        examples = list[Example]()
         decisions, least = _FEW if briefly else _ENOUGH
         for episodes in EPISODES[:3] if briefly else EPISODES:
-            yield from trials.play([holder.spec], trials.rounds_for(episodes))
-            if (key := (holder.key, trials.played(holder.spec))) not in self._known:
-                sample = trials.sample(holder.spec)
-                needs_rule = not all(moment.right for moment in sample.moments)
-                rule = (yield from self.best_rule(holder)) if needs_rule else None
-                teaches = rule is not None and self._teaches(rule, holder)
-                is_perfect = rule is not None and teaches and trials.is_perfect(rule)
-                self._known[key] = examples_of(
-                    sample, rule.player.name if rule else None, teaches, is_perfect
-                )
-            examples = self._known[key]
+            examples = yield from self.after(holder, episodes)
             mistakes = sum(example.wrong for example in examples)
             is_enough = mistakes >= least or (briefly and bool(holder.changes))
             if len(examples) >= (decisions if is_enough else _PLENTY_OF_DECISIONS):
                 break
         return examples
+
+    def after(self, holder: Candidate, episodes: int) -> Stepping[list[Example]]:
+        """The `holder`'s decisions, once it has played at least so many `episodes`."""
+        trials = self._trials
+        yield from trials.play([holder.spec], trials.rounds_for(episodes))
+        if (key := (holder.key, trials.played(holder.spec))) not in self._known:
+            sample = trials.sample(holder.spec)
+            needs_rule = not all(moment.right for moment in sample.moments)
+            rule = (yield from self.best_rule(holder)) if needs_rule else None
+            teaches = rule is not None and self._teaches(rule, holder)
+            is_perfect = rule is not None and teaches and trials.is_perfect(rule)
+            self._known[key] = examples_of(sample, rule.player.name if rule else None, teaches, is_perfect)
+        return self._known[key]
 
     def best_rule(self, holder: Candidate) -> Stepping[RunSpec | None]:
         """The rule that does best on the facts that the `holder` sends. A later one must be clearly ahead."""

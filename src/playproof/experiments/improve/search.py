@@ -224,9 +224,11 @@ class Search:
         ):
             return
         examples = yield from self._scout.examples(holder, briefly=True)
-        if gate_for(examples, clearly=False) is None:
-            return
-        gate = gate_for(examples) or gate_for((yield from self._scout.examples(holder)))
+        for episodes in scouting.EPISODES:  # for as long as a gate looks likely, but is not shown
+            if gate_for(examples) or not gate_for(examples, clearly=False):
+                break
+            examples = yield from self._scout.after(holder, episodes)
+        gate = gate_for(examples)
         if gate is None or not (rule := (yield from self._scout.best_rule(holder))):
             return
         about = f"Below a confidence of {gate:g}, {rule.player.name} decides"

@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Generator, Mapping, Sequence
-from math import ceil, inf, sqrt
+from math import ceil
 from typing import Any, TypeVar
 
-import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
-from playproof.analysis.compare import fallback_share
 from playproof.analysis.scores import stored_scores
 from playproof.analysis.stats.intervals import Table
 from playproof.analysis.stats.scale import usual_margin
@@ -20,6 +17,8 @@ from playproof.execution.experiment import Arm, Ask, Experiment, Play
 from playproof.experiments.deep.arms import forgiving
 from playproof.experiments.deep.sample import DecisionSample
 from playproof.experiments.improve.allowance import Allowance
+from playproof.experiments.improve.handover import hands_over_more
+from playproof.experiments.improve.lead import Lead, lead_of
 from playproof.experiments.improve.record import PLANNER, SCREENING, SEARCH_START, SearchRecord
 from playproof.spec.run import RunSpec
 from playproof.storage.records import Run
@@ -36,19 +35,6 @@ MOST_QUESTIONS = 4000
 
 class Spent(Exception):
     """This part of the search has had all the episodes, questions or budget that it may."""
-
-
-class Lead(Struct, frozen=True):
-    """How far one candidate is ahead of another. It steers the search, and gives no verdict."""
-
-    mean: float
-    error: float
-
-    @property
-    def z(self) -> float:
-        if self.error:
-            return self.mean / self.error
-        return inf if self.mean > 0 else -inf if self.mean < 0 else 0
 
 
 class Trials:
@@ -197,11 +183,7 @@ class Trials:
 
     def lead(self, spec: RunSpec, rival: RunSpec, rounds: int) -> Lead:
         """`spec` minus `rival` in their first `rounds`, where an unfinished episode scores the worst seen."""
-        both = np.array([self.scores(spec, rounds), self.scores(rival, rounds)])
-        ours, theirs = np.nan_to_num(both, nan=min(both[~np.isnan(both)], default=0))
-        gaps = ours - theirs
-        error = float(gaps.std(ddof=1)) / sqrt(gaps.size) if gaps.size > 1 else inf
-        return Lead(round(float(gaps.mean()), 12), round(error, 12))
+        return lead_of(self.scores(spec, rounds), self.scores(rival, rounds))
 
     def is_perfect(self, spec: RunSpec) -> bool:
         """Whether every episode of `spec` has had the game's best score."""
@@ -211,8 +193,10 @@ class Trials:
         """The usual margin, within which a lead over `spec` does not matter."""
         return usual_margin(spec.scores, [self.scores(spec), self.scores(self.start)] if spec.origin else [])
 
-    def fallback_share(self, spec: RunSpec) -> float:
-        return fallback_share(self._store, self._run(spec))
+    def leans_on_code(self, spec: RunSpec, rival: RunSpec) -> bool:
+        """Whether `spec` fails more than `rival`, or leaves more to the fallback, under the same gate."""
+        runs = self._run(spec), self._run(rival)
+        return spec.gate == rival.gate and hands_over_more(self._store, *runs, or_fails=True)
 
 
 def _plays(spec: RunSpec) -> Mapping[str, object]:

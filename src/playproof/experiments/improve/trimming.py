@@ -11,7 +11,6 @@ from playproof.core.text import counted
 from playproof.experiments.improve import proposals
 from playproof.experiments.improve.candidate import Candidate, Change
 from playproof.experiments.improve.examples import Example, varied
-from playproof.experiments.improve.racing import leans_on_code
 from playproof.experiments.improve.screening import Screen
 from playproof.experiments.improve.trials import Stepping, Trials
 from playproof.models.tokens import likely_tokens
@@ -73,7 +72,7 @@ def trimmed(
     yield from trials.play([holder.spec, shorter.spec], rounds)
     lead = trials.lead(shorter.spec, holder.spec, rounds)
     is_worse = lead.mean < 0 if screen.steadiness == 1 else lead.z < -1
-    return None if is_worse or leans_on_code(trials, shorter, holder) else shorter
+    return None if is_worse or trials.leans_on_code(shorter.spec, holder.spec) else shorter
 
 
 def _chooses_alike(screen: Screen, candidate: Candidate, examples: Sequence[Example]) -> Stepping[bool]:

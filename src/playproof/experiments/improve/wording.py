@@ -1,9 +1,8 @@
 """Which of a game's settings only reword its questions. Others could give help, or make the game easier."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from msgspec import inspect
 
@@ -14,10 +13,14 @@ from playproof.core.question import Answer, Question
 from playproof.execution.replay import played_again
 from playproof.execution.roles import play_by_code
 from playproof.experiments.improve.candidate import Candidate, Change
+from playproof.experiments.improve.suspicion import words
 from playproof.spec.command_line import setting
 from playproof.storage.records import episode_row
 
 _EPISODES = 8  # of random play, and of the game's best player
+_LONGEST_NAME = 5  # words
+
+Part = Literal["key", "fact", "option"]  # where in a question a value stands
 
 
 def rewordings(candidate: Candidate) -> Iterator[Change]:
@@ -85,35 +88,51 @@ def _plays_alike(candidate: Candidate, after: ConfiguredGame, declared: bool) ->
 
 def _only_renames(old: Sequence[Question], new: Sequence[Question]) -> bool:
     """Whether each value of a question has just one new name, which tells no more than the old one."""
-    pairs: defaultdict[tuple[str, int], Counter[tuple[Any, Any]]] = defaultdict(Counter)
+    pairs: defaultdict[tuple[str, int, Part], Counter[tuple[Any, Any]]] = defaultdict(Counter)
     for before, after in zip(old, new, strict=True):
         ours, theirs = list(_values(before)), list(_values(after))
         if len(ours) != len(theirs) or before.pictures != after.pictures:
             return False
-        for place, (one, other) in enumerate(zip(ours, theirs, strict=True)):
-            if one != other and not _options_in(other, after) <= _options_in(one, before):
+        for place, ((part, one), (_, other)) in enumerate(zip(ours, theirs, strict=True)):
+            if one != other and not _options_in(other, part, after) <= _options_in(one, part, before):
                 return False
-            pairs[before.role, place][one, other] += 1
-    for seen in pairs.values():
-        one_to_one = len({one for one, _ in seen}) == len({other for _, other in seen}) == len(seen)
-        recurs = 2 * len(seen) <= seen.total()  # or being one to one would show nothing
-        if any(one != other for one, other in seen) and not (one_to_one and recurs):
-            return False
-    return True
+            pairs[before.role, place, part][one, other] += 1
+    return all(_are_new_names(seen, part) for (_, _, part), seen in pairs.items())
 
 
-def _values(question: Question) -> Iterator[Any]:
+def _are_new_names(seen: Counter[tuple[Any, Any]], part: Part) -> bool:
+    """Whether the old and new values that were `seen` at one place differ only in name."""
+    if not (changed := [(words(one), words(other)) for one, other in seen if one != other]):
+        return True
+    one_to_one = len({one for one, _ in seen}) == len({other for _, other in seen}) == len(seen)
+    recurs = 2 * len(seen) <= seen.total()  # or being one to one would show nothing
+    varies = part == "key" or len(seen) > 1  # a text that never varies could be changed to any advice
+    is_short = all(len(other) <= max(_LONGEST_NAME, len(one)) for one, other in changed)
+    added = {frozenset(other - one) for one, other in changed if one and one < other}
+    return one_to_one and recurs and varies and is_short and len(added) <= 1  # such as a unit
+
+
+def _values(question: Question) -> Iterator[tuple[Part, Any]]:
     """All that a `question` says: its instructions, and each key and value of its facts and descriptions."""
-    waiting: list[Any] = [question.instructions, question.facts, list(question.options.values())]
-    for value in waiting:
+    waiting: list[tuple[Part, Any]] = [
+        ("fact", [question.instructions, question.facts]),
+        ("option", list(question.options.values())),
+    ]
+    for part, value in waiting:
         if isinstance(value, dict):
-            waiting += [*value, *value.values()]
+            waiting += [("key", key) for key in value]
+            waiting += [(part, each) for each in value.values()]
         elif isinstance(value, list | tuple):
-            waiting += value
+            waiting += [(part, each) for each in value]
         else:
-            yield value
+            yield part, value
 
 
-def _options_in(value: Any, question: Question) -> set[str]:
-    text = str(value).lower()
-    return {name for name in question.options if re.search(rf"\b{re.escape(name.lower())}\b", text)}
+def _options_in(value: Any, part: Part, question: Question) -> set[str]:
+    """The options that a `value` mentions by name. A fact may also do so by a word of their description."""
+    said = words(value)
+    found = {name for name in question.options if words(name) and words(name) <= said}
+    if part == "fact" and (about := {name: words(each) for name, each in question.options.items()}):
+        telling = said - set.intersection(*about.values())
+        found |= {name for name in about if about[name] & telling}
+    return found
