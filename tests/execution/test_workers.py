@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -16,7 +17,13 @@ import pytest
 
 import playproof
 from playproof import games
+from playproof.core.errors import Stop
 from playproof.execution.workers.backends import Cluster
+from playproof.execution.workers.batches import job_for, work
+from playproof.execution.workers.pool import WorkerPool
+from playproof.spec.options import Limits, Options
+from playproof.spec.player import identify
+from playproof.spec.run import make_spec
 
 # Each process notes that it played. Until the test opens the gate the coordinator dawdles, so that
 # the workers get their share however slowly they start.
@@ -205,3 +212,12 @@ def test_a_scheduler_that_is_not_there_is_named_before_anything_is_stored(monkey
         unheard.bind(("127.0.0.1", 0))
         playproof.run("dino", "rule", scheduler=f"tcp://127.0.0.1:{unheard.getsockname()[1]}")
     assert not playproof.stored()
+
+
+def test_workers_that_share_a_rule_search_never_call_the_runs_model(server, priced):
+    spec = make_spec(games.find(write()), identify(priced, None), Options())
+    with closing(WorkerPool(Limits(workers=2))) as pool:
+        wait_until(lambda: len(set(pool.map(spec, lambda _: os.getpid(), [0, 1]))) == 2)
+    with pytest.raises(Stop, match="no budget"):
+        work(job_for(spec), [0])
+    assert not server.seen

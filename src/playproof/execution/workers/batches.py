@@ -86,6 +86,9 @@ class Worker:
 
     async def play(self, numbers: Sequence[int]) -> Batch:
         """Play the episodes with these `numbers`. A fault in the game ends the batch early."""
+        models = self._episodes.spec.models()
+        if numbers and any(each.config and each.config.protocol != "embedding" for each in models):
+            raise Stop("a worker has no budget, so it calls no model but the embedded one")
         rows, fault, began = [], None, monotonic()
         self._call_log.asked = {}
         try:

@@ -61,17 +61,18 @@ class WorkerPool:
             self._backend = Processes(self._processes - 1)
         return self._backend
 
-    def is_ready(self, backend: Backend, job: bytes) -> bool:
+    def is_ready(self, backend: Backend, job: bytes, warm_up: Sequence[int] = (0,)) -> bool:
         """Whether batches of `job` should be sent. Until local workers have loaded the game, they would wait.
 
         A game that only this process can load, such as an environment registered here, is never sent.
+        Each worker first plays the episodes in `warm_up`, for nothing.
         """
         if not self.plays_too:
             return True
         if not self._warming or any(
             f.done() and isinstance(f.exception(), backend.lost) for f in self._warming
         ):
-            self._warming = [backend.submit(work, job, [0]) for _ in range(backend.size())]
+            self._warming = [backend.submit(work, job, warm_up) for _ in range(backend.size())]
         return all(future.done() and not future.exception() for future in self._warming)
 
     def map(self, spec: RunSpec, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -81,7 +82,7 @@ class WorkerPool:
         """
         backend = self.backend(spec, _WORTH_STARTING if self._seconds > _FIRST_SECONDS else 0)
         sent: dict[int, Future[Any]] = {}
-        if backend and self.is_ready(backend, job_for(spec)):
+        if backend and self.is_ready(backend, job_for(spec), warm_up=()):  # its player may be a model
             shares = backend.size() + self.plays_too
             mine = range(0, len(items), shares) if self.plays_too else ()
             sent = {
