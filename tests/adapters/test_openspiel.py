@@ -9,6 +9,7 @@ import pytest
 
 import playproof
 from playproof import games
+from playproof.adapters.openspiel.game import openspiel_game
 from playproof.core.episode import ConfiguredGame, at_once
 from playproof.core.question import Answer
 from playproof.execution.roles import play_by_code
@@ -138,3 +139,28 @@ def test_a_seat_does_not_see_a_move_that_is_made_at_the_same_time():
 def test_a_game_that_cannot_be_played_is_refused_with_the_reason(name, message):
     with pytest.raises(playproof.BadInput, match=message):
         playproof.run(f"openspiel:{name}", "random")
+
+
+def test_a_seats_facts_do_not_depend_on_the_episodes_that_were_played_before():
+    def facts_after(seeds):  # in this game, one information state comes with different tensors
+        game, seen = openspiel_game("kriegspiel"), []
+        for seed in seeds:
+            seen = []
+            watch = lambda number, turn, answers, seen=seen: seen.append(turn.questions[0].facts)  # noqa: E731
+            play_by_code(ConfiguredGame(game, game.settings()), "random", "default", seed, watch)
+        return seen
+
+    assert facts_after([3]) == facts_after([0, 1, 2, 3])
+
+
+@pytest.mark.parametrize("name", ["pathfinding", "python_iterated_prisoners_dilemma"])
+def test_luck_that_never_comes_and_numpys_returns_are_no_faults(name):
+    assert playproof.check(f"openspiel:{name}") == []
+
+
+def test_a_player_that_reads_the_state_is_never_the_pick(no_search):
+    game = "openspiel:tic_tac_toe"
+    result = playproof.audit(game, ["mcts:50", "overlap"], opponent="random", episodes=12)
+    assert {row.player: row.kind for row in result.ranking}["mcts:50"] == "reference"
+    assert playproof.compare("last/mcts:50", "last/overlap", "last/random").pick != "last/mcts:50"
+    assert result.pick != "mcts:50"

@@ -185,3 +185,8 @@ def test_data_is_never_downloaded_and_is_used_once_it_is_there(monkeypatch, tmp_
         games.find("textarena:Wordy-v0")
     (tmp_path / "corpora/words").mkdir(parents=True)
     assert games.find("textarena:Wordy-v0").seats == ("0", "1")
+
+
+def test_a_puzzle_that_pays_for_negative_progress_has_no_range():
+    result = playproof.run("textarena:LightsOut-v0", "random", seed=13, episodes=1)
+    assert (result.scale.stated, result.score.mean) == (False, pytest.approx(-7 / 6))

@@ -195,3 +195,16 @@ def test_stored_runs_are_ranked_on_the_episodes_that_all_share(priced):
     assert [row.rank for row in playproof.compare(runs[0], runs[0]).ranking] == [1, 1]
     with pytest.raises(playproof.BadInput, match=r"is a stored run, and r\.csv is a file"):
         playproof.compare(runs[0], saved("r.csv", CLEAN))
+
+
+def test_a_ranking_says_when_the_winners_lead_rests_on_one_level(tmp_path):
+    rows = (
+        f"{player},L{level},{seed},{0.9 * (player == 'new' and level == 0) + seed / 300}"
+        for player in ("new", "old", "older")
+        for level in range(4)
+        for seed in range(30)
+    )
+    (path := tmp_path / "levels.csv").write_text("\n".join(["player,level,seed,score", *rows]))
+    result = playproof.compare(path)
+    assert result.verdict == "better"
+    assert any("rests on one level of 4: without L0" in note for note in result.notes)

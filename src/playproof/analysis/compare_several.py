@@ -1,16 +1,20 @@
 """Three or more players compared: stored runs, or the players in files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
 from playproof.analysis.ranking import Placing, against_the_best, pick, ranked
-from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.sentence import limits
+from playproof.analysis.stats.intervals import Estimate, Table
 from playproof.analysis.stats.order import Lead, put_in_order
 from playproof.analysis.stats.scale import Scale
 from playproof.analysis.stats.verdicts import Verdict
 from playproof.core.display import Displayed
 from playproof.core.text import counted
+
+# For one player minus another: the levels, each one's difference, and its episodes if those are unequal.
+ByLevel = Callable[[str, str], tuple[Sequence[str], Table, Table | None]]
 
 
 class RankedComparison(Struct, Displayed, frozen=True, kw_only=True):
@@ -45,13 +49,14 @@ class RankedComparison(Struct, Displayed, frozen=True, kw_only=True):
 
 
 def rank(
-    placings: Sequence[Placing], lead: Lead, margin: float, scale: Scale, paired: bool
+    placings: Sequence[Placing], lead: Lead, by_level: ByLevel, margin: float, scale: Scale, paired: bool
 ) -> RankedComparison:
     """Rank the players.
 
     Args:
         placings: Each one's score, in the order in which they were given.
         lead: Gives the difference between two of them.
+        by_level: Gives the same for each level.
         margin: Differences within this count as the same.
         scale: The range of the scores.
         paired: Whether they played the same episodes.
@@ -61,6 +66,10 @@ def rank(
     chosen, summary = pick(order, ranking, margin, scale)
     first = next(row for row in ranking if row.player == placings[0].player)
     assert first.against and first.verdict
+    best, notes, episodes = ranking[0], [], min(each.episodes for each in placings)
+    if best.verdict == "better" and best.against and best.difference:
+        narrow = limits("better", best.difference, scale, episodes, *by_level(best.player, best.against))
+        notes = [f"{best.player} is ahead of {best.against}.{narrow}"] if narrow else []
     return RankedComparison(
         ranking=ranking,
         pick=chosen,
@@ -72,6 +81,7 @@ def rank(
         not_worse=bool(first.not_worse),
         margin=margin,
         scale=scale,
-        episodes=min(each.episodes for each in placings),
+        episodes=episodes,
         paired=paired,
+        notes=notes,
     )

@@ -11,7 +11,7 @@ from playproof.analysis.run_result import run_result
 from playproof.analysis.scores import Scores, stored_scores
 from playproof.analysis.sentence import listed, percent
 from playproof.analysis.stats import intervals
-from playproof.analysis.stats.intervals import Estimate
+from playproof.analysis.stats.intervals import Estimate, Table
 from playproof.analysis.stats.scale import joint, usual_margin
 from playproof.analysis.stats.verdicts import shared_by
 from playproof.core.errors import BadInput
@@ -19,10 +19,9 @@ from playproof.core.text import counted
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.audit.result import audit_result
 from playproof.experiments.stored import headline_of
+from playproof.players.code import reads_state
 from playproof.spec.versions import are_versions_of_one_game, described, differences_in_task
 from playproof.storage.store import Store
-
-_NEVER_PICKED: dict[str, Kind] = {"random": "chance", "perfect": "reference"}
 
 
 def compare_stored(
@@ -40,7 +39,7 @@ def compare_stored(
     ranked = _ranked(store, sides, read, margin)
     unfinished = [said for side in sides for said in _unfinished(store, side)]
     if len(sides) > 2:
-        notes = [*unfinished, *_unlike(store, sides, read, ranked)]
+        notes = [*ranked.notes, *unfinished, *_unlike(store, sides, read, ranked)]
         return replace(ranked, so_far=bool(unfinished), notes=notes)
     a, b = sides
     found = compare_runs(store, a, b, margin, read=read)
@@ -67,7 +66,7 @@ def _ranked(
     if margin is None:
         seen = list(tables.values()) if sides[0].run.spec.origin else []  # our own games fill their range
         margin = usual_margin((scale.low, scale.high) if scale.stated else None, seen)
-    kinds = _NEVER_PICKED if any(side.run.spec.player.name not in _NEVER_PICKED for side in sides) else {}
+    has_player = any(_kind(side) == "player" for side in sides)
     placings = []
     for side, (name, table) in zip(sides, tables.items(), strict=True):
         paid = run_result(store, side.run) if side.run.spec.models() else None
@@ -78,7 +77,7 @@ def _ranked(
                 episodes=len(seeds) * len(levels),
                 cost_per_episode_usd=paid.cost_per_episode_usd if paid else 0.0,
                 latency_ms=paid.latency_ms.median if paid and paid.latency_ms else None,
-                kind=kinds.get(side.run.spec.player.name, "player"),
+                kind=_kind(side) if has_player else "player",
                 run=side.run.ref,
             )
         )
@@ -87,7 +86,16 @@ def _ranked(
         found = intervals.difference(tables[a], tables[b], shared_by(family, z), scale)
         return found.difference if found else None
 
-    return rank(placings, lead, margin, scale, scale.paired)
+    def by_level(a: str, b: str) -> tuple[Sequence[str], Table, None]:
+        return levels, (tables[a] - tables[b]).mean(axis=0), None
+
+    return rank(placings, lead, by_level, margin, scale, scale.paired)
+
+
+def _kind(side: Side) -> Kind:
+    """Neither chance nor a player that reads the game's state can be the pick."""
+    name = side.run.spec.player.name
+    return "chance" if name == "random" else "reference" if reads_state(name) else "player"
 
 
 def _names(sides: Sequence[Side]) -> list[str]:

@@ -121,9 +121,9 @@ class Opponent:
         player = self._seated.get(turn.opponent)
         if player is None:
             player = self._seated[turn.opponent] = self._make(f"{turn.opponent}")
-        asked = as_asked(question)
-        together = [asked] if len(turn.questions) == 1 else list(map(as_asked, turn.questions))
-        answer = await player.decide(asked, replace(turn, questions=together), number)
+        if len(turn.questions) > 1:  # a model may be sent them together
+            turn = replace(turn, questions=list(map(as_asked, turn.questions)))
+        answer = await player.decide(as_asked(question), turn, number)
         if answer.request is None:  # what plain code makes of its chances is not worth storing
             return Answer(answer.choice, "opponent", abstains=answer.abstains)
         return replace(answer, by="opponent")

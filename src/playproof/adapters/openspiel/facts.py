@@ -8,7 +8,7 @@ from open_spiel.python.observation import make_observation
 from playproof.adapters.openspiel.loading import hides_information, sampled_states
 
 _MOST_NUMBERS = 16  # in a part of the observation that is shown as a list
-_MOST_KEPT = 5000
+_MOST_KEPT, _SMALL_TENSOR = 5000, 64
 
 
 class SeatView:
@@ -24,22 +24,15 @@ class SeatView:
         has_tensor = hides_information(game) and kind.provides_observation_tensor
         observation = _observation(game) if has_tensor else None
         self._rows = _NamedRows(game, observation) if observation and len(observation.dict) > 1 else None
-        self._known_rows: dict[tuple[int, str, str], dict[str, Any]] = {}  # small games show few views
 
     def facts(self, state: Any, seat: int) -> dict[str, Any]:
         facts: dict[str, Any] = {"seat": seat} if self._several else {}
-        seen = recalled = ""
+        seen = ""
         if self._observes:
             seen = facts["observation"] = state.observation_string(seat)
         if self._recalls and (recalled := state.information_state_string(seat)) != seen:
             facts["information_state"] = recalled
-        if not self._rows:
-            return facts
-        if (rows := self._known_rows.get((seat, seen, recalled))) is None:
-            rows = self._rows.of(state, seat)
-            if self._recalls and len(self._known_rows) < _MOST_KEPT:  # an information state settles them
-                self._known_rows[seat, seen, recalled] = rows
-        return facts | rows
+        return facts | self._rows.of(state, seat) if self._rows else facts
 
 
 class _NamedRows:
@@ -50,9 +43,9 @@ class _NamedRows:
         self._rows = {
             name: row for name, row in observation.dict.items() if row.ndim == 1 and name != "player"
         }
-        self._one_hot = set(
-            self._rows
-        )  # a row that only ever marks one place is shown as that place's number
+        self._known: dict[bytes, dict[str, Any]] = {}  # by tensor, since small games show few of them
+        # A row that only ever marks one place is shown as that place's number.
+        self._one_hot = set(self._rows)
         for state, seat in sampled_states(game):
             observation.set_from(state, seat)
             self._one_hot -= {name for name, row in self._rows.items() if row.sum() > 1 or set(row) - {0, 1}}
@@ -60,9 +53,18 @@ class _NamedRows:
     def of(self, state: Any, seat: int) -> dict[str, Any]:
         with self._lock:
             self._observation.set_from(state, seat)
-            rows = {name: row.tolist() for name, row in self._rows.items()}
+            if self._observation.tensor.size > _SMALL_TENSOR:
+                return self._read()
+            if (facts := self._known.get(key := self._observation.tensor.tobytes())) is None:
+                facts = self._read()
+                if len(self._known) < _MOST_KEPT:
+                    self._known[key] = facts
+            return facts
+
+    def _read(self) -> dict[str, Any]:
         facts: dict[str, Any] = {}
-        for name, values in rows.items():
+        for name, row in self._rows.items():
+            values = row.tolist()
             if name in self._one_hot:
                 facts[name] = values.index(1) if 1 in values else None
             elif len(values) <= _MOST_NUMBERS:

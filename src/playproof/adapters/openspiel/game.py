@@ -55,7 +55,7 @@ def _one_game(game: Any, view: SeatView, own_luck: bool, seating: Seating) -> Ep
             loading.apply_chance(state, next(seating.luck))
             continue
         if node == TERMINAL:
-            return seating.outcome(state.returns(), state)
+            return seating.outcome(list(map(float, state.returns())), state)  # some give numpy's
         if node == SIMULTANEOUS:
             seat = len(chosen)
         if not (actions := actions_by_name(state, seat)):

@@ -24,7 +24,9 @@ def textarena_game(name: str) -> Game[LibrarySettings]:
     """The TextArena environment `name`, which may have keywords, as in "Poker-v0(num_players=4)"."""
     environment = Environment(name)
     trial = Trial(environment)
-    pays_points = _PAYS_POINTS.search(environment.source) or any(abs(each) > 1 for each in trial.rewards)
+    # A puzzle that pays less than nothing for negative progress has no lowest score.
+    is_unbounded = (abs(each) > 1 or (environment.players == 1 and -1 < each < 0) for each in trial.rewards)
+    pays_points = _PAYS_POINTS.search(environment.source) or any(is_unbounded)
     where = ""
     if trial.moves:
         where = f"where plain code knows only {len(trial.moves)} moves, made from the examples in the rules"

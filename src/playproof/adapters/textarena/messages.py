@@ -57,20 +57,32 @@ def listed(news: Iterable[Message]) -> dict[str, None]:
     return notes.moves
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _read(text: str) -> tuple[dict[str, None], dict[str, Any], int]:
     """A message's last list of moves, its labelled values, and its checksum."""
     moves: dict[str, None] = {}
     stated: dict[str, Any] = {}
-    colon = 0
-    while (colon := text.find(":", colon + 1)) > 0:  # which is far quicker than a pattern
-        label, is_heading = _label(text[max(0, colon - _LONGEST_LABEL) : colon].rpartition("\n")[2])
-        line = text[colon + 1 :].partition("\n")[0]
-        if is_heading:
-            moves = _moves_in(line) or moves
-        elif label and (value := _VALUE.match(line)):
-            stated[label] = int(value[1]) if value[1].removeprefix("-").isdecimal() else value[1]
+    end = -1
+    while (colon := text.find(":", end + 1)) >= 0:  # which is far quicker than a pattern
+        start, end = text.rfind("\n", 0, colon) + 1, text.find("\n", colon) % (len(text) + 1)
+        listed, labelled = _read_line(text[start:end])
+        moves = listed or moves
+        stated |= labelled
     return moves, stated, crc32(text.encode(errors="replace"))
+
+
+@lru_cache(maxsize=4096)  # lines repeat far more often than whole messages do
+def _read_line(line: str) -> tuple[dict[str, None], dict[str, Any]]:
+    moves: dict[str, None] = {}
+    stated: dict[str, Any] = {}
+    colon = 0
+    while (colon := line.find(":", colon + 1)) > 0:
+        label, is_heading = _label(line[max(0, colon - _LONGEST_LABEL) : colon])
+        if is_heading:
+            moves = _moves_in(line[colon + 1 :]) or moves
+        elif label and (value := _VALUE.match(line, colon + 1)):
+            stated[label] = int(value[1]) if value[1].removeprefix("-").isdecimal() else value[1]
+    return moves, stated
 
 
 @lru_cache(maxsize=1024)
@@ -82,7 +94,6 @@ def _label(before: str) -> tuple[str, bool]:
     return label[0] if label and is_usable else "", bool(_HEADING.search(before))
 
 
-@lru_cache(maxsize=1024)
 def _moves_in(line: str) -> dict[str, None]:
     moves = BRACKETED.findall(line)
     if not moves and (words := _WORDS.match(line.strip())):

@@ -92,10 +92,15 @@ def _compared(episodes: Episodes, options: FileOptions) -> FileComparison | Rank
         found = gaps(a, b)
         return intervals.estimate_of(found.mean, found.bounds, -1, verdicts.shared_by(family, Z95), scale)
 
-    ranked = rank([_placing(side, scale) for side in episodes.sides], lead, margin, scale, episodes.paired)
+    def by_level(a: str, b: str) -> tuple[Sequence[str], Table, Table]:
+        means = np.mean(gaps(a, b).by_level, axis=0) * scale.width
+        return episodes.level_names, means, np.bincount(sides[a].levels).astype(float)
+
+    placings = [_placing(side, scale) for side in episodes.sides]
+    ranked = rank(placings, lead, by_level, margin, scale, episodes.paired)
     if len(sides) > 2:
-        return replace(ranked, notes=episodes.notes)
-    return _of_two(episodes, gaps(*sides), ranked, known, options)
+        return replace(ranked, notes=episodes.notes + ranked.notes)
+    return _of_two(episodes, gaps(*sides), by_level(*sides), ranked, known, options)
 
 
 def _placing(side: Side, scale: Scale) -> Placing:
@@ -122,32 +127,25 @@ def _gaps(a: Side, b: Side, scale: Scale, paired: bool) -> _Gaps:
 def _of_two(
     episodes: Episodes,
     gaps: _Gaps,
+    by_level: tuple[Sequence[str], Table, Table],
     ranked: RankedComparison,
     known: tuple[float, float] | None,
     options: FileOptions,
 ) -> FileComparison:
     (a, b), scale, margin = episodes.sides, ranked.scale, ranked.margin
     here, across = intervals.differences_of(gaps.mean, gaps.bounds, gaps.by_level, scale)
-    by_level, more = np.mean(gaps.by_level, axis=0), None
+    levels, more = len(gaps.by_level[0]), None
     lowest, highest = gaps.bounds[0], gaps.bounds[-1]
     if ranked.verdict == "unclear":
         if lowest is highest or lowest.mean * highest.mean > 0:  # else the missing scores leave it open
             nearest = min(gaps.bounds, key=lambda sums: abs(sums.mean))
-            more = verdicts.episodes_to_settle(nearest, len(by_level), margin / scale.width)
+            more = verdicts.episodes_to_settle(nearest, levels, margin / scale.width)
         if episodes.paired and not options.range:
             episodes.notes.append(_PADDED)
     players = {side.name: PlayerScores(len(side.scores), side.mean, side.pass_k) for side in (a, b)}
-    places, sizes = decimals(here.difference, players), np.bincount(a.levels).astype(float)
+    places = decimals(here.difference, players)
     summary = claim(a.name, b.name, ranked.verdict, here.difference, more, scale, places) + "."
-    summary += limits(
-        ranked.verdict,
-        here.difference,
-        scale,
-        ranked.episodes,
-        episodes.level_names,
-        by_level * scale.width,
-        sizes,
-    )
+    summary += limits(ranked.verdict, here.difference, scale, ranked.episodes, *by_level)
     return FileComparison(
         a=a.name,
         b=b.name,
@@ -163,7 +161,7 @@ def _of_two(
         changes=[],
         ranking=ranked.ranking,
         paired=episodes.paired,
-        levels=len(by_level),
+        levels=levels,
         item=episodes.item,
         players=players,
         range=known,

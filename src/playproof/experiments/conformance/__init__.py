@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from playproof import games
 from playproof.adapters.asking import MOST_DECISIONS
+from playproof.adapters.library import is_library_game
 from playproof.core import settings
 from playproof.core.episode import ConfiguredGame
 from playproof.core.errors import ChecksFailed, GameFault, Stalled
@@ -167,8 +168,10 @@ def _require_same_afresh(configured: ConfiguredGame) -> None:
 
 
 def _require_seeded(configured: ConfiguredGame, turns: int) -> None:
-    if configured.game.seats and not configured.conditions.unseeded:
-        return  # many such games have no luck but the players' own
+    game = configured.game
+    # Many games with seats have no luck but the players' own. A library may declare luck that never comes.
+    if (game.seats or is_library_game(game.name)) and not configured.conditions.unseeded:
+        return
     if repeating.ignores_seed(configured, turns) and not configured.conditions.unseeded:
         raise Finding(repeating.IGNORED_SEED)
 

@@ -20,7 +20,7 @@ from playproof.experiments.audit.judging import ONLY_CHANCE, judge, no_loss_to_a
 from playproof.experiments.audit.record import Audit
 from playproof.experiments.leaderboard.matches import Pair, among, match_shares
 from playproof.experiments.leaderboard.standings import Standings, audit_for
-from playproof.players.code import BLANK
+from playproof.players.code import BLANK, reads_state
 from playproof.storage.records import Run
 from playproof.storage.store import Store
 
@@ -129,4 +129,4 @@ def _kind(name: str, audit: Audit) -> Kind:
         return "chance"
     if name in (*audit.baselines, *audit.only_for_better):
         return "rule"
-    return "player" if name in audit.players and name != "perfect" else "reference"
+    return "player" if name in audit.players and not reads_state(name) else "reference"

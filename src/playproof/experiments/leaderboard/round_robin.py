@@ -15,8 +15,8 @@ from playproof.experiments.audit.record import Audit, audit_of
 from playproof.experiments.audit.result import rungs_of
 from playproof.experiments.found_rules import with_simple_player
 from playproof.experiments.leaderboard.experiment import Leaderboard
-from playproof.experiments.leaderboard.matches import match_shares, pair_of
-from playproof.experiments.leaderboard.standings import Standings
+from playproof.experiments.leaderboard.matches import pair_of
+from playproof.experiments.leaderboard.standings import Standings, field_scores
 from playproof.players.code import BY_POSITION
 from playproof.players.found import AUTO, FITTED
 from playproof.spec.options import AuditOptions
@@ -49,9 +49,8 @@ class RoundRobin(Leaderboard):
 
     def update_margin(self, store: Store) -> None:
         if self.audit.margin_from_scores:  # a stated range may be far wider than any lead
-            seen = [each.table() for each in match_shares(store, self.runs).values()]
-            # A match's other side has the rest of each share.
-            self.audit.margin = usual_margin((UNIT.low, UNIT.high), [*seen, *(1 - each for each in seen)])
+            seen = [each.table() for each in field_scores(store, self.audit, self.runs)[0].values()]
+            self.audit.margin = usual_margin((UNIT.low, UNIT.high), seen)
 
 
 def require_even_sides(spec: RunSpec, players: Sequence[str], options: AuditOptions) -> None:

@@ -44,11 +44,8 @@ class Standings(Struct, frozen=True):
 def standings(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Standings:
     """The standings of the leaderboard `audit`, whose runs are `rungs`."""
     if audit.round_robin:
-        shares = match_shares(store, rungs)
-        left_out = _left_out(audit, {a: each for (a, b), each in shares.items() if b == audit.baseline})
-        shown = [name for name in dict.fromkeys([*audit.players, *audit.baselines]) if name not in left_out]
-        shares = among(shares, shown)
-        scores = {name: against_the_field(shares, name) for name in shown if shares}
+        scores, left_out = field_scores(store, audit, rungs)
+        shown = list(scores)
     else:
         scores = {name: stored_scores(store, run) for name, run in rungs.items()}
         left_out = _left_out(audit, scores)
@@ -56,6 +53,17 @@ def standings(store: Store, audit: Audit, rungs: Mapping[str, Run]) -> Standings
     verdicts = {name: _versus(name, audit, rungs) for name in audit.players if name not in left_out}
     order, unsettled = settle(scores, shown, verdicts, audit.margin, audit.most_rounds)
     return Standings(scores, order, left_out, unsettled)
+
+
+def field_scores(
+    store: Store, audit: Audit, matches: Mapping[str, Run]
+) -> tuple[dict[str, Scores], dict[str, str]]:
+    """In a round robin: everyone's scores against all the others, and why any player is left out."""
+    shares = match_shares(store, matches)
+    left_out = _left_out(audit, {a: each for (a, b), each in shares.items() if b == audit.baseline})
+    names = [name for name in dict.fromkeys([*audit.players, *audit.baselines]) if name not in left_out]
+    shares = among(shares, names)
+    return {name: against_the_field(shares, name) for name in names if shares}, left_out
 
 
 def settle(
