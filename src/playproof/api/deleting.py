@@ -9,6 +9,7 @@ from msgspec import Struct
 from playproof.api.naming import RunLike, ref_of
 from playproof.core.errors import BadInput, Stop, unknown
 from playproof.execution.human import forget_moves
+from playproof.execution.snapshots import delete_snapshots
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.improve.record import instructions_file
 from playproof.experiments.study.design import design_of
@@ -57,7 +58,8 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
             studies = {study.ref: study for ref in runs if (study := store.study(ref))}
             named = {run.ref: run for run in (store.find(ref) for ref in runs if not store.study(ref))}
             doomed, kept_arms = _with_free_arms(store, list(studies.values()), named, playing)
-            episodes = _delete(store, list(studies.values()), doomed)
+            with_rungs = [each for run in doomed for each in (run, *store.rungs(run))]
+            episodes = _delete(store, list(studies.values()), with_rungs)
             result = Deleted(
                 dry_run=dry_run,
                 deleted=[*studies, *(run.ref for run in doomed)],
@@ -69,6 +71,8 @@ def delete(*results: RunLike, cache: str | None = None, dry_run: bool = False) -
             rows.delete_unused_questions(store)
             copies = rows.delete_unused_artifacts(store)
         if not dry_run:
+            for run in with_rungs:
+                delete_snapshots(run)
             for copy in copies:
                 shutil.rmtree(store.db.home / copy, ignore_errors=True)
             for run in doomed:
@@ -140,11 +144,10 @@ def _needed(
     return needed
 
 
-def _delete(store: Store, studies: Sequence[Study], doomed: Sequence[Run]) -> int:
+def _delete(store: Store, studies: Sequence[Study], with_rungs: Sequence[Run]) -> int:
     for study in studies:
         rows.delete_study(store, study)
     _pass_on_arms(store, {ref for study in studies for ref in design_of(study).made})
-    with_rungs = [each for run in doomed for each in (run, *store.rungs(run))]
     episodes = sum(rows.delete_run(store, run) for run in with_rungs)
     gone = {run.ref for run in with_rungs}
     for run in store.runs():

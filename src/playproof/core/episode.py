@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from playproof.core import prompt as prompts
 from playproof.core.errors import BadInput, GameFault, require_known
-from playproof.core.game import Game, Help, Outcome, Remembering, Rule, Setup, Turn
+from playproof.core.game import Game, Help, Outcome, Remembering, Rule, Setup, Snapshots, Turn
 from playproof.core.question import INSUFFICIENT, Answer, Decider, Question
 from playproof.core.seats import as_asked
 
@@ -100,8 +100,8 @@ class ConfiguredGame:
         given = {self.conditions.help.gives.get(name, group.gives) for name, group in groups}
         return max({*given, *besides, self.conditions.help.least}, key=get_args(Help).index)
 
-    def setup(self, level: str, seed: int) -> Setup[Any]:
-        """All that the episode on this `level` and `seed` depends on."""
+    def setup(self, level: str, seed: int, snapshots: Snapshots | None = None) -> Setup[Any]:
+        """All that the episode on this `level` and `seed` depends on, and where its `snapshots` go."""
         return Setup(
             level,
             seed,
@@ -111,6 +111,7 @@ class ConfiguredGame:
             self._dropped_keys,
             self._pictures,
             opponents=self._opponents.setup(level, seed) if self._opponents else None,
+            snapshots=snapshots,
         )
 
     def right(self, turn: Turn, question: Question) -> list[str]:

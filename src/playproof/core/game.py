@@ -15,7 +15,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import repeat
 from random import Random
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -257,6 +257,17 @@ class Conditions(Struct, frozen=True):
     audit: AuditDefaults = AuditDefaults()
 
 
+class Snapshots(Protocol):
+    """Where a slow harness keeps what lets it catch up when this episode is played again.
+
+    Any of it may be lost, or be from a play that went another way, so the harness must check what it loads.
+    """
+
+    def load(self, number: int) -> bytes | None: ...
+
+    def save(self, number: int, data: bytes) -> None: ...
+
+
 @dataclass(frozen=True)
 class Setup(Generic[S]):
     """Everything that an episode depends on, apart from the answers. A harness is called with one.
@@ -271,6 +282,7 @@ class Setup(Generic[S]):
         pictures: Whether pictures among a user's facts are taken as such, and not as numbers or text.
         refused: Whether a program's requests are all refused, so that no player is asked.
         opponents: What the opponent's questions are built with, if the player's have been changed.
+        snapshots: Where to keep snapshots, if anywhere. They must never change how the episode goes.
     """
 
     level: str
@@ -282,6 +294,7 @@ class Setup(Generic[S]):
     pictures: bool = True
     refused: bool = False
     opponents: "Setup[S] | None" = None
+    snapshots: Snapshots | None = field(default=None, compare=False)
     _streams: list[tuple[str, Random]] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def rng(self, purpose: str = "game") -> Random:

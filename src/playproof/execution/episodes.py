@@ -14,6 +14,7 @@ from playproof.core.program import NO_MODEL, Unscored
 from playproof.execution.model_pool import ModelPool
 from playproof.execution.programs import eager
 from playproof.execution.roles import players_for
+from playproof.execution.snapshots import StoredSnapshots
 from playproof.models.client.cache import CachedModel
 from playproof.models.client.call_log import CallLog
 from playproof.spec.run import RunSpec
@@ -25,8 +26,12 @@ _KEPT = "Finished episodes and paid answers are kept"
 class EpisodePlayer:
     """Plays a run's episodes. The game is loaded, and the models are reached, only if one is played."""
 
-    def __init__(self, spec: RunSpec, pool: ModelPool, call_log: CallLog) -> None:
-        """The models of `spec` come from the `pool`, and their calls go to `call_log`."""
+    def __init__(self, spec: RunSpec, pool: ModelPool, call_log: CallLog, snapshots: str | None) -> None:
+        """The models of `spec` come from the `pool`, and their calls go to `call_log`.
+
+        `snapshots` is the folder for the run's snapshots, if it has one.
+        """
+        self._snapshots = snapshots
         self.spec, self._pool, self._call_log = spec, pool, call_log
         self._bound_to_repeat: dict[str, EpisodeRow] = {}  # by level
 
@@ -51,7 +56,8 @@ class EpisodePlayer:
     async def episode(self, number: int) -> EpisodeRow:
         """Play the episode with this `number`."""
         spec = self.spec
-        setup = self.configured.setup(*spec.place(number))
+        snapshots = StoredSnapshots(self._snapshots, number) if self._snapshots else None
+        setup = self.configured.setup(*spec.place(number), snapshots)
         if row := self._bound_to_repeat.get(setup.level):
             return replace(row, number=number, tally=replace(row.tally, cache_hits=row.tally.requests))
         try:

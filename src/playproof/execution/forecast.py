@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from math import ceil
 from statistics import fmean
-from time import monotonic
+from time import monotonic, thread_time
 
 import msgspec
 from msgspec import Struct
@@ -70,10 +70,13 @@ class Forecaster:
         player = "random" if bounds else _stand_in(spec, configured)
         self.rests_on_chance |= player == "random" and not bounds
         opponent = {OPPONENT: spec.opponent} if spec.opponent else {}
+        unseen, due = bounds.keys() - configured.conditions.idle_roles, thread_time() + _SECONDS
 
         def watch(number: int, turn: Turn, answers: Mapping[str, Answer]) -> None:
             sample.turns.append((Turn(None, turn.questions), answers))
-            if bounds and number + 1 == _OPENING:  # their number is known, so a sample of sizes will do
+            unseen.difference_update(answers)
+            # Where their number is known, a sample of sizes will do, and in a slow game a small one.
+            if bounds and (number + 1 == _OPENING or (not unseen and thread_time() > due)):
                 raise StopEpisode
 
         for index in range(_EPISODES):

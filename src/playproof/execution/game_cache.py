@@ -60,7 +60,7 @@ class GameCache:
     def _state(self, spec: RunSpec) -> str | None:
         if spec.program:  # nothing shows what it reads
             return None
-        game = digest(_installation(), spec.game, spec.game_version, spec.origin, spec.settings, spec.inputs)
+        game = digest(installation(), spec.game, spec.game_version, spec.origin, spec.settings, spec.inputs)
         if game not in self._states:
             self._states[game] = self._state_of_user_game(game, spec, spec.origin) if spec.origin else game
         return self._states[game]
@@ -105,7 +105,7 @@ class GameCache:
 
 
 @cache
-def _installation() -> str:
+def installation() -> str:
     """A digest that changes with Python, with any file of playproof, and with the installed libraries."""
     found: list[object] = [sys.version]
     for folder, folders, names in os.walk(Path(__file__).parents[1]):

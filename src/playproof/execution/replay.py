@@ -11,10 +11,11 @@ import msgspec
 from playproof.adapters.program.transcript import recorded
 from playproof.core.episode import ConfiguredGame, Playthrough, Unusable, Watcher, at_once
 from playproof.core.errors import BadInput
-from playproof.core.game import Outcome, Turn
+from playproof.core.game import Outcome, Snapshots, Turn
 from playproof.core.program import UNSCORED_ENDS
 from playproof.core.question import Answer, Question
 from playproof.core.seats import asked_role
+from playproof.execution.snapshots import StoredSnapshots, folder_of
 from playproof.execution.stepping import OpenEpisode
 from playproof.spec.run import RunSpec
 from playproof.storage.calls import stored_questions
@@ -81,11 +82,15 @@ def chosen_episodes(
 
 
 def played_again(
-    configured: ConfiguredGame, spec: RunSpec, row: EpisodeRow, watch: Watcher | None = None
+    configured: ConfiguredGame,
+    spec: RunSpec,
+    row: EpisodeRow,
+    watch: Watcher | None = None,
+    snapshots: Snapshots | None = None,
 ) -> Playthrough:
     """A stored episode played with its recorded answers, as far as they go."""
     configured, players = _to_replay(configured, row), dict.fromkeys(configured.game.roles, _Recorded(row))
-    return at_once(configured.play(configured.setup(*spec.place(row.number)), players, watch))
+    return at_once(configured.play(configured.setup(*spec.place(row.number), snapshots), players, watch))
 
 
 def _to_replay(configured: ConfiguredGame, row: EpisodeRow) -> ConfiguredGame:
@@ -99,10 +104,14 @@ def _to_replay(configured: ConfiguredGame, row: EpisodeRow) -> ConfiguredGame:
 
 
 def rebuild(
-    configured: ConfiguredGame, run: Run, row: EpisodeRow, watch: Watcher | None = None
+    configured: ConfiguredGame, run: Run, row: EpisodeRow, watch: Watcher | None = None, quickly: bool = False
 ) -> Playthrough | None:
-    """The episode played again, or None if it no longer asks, or ends, as it did."""
-    played = played_again(configured, run.spec, row, watch)
+    """The episode played again, or None if it no longer asks, or ends, as it did.
+
+    With `quickly`, a slow game takes its snapshots on trust, which is no way to verify an episode.
+    """
+    snapshots = StoredSnapshots(folder_of(run), row.number) if quickly else None
+    played = played_again(configured, run.spec, row, watch, snapshots)
     if played.outcome is None:
         same_end = row.end in (UNUSABLE, *UNSCORED_ENDS)
     else:
@@ -170,7 +179,7 @@ def _questions(
             found.update(_asked(configured, number, turn, answers))
             held += len(msgspec.json.encode(turn.questions)) if run.spec.origin else 0
 
-    if not (played := rebuild(configured, run, row, watch)):
+    if not (played := rebuild(configured, run, row, watch, quickly=True)):
         return iter(()), {}
     turns = iter([found]) if held <= _HELD_BYTES else _turn_by_turn(configured, run, row)
     return turns, played.outcome.notes if played.outcome else {}

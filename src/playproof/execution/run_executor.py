@@ -20,6 +20,7 @@ from playproof.execution.episodes import EpisodePlayer
 from playproof.execution.forecast import Forecaster
 from playproof.execution.model_pool import TICK, ModelPool
 from playproof.execution.programs import most_open
+from playproof.execution.snapshots import folder_of
 from playproof.execution.spot_checks import SpotChecks
 from playproof.execution.workers.batches import Batch, Worker
 from playproof.models.client.cache import HOPELESS, VersionMoved
@@ -49,8 +50,9 @@ class RunExecutor:
         self.label, self.run, self.store = label, run, store
         self._pool, self._forecaster, self._checks = pool, forecaster, checks
         self._call_log, self._deploy_costs = NotingCallLog(store, run), DeployCosts(store, run)
-        self._episodes = EpisodePlayer(run.spec, pool, self._call_log)
-        self.worker = Worker(run.spec, pool)  # for the batches that this process plays
+        self.snapshots = folder_of(run)
+        self._episodes = EpisodePlayer(run.spec, pool, self._call_log, self.snapshots)
+        self.worker = Worker(run.spec, pool, self.snapshots)  # for the batches that this process plays
         self._most_requests = 0  # in any episode so far
         self.most_open = most_open(run.spec.program) if run.spec.program else 0  # for a program's processes
         self._unscored = 0  # episodes in a row

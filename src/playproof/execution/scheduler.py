@@ -46,7 +46,7 @@ class _Queue:
 
     @cached_property
     def job(self) -> bytes:
-        return job_for(self.executor.run.spec)
+        return job_for(self.executor.run.spec, self.executor.snapshots)
 
     def next_number(self) -> int:
         if not self._first:

@@ -111,6 +111,6 @@ def _rule_choices(run: Run, row: EpisodeRow, wanted: int) -> dict[str, str]:
                     if number == wanted:
                         choices[question.role] = answer.choice
 
-    if not rebuild(configured, run, row, watch):
+    if not rebuild(configured, run, row, watch, quickly=True):
         raise BadInput("the episode no longer plays as it did")
     return choices

@@ -269,6 +269,54 @@ def test_a_fifth_move_replaces_the_least_useful_and_evolution_goes_ahead(world):
     assert (leader.species, set(leader.moves)) == ("Blastoise", {"Tackle", "Bite", "Bubble", "Water Gun"})
 
 
+@pytest.fixture
+def later(cartridge, won):
+    """The same scene, with field play."""
+    world = Staged(cartridge, Emulator(read_rom(ROM)), "champion")
+    world.emulator._machine.load_state(BytesIO(won[1]))
+    yield world
+    world.close()
+
+
+def test_the_pc_takes_and_gives_items_and_creatures(later):
+    later.put(ram.BAG, 2, 4, 50, 70, 1, 0xFF)
+    later.warp("Cerulean City Pokemon Center")
+    later.walk_to({(13, 4)})
+    before = later.view()
+    for what in ("Poke Ball", "Oak's Parcel", 1):
+        later.deposit("up", what)
+    view = later.view()
+    assert view.stored == {**before.stored, **before.bag} and not view.bag
+    assert (view.party, view.boarded) == (before.party[:1], (before.party[1].species,))
+    for what in ("Oak's Parcel", "Poke Ball", 0):
+        later.withdraw("up", what)
+    later.lead(1)
+    view = later.view()
+    assert (view.bag, view.stored, view.boarded) == (before.bag, before.stored, ())
+    assert [each.species for each in view.party] == [each.species for each in reversed(before.party)]
+
+
+def test_a_flight_ends_where_the_atlas_says(later, cartridge):
+    later.put(MOVES, next(n for n, name in cartridge.tables.move_names.items() if name == "Fly"))
+    later.put(ram.BADGES, 7)
+    flights = later.atlas.flights(later.view().keys)
+    assert [town for town, _ in flights] == ["Pallet Town", "Viridian City", "Pewter City", "Cerulean City"]
+    for town, cell in reversed(flights):
+        later.fly(town)
+        assert (later.view().area, later.view().cell) == (town, cell)
+
+
+def test_a_restored_game_goes_on_exactly_as_it_would_have(later, cartridge):
+    later.meet_wildlife()
+    copy = Staged(cartridge, Emulator(read_rom(ROM)), "champion")
+    copy.load(later.save())
+    for world in (later, copy):
+        world.fight_out()
+        world.step("down")
+    assert copy.view() == later.view()
+    assert copy.emulator.memory[0xC000:0xE000] == later.emulator.memory[0xC000:0xE000]
+
+
 def test_poison_blacks_out(world):
     world.warp("Pewter City Gym")
     world.put(ram.PARTY_SIZE, 1)

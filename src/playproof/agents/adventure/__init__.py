@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
+
+from msgspec.structs import replace
 
 from playproof.agents.adventure import agent, baselines, cards, prompt
 from playproof.agents.adventure.journey import Scene
 from playproof.agents.adventure.settings import AdventureSettings, remarks
-from playproof.agents.adventure.world import World
+from playproof.agents.adventure.world import RestorableWorld, World
 from playproof.core.game import Conditions, Game, Setup
 from playproof.core.staging import Staging, Way
 
@@ -17,6 +19,24 @@ _WAYS = (
     Way("By policy", "The player chooses how to travel, and code walks."),
     Way("Step by step", "The player takes every step to the waypoint.", {"routing": "steps"}),
 )
+
+
+def with_footage(scene: Scene) -> Scene:
+    """The `keep` of a world whose pictures can be read later, and more than once."""
+    return replace(scene, footage=scene.world.pictures())
+
+
+def recorded(start: Callable[[Setup[S]], RestorableWorld]) -> Callable[[Setup[S]], World]:
+    """A slow world's `start`, with snapshots. Give `adventure` this, and `with_footage` as its `keep`."""
+
+    def start_recorded(setup: Setup[S]) -> World:
+        from playproof.agents.adventure.recorded_world import RecordedWorld
+
+        if setup.snapshots is None:
+            return start(setup)
+        return cast(World, RecordedWorld(partial(start, setup), setup.snapshots))
+
+    return start_recorded
 
 
 def adventure(

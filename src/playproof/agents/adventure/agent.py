@@ -6,10 +6,10 @@ from itertools import count
 from math import inf
 from typing import Any
 
-from playproof.agents.adventure import battles, criteria, paths
+from playproof.agents.adventure import battles, criteria, paths, signals, storage
 from playproof.agents.adventure.atlas import Cell, beside
 from playproof.agents.adventure.journey import Asking, EpisodeOver, Heading, Journey
-from playproof.agents.adventure.planning import DONE, WORN_OUT, Planning
+from playproof.agents.adventure.planning import BAG_FULL, DONE, WORN_OUT, Planning
 from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.routing import Routing
 from playproof.agents.adventure.waypoints import Target, Waypoints
@@ -49,7 +49,7 @@ class _Agent:
         self._standing: tuple[int, ...] = ()
         self._idle_quests = self._searches = 0
         self._acted = False  # whether the quest's talk, or its use of an item, is over
-        self._fit_at_first, self._blackouts = True, 0  # when the quest was set
+        self._fit_at_first, self._room_at_first, self._blackouts = True, True, 0  # when the quest was set
 
     def pursue_quests(self) -> Asking[None]:
         journey, why, stalls = self._journey, "the game begins", dict[tuple[int, int], int]()
@@ -57,6 +57,7 @@ class _Agent:
             quest = journey.quest = yield from self._planning.next_quest(why)
             self._acted, self._blackouts = False, journey.view.blackouts
             self._fit_at_first = not self._routing.worn_out
+            self._room_at_first = not signals.bag_is_full(journey.view, journey.atlas)
             self._require_progress()
             try:
                 yield from self._pursue(quest)
@@ -86,6 +87,9 @@ class _Agent:
     def _pursue(self, quest: Quest) -> Asking[None]:
         """Follow `quest`, and return when it has stalled."""
         journey, idle, best = self._journey, 0, (inf, 0)
+        if member := signals.place_of(journey.view, quest.done_when.leader):
+            journey.field_world.lead(member)
+            yield from self._after_acting(quest)
         if (yield from self._see_to_the_bag(quest)):
             return
         while idle < IDLE_WAYPOINTS:
@@ -94,7 +98,7 @@ class _Agent:
             journey.heading, journey.goals = Heading(area, target.cell, target.action), frozenset()
             outcome = "the quest ended"
             try:
-                outcome = yield from (self._push if target.pushes else self._go)(quest, target)
+                outcome = yield from self._reach(quest, target)
             finally:
                 journey.heading = None
                 self._waypoints.note(area, target, outcome)
@@ -112,12 +116,20 @@ class _Agent:
         if quest.use:
             member = criteria.member_for(journey.atlas.items[quest.use], journey.view, journey.atlas)
             assert member is not None  # or the quest would have been refused
-            journey.world.use_on(quest.use, member)
+            journey.field_world.use_on(quest.use, member)
         elif unwanted:
-            journey.world.discard(unwanted)
+            journey.field_world.discard(unwanted)
         self._acted = True
         yield from self._after_acting(quest)
         return True
+
+    def _reach(self, quest: Quest, target: Target) -> Asking[str]:
+        """Do what the target calls for, and return how that went."""
+        if not target.flight:
+            return (yield from (self._push if target.pushes else self._go)(quest, target))
+        self._journey.field_world.fly(target.flight)
+        yield from self._after_acting(quest)
+        return _ARRIVED if self._journey.view.area == target.flight else "the party did not fly"
 
     def _push(self, quest: Quest, target: Target) -> Asking[str]:
         """Make the target's pushes, and return how that went."""
@@ -151,10 +163,7 @@ class _Agent:
                 journey.world.step(direction)
             elif target.person:
                 sought = (area, target.person) == (quest.map, quest.talk_to)
-                if sought and quest.use and quest.use in journey.view.bag:
-                    journey.world.use_on(quest.use, goals[cell])
-                else:
-                    journey.world.talk(goals[cell], criteria.shopping(quest, journey.view, journey.atlas))
+                self._address(quest, sought, goals[cell])
                 self._acted |= sought
                 blackouts = journey.view.blackouts
                 try:
@@ -174,6 +183,16 @@ class _Agent:
                 return "someone spoke" if journey.view.said else _ARRIVED
         return "the party got no nearer"
 
+    def _address(self, quest: Quest, sought: bool, direction: str) -> None:
+        """Deal with whoever is in `direction`. `sought` is whether that is the quest's person."""
+        journey, person = self._journey, criteria.person_of(quest, self._journey.atlas)
+        if sought and quest.use and quest.use in journey.view.bag:
+            journey.field_world.use_on(quest.use, direction)
+        elif sought and person and person.kind == "storage":
+            storage.transfer(journey.field_world, direction, quest.done_when, journey.view)
+        else:
+            journey.world.talk(direction, criteria.shopping(quest, journey.view, journey.atlas))
+
     def _note_search(self, area: str, name: str) -> None:
         """Count a first look into a hiding place since the story moved."""
         journey = self._journey
@@ -188,7 +207,7 @@ class _Agent:
         return next((paths.talking_spots(self._journey.area, person.cell) for person in people), {})
 
     def _after_acting(self, quest: Quest) -> Asking[None]:
-        journey = self._journey
+        journey, steps_left = self._journey, self._journey.view.steps_left
         journey.look()
         fought = journey.view.battle
         if fought:
@@ -197,6 +216,10 @@ class _Agent:
             raise _QuestEnds("the party blacked out")
         if criteria.met(quest.done_when, journey.view, journey.atlas, self._acted):
             raise _QuestEnds(DONE)
+        if steps_left == 0 and journey.view.steps_left is None:
+            raise _QuestEnds("the visit ran out of steps")
+        if self._room_at_first and signals.bag_is_full(journey.view, journey.atlas):
+            raise _QuestEnds(BAG_FULL)
         if self._fit_at_first and self._routing.worn_out:
             raise _QuestEnds(WORN_OUT)
         if fought and (reason := criteria.objection(quest, journey.view, journey.atlas)):
@@ -210,7 +233,7 @@ class _Agent:
     def _training(self, quest: Quest) -> int:
         """Battles count as progress where the quest is about them, and searches always do."""
         journey, wanted = self._journey, quest.done_when
-        about_battles = wanted.party_level or wanted.party_size or wanted.has_species
+        about_battles = wanted.party_level or wanted.leader_level or wanted.party_size or wanted.has_species
         if about_battles and journey.view.area == quest.map:
             return self._searches + journey.counts["battles"]
         return self._searches

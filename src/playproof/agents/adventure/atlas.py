@@ -11,11 +11,14 @@ from playproof.agents.adventure.quests import Criteria, Quest
 
 Cell = tuple[int, int]  # x, y, with y growing southward
 Place = tuple[str, Cell]  # a map's name, and a cell on it
-Calling = Literal["person", "trainer", "healer", "shop", "item", "boulder", "switch", "hiding place"]
+Calling = Literal[
+    "person", "trainer", "healer", "shop", "item", "boulder", "switch", "hiding place", "storage"
+]
 Condition = tuple[str, bool]  # one of a view's keys, and whether the party must have it or lack it
 
 OWN_TYPE_BONUS = 1.5  # for a move of its user's type
 MOST_MEMBERS = 6  # of a party
+FLIGHT_STEPS = 10  # that a flight counts as
 STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 FLOOR, WALL, GRASS, DOOR, COUNTER = ".", "#", '"', "D", "="  # grass is wherever wild battles start
 LEDGES = {"v": "down", "<": "left", ">": "right"}
@@ -55,6 +58,7 @@ class Area:
         plates: The cells on which a boulder gives a key.
         stairs: The cells onto which no boulder can be pushed.
         blocked: The cells where someone stands whom a long way must go round.
+        open_air: Whether a flight can start here.
     """
 
     name: str
@@ -68,6 +72,7 @@ class Area:
     plates: Mapping[Cell, str] = field(default_factory=dict)
     stairs: frozenset[Cell] = frozenset()
     blocked: frozenset[Cell] = frozenset()
+    open_air: bool = False
 
     def given(self, keys: frozenset[str]) -> "Area":
         """The map as it is for a party with these `keys`: gates shut, and people in the way."""
@@ -159,6 +164,9 @@ class Atlas:
     Attributes:
         field_play: Whether items are used outside battle, and maps change with the party's keys.
         push_key: The key with which the party can push boulders.
+        fly_key: The key with which it can fly.
+        perches: The places where a flight can end, each with the key that the first visit gives.
+        bag_slots: The most kinds of item that the bag holds.
     """
 
     areas: Mapping[str, Area]
@@ -173,6 +181,14 @@ class Atlas:
     guide: tuple[Quest, ...]  # where to go and whom to talk to, and never a cell or a button
     field_play: bool = False
     push_key: str = ""
+    fly_key: str = ""
+    perches: Mapping[Place, str] = field(default_factory=dict)
+    bag_slots: int = 1000
+
+    def flights(self, keys: frozenset[str]) -> tuple[Place, ...]:
+        """The places that a party with these `keys` can fly to."""
+        able = self.fly_key in keys
+        return tuple([place for place, key in self.perches.items() if key in keys]) if able else ()
 
     def given(self, keys: frozenset[str]) -> "Atlas":
         """The world as it is for a party with these `keys`."""

@@ -1,5 +1,6 @@
 """Every role in plain code. Each reads only the question that a model would get."""
 
+from collections.abc import Mapping
 from math import inf
 from random import Random
 from typing import Any
@@ -13,6 +14,7 @@ _IN_DANGER = 0.3
 _ABOUT_AS_NEAR = 4  # steps
 _LEVELS_AFTER_A_LOSS = 2
 _FAR = 60  # steps to a healer, beyond which an item is the better cure
+_FIT_TO_STEP_IN, _QUICK = 0.5, 4  # its health, and its turns to win, for a member to be worth a switch
 
 
 def rule(question: Question, rng: Random) -> str:
@@ -58,6 +60,11 @@ def _battle(question: Question, rng: Random) -> str:
         return able["revive"]
     if facts["your_health"] < _IN_DANGER and "heal" in able:
         return able["heal"]
+    cures = [name for name, about in options.items() if "cures" in about]
+    if cures and facts.get("cannot_move") and facts["battle"] == "trainer":
+        return cures[0]
+    if quickest := _quickest_win(options, may_switch=facts["battle"] == "trainer"):
+        return quickest
 
     def worth(name: str) -> tuple[bool, float]:
         about = options[name]
@@ -66,12 +73,37 @@ def _battle(question: Question, rng: Random) -> str:
     return max(options, key=worth)
 
 
+def _quickest_win(options: Mapping[str, Any], may_switch: bool) -> str | None:
+    """The attack or switch that beats the foe soonest, if that is known.
+
+    Of attacks that are sure to win at once, it is the least scarce, and of other equals the strongest.
+    """
+    timed = {name: about for name, about in options.items() if "turns_to_win" in about}
+    must_switch = all(about["does"] == "switch" for about in options.values())
+
+    def is_open(about: dict[str, Any]) -> bool:
+        if must_switch or about["does"] != "switch":
+            return True
+        return (
+            may_switch and about.get("member_health", 0) > _FIT_TO_STEP_IN and about["turns_to_win"] < _QUICK
+        )
+
+    def cost(name: str) -> tuple[float, int]:
+        about = timed[name]
+        merit = about.get("uses_left" if about["turns_to_win"] == 1 else "expected_power", 0)
+        return about["turns_to_win"] + (about["does"] == "switch"), -merit
+
+    return min((name for name, about in timed.items() if is_open(about)), key=cost, default=None)
+
+
 def _quest(facts: dict[str, Any]) -> dict[str, Any]:
-    """Heal when worn out, else follow the guide, else train after a black-out, else talk to a stranger."""
+    """Heal or make room, else follow the guide, else train after a black-out, else talk to a stranger."""
     ideas = [*facts.get("guide", ())]
     beaten_at, grass = facts.get("last_blacked_out_at_level"), facts.get("newest_map_with_grass")
     if beaten_at and grass and facts["party_level"] < (level := beaten_at + _LEVELS_AFTER_A_LOSS):
         ideas.append({"quest": "Train", "map": grass, "done_when": {"party_level": level}})
+    if spare := facts.get("spare_item"):
+        ideas.insert(0, {"quest": "Make room", "map": facts["map"], "done_when": {"no_item": spare}})
     if facts["worn_out"] and (healer := facts["nearest_healer"]):
         ideas.insert(0, _visit("Get healed", healer, "healed"))
     if (remedy := facts.get("remedy")) and (facts["nearest_healer"] or {}).get("steps_to_map", inf) > _FAR:
@@ -104,9 +136,12 @@ def _waypoint(facts: dict[str, Any], rng: Random) -> dict[str, Any]:
         if facts["grass"] and "talk_to" not in quest:
             return {**facts["grass"], "action": "walk"}
     exits = sorted(
-        facts["exits"], key=lambda e: (e.get("steps_to_quest", 1e9), e["to"] != quest["map"], e["visits"])
+        [*facts["exits"], *facts.get("flights", ())],
+        key=lambda e: (e.get("steps_to_quest", 1e9), e["to"] != quest["map"], e["visits"]),
     )
     way_out = exits[0] if exits else facts["you"]
+    if "x" not in way_out:
+        return {**facts["you"], "action": "fly", "to": way_out["to"]}
     floor = {"floor": way_out["floor"]} if "floor" in way_out else {}
     return {"x": way_out["x"], "y": way_out["y"], "action": "leave", **floor}
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from playproof.agents.adventure import signals
+from playproof.agents.adventure import signals, storage
 from playproof.agents.adventure.atlas import MOST_MEMBERS, Atlas, Cell, Item, Person
-from playproof.agents.adventure.quests import Criteria, Quest
+from playproof.agents.adventure.quests import FIELD_CRITERIA, Criteria, Quest
 from playproof.agents.adventure.world import Creature, View
 from playproof.core.errors import unknown
 
@@ -28,8 +28,11 @@ def met(wanted: Criteria, view: View, atlas: Atlas, acted: bool = False) -> bool
         and (not wanted.healed or signals.healed(view, atlas))
         and (not (wanted.talked or wanted.used) or acted)
         and (wanted.knows is None or signals.knows(view, wanted.knows))
-        and (wanted.has_species is None or any(each.species == wanted.has_species for each in view.party))
+        and (wanted.has_species is None or signals.place_of(view, wanted.has_species) is not None)
         and (wanted.no_item is None or wanted.no_item not in view.bag)
+        and (wanted.no_species is None or signals.place_of(view, wanted.no_species) is None)
+        and (wanted.leader is None or signals.place_of(view, wanted.leader) == 0)
+        and (wanted.leader_level is None or any(each.level >= wanted.leader_level for each in view.party[:1]))
     )
 
 
@@ -37,18 +40,18 @@ def spelled_right(quest: Quest, atlas: Atlas) -> Quest:
     """The quest with each name as the world writes it."""
     area = atlas.areas[_named("map", quest.map, atlas.areas)]
     wanted = quest.done_when
-    known: dict[str, Iterable[str]] = {
-        "has_item": atlas.items,
-        "on_map": atlas.areas,
-        "badge": atlas.badges,
-        "event": atlas.events,
-        "knows": atlas.moves,
-        "has_species": atlas.species,
-        "no_item": atlas.items,
+    known: dict[str, tuple[str, Iterable[str]]] = {
+        "has_item": ("item", atlas.items),
+        "on_map": ("map", atlas.areas),
+        "badge": ("badge", atlas.badges),
+        "event": ("event", atlas.events),
+        "knows": ("move", atlas.moves),
+        "no_item": ("item", atlas.items),
+        **dict.fromkeys(("has_species", "no_species", "leader"), ("species", atlas.species)),
     }
     names: dict[str, Any] = {
-        field: _named("move" if field == "knows" else field.rpartition("_")[2], name, choices)
-        for field, choices in known.items()
+        field: _named(kind, name, choices)
+        for field, (kind, choices) in known.items()
         if (name := getattr(wanted, field)) is not None
     }
     person = quest.talk_to and _named(f"person on {area.name}", quest.talk_to, [p.name for p in area.people])
@@ -73,18 +76,15 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
     if wanted.healed and not (person and person.kind == "healer"):
         return "done_when has healed, but talk_to is no healer"
     trains = person and person.kind == "trainer"
-    if (
-        (wanted.party_level or 0) > signals.level(view) > 0
-        and not trains
-        and not atlas.areas[quest.map].grass
-    ):
+    below_target = (wanted.party_level or 0) > signals.level(view) > 0 or wanted.leader_level
+    if below_target and not trains and not atlas.areas[quest.map].grass:
         return f"{quest.map} has no grass to train in"
     if ((wanted.party_size or 0) > len(view.party) or wanted.has_species) and not person:
         if not atlas.areas[quest.map].grass:
             return f"{quest.map} has no grass to catch anything in"
         if not any(atlas.items[name].catches for name in view.bag):
             return "the bag holds nothing to catch with"
-    if (item := wanted.has_item) and not (person and item in person.sells):
+    if (item := wanted.has_item) and not (person and (item in person.sells or person.kind == "storage")):
         shop = next(
             (area.name for area in atlas.areas.values() for p in area.people if item in p.sells), None
         )
@@ -98,14 +98,14 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
 def _objection_to_field_play(quest: Quest, view: View, atlas: Atlas) -> str | None:
     wanted, person = quest.done_when, person_of(quest, atlas)
     if not atlas.field_play:
-        asks_for_it = quest.use or wanted.used or wanted.knows or wanted.has_species or wanted.no_item
+        asks_for_it = quest.use or any(getattr(wanted, name) for name in FIELD_CRITERIA)
         return "use, used, knows, has_species and no_item are not for this game" if asks_for_it else None
     if person and not person.is_there(view.keys):
         return f"{person.name} is not there"
     if wanted.no_item and atlas.items[wanted.no_item].kept and wanted.no_item != quest.use and not person:
         return f"{wanted.no_item} cannot be thrown away"
-    if wanted.has_species and len(view.party) == MOST_MEMBERS:
-        return "the party is full"
+    if reason := _objection_to_the_party(wanted, view) or storage.objection(wanted, person, view):
+        return reason
     if quest.use is None:
         return "used and knows need an item in use" if wanted.used or wanted.knows else None
     if quest.use not in view.bag:
@@ -113,6 +113,14 @@ def _objection_to_field_play(quest: Quest, view: View, atlas: Atlas) -> str | No
     if not person and member_for(atlas.items[quest.use], view, atlas) is None:
         return f"{quest.use} would do nothing for any member"
     return None
+
+
+def _objection_to_the_party(wanted: Criteria, view: View) -> str | None:
+    if wanted.leader and signals.place_of(view, wanted.leader) is None:
+        return f"the party has no {wanted.leader}"
+    joins = wanted.has_species and signals.place_of(view, wanted.has_species) is None
+    leaves = signals.place_of(view, wanted.no_species) is not None
+    return "the party is full" if joins and not leaves and len(view.party) == MOST_MEMBERS else None
 
 
 def member_for(item: Item, view: View, atlas: Atlas) -> int | None:

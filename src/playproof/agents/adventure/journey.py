@@ -2,16 +2,16 @@
 
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
 from playproof.agents.adventure import criteria, paths, puzzles, signals
-from playproof.agents.adventure.atlas import Area, Cell
+from playproof.agents.adventure.atlas import Area, Cell, Place
 from playproof.agents.adventure.paths import Path
 from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.settings import AdventureSettings
-from playproof.agents.adventure.world import Policy, View, World
+from playproof.agents.adventure.world import FieldWorld, Policy, View, World
 from playproof.core.game import Picture, Setup, Turn
 from playproof.core.question import Answer, Question
 
@@ -74,6 +74,16 @@ class Journey:
         return self.atlas.areas[self.view.area]
 
     @property
+    def field_world(self) -> FieldWorld:
+        assert self.atlas.field_play
+        return cast(FieldWorld, self.world)
+
+    @property
+    def flights(self) -> tuple[Place, ...]:
+        """The places that the party can fly to, once it is in the open air."""
+        return self.atlas.flights(self.view.keys)
+
+    @property
     def scene(self) -> Scene:
         return Scene(self.world, self.view, self.quest, self.heading, self.goals, self.policy)
 
@@ -81,10 +91,10 @@ class Journey:
         """The cells that are taken by people who never move."""
         return frozenset([person.cell for person in self.view.people if not person.wanders])
 
-    def steps_to(self, area: str, person: Cell | None) -> int | None:
+    def steps_to(self, area: str, person: Cell | None, on_foot: bool = False) -> int | None:
         """The fewest steps to a map, or to a person on it, through open gates. None when there is no way."""
         reached = paths.reach(self.area, self.view.cell, self.standing())
-        return paths.steps_to(self.atlas, self.area, reached, area, person)
+        return paths.steps_to(self.atlas, self.area, reached, area, person, () if on_foot else self.flights)
 
     def solution(self, area: str, person: Cell | None) -> tuple[puzzles.Deed, ...] | None:
         """The way to a map or person that only switches or boulders open, if that is the only kind."""

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from heapq import heappop, heappush
 
-from playproof.agents.adventure.atlas import COUNTER, STEPS, Area, Atlas, Cell, Place, beside
+from playproof.agents.adventure.atlas import COUNTER, FLIGHT_STEPS, STEPS, Area, Atlas, Cell, Place, beside
 from playproof.agents.adventure.world import Policy
 from playproof.search import cheapest_path, distances
 
@@ -71,8 +71,13 @@ def talking_spots(area: Area, person: Cell) -> dict[Cell, str]:
 
 
 @lru_cache(maxsize=64)
-def remoteness(atlas: Atlas, area: str, person: Cell | None) -> dict[Place, int]:
-    """The fewest steps to `area`, or to `person` there, from each place that an exit leads to."""
+def remoteness(
+    atlas: Atlas, area: str, person: Cell | None, flights: tuple[Place, ...] = ()
+) -> dict[Place, int]:
+    """The fewest steps to `area`, or to `person` there, from each place that an exit leads to.
+
+    The party can fly to the places in `flights`, from any map in the open air.
+    """
     there, came_from = atlas.areas[area], _reversed(atlas)
     queue: list[tuple[int, Place]] = []
     for name, cell in came_from:
@@ -88,6 +93,11 @@ def remoteness(atlas: Atlas, area: str, person: Cell | None) -> dict[Place, int]
             for origin, more in came_from[place]:
                 if origin not in found:
                     heappush(queue, (steps + more, origin))
+            if place in flights:
+                flights = ()  # no other flight ends nearer
+                for origin in came_from:
+                    if origin not in found and atlas.areas[origin[0]].open_air:
+                        heappush(queue, (steps + FLIGHT_STEPS, origin))
     return found
 
 
@@ -97,15 +107,22 @@ def steps_here(area: Area, reached: dict[Cell, int], person: Cell) -> int | None
 
 
 def steps_to(
-    atlas: Atlas, here: Area, reached: dict[Cell, int], area: str, person: Cell | None
+    atlas: Atlas,
+    here: Area,
+    reached: dict[Cell, int],
+    area: str,
+    person: Cell | None,
+    flights: tuple[Place, ...] = (),
 ) -> int | None:
     """The fewest steps to a map, or to a person on it. None when there is no way."""
-    beyond = remoteness(atlas, area, person)
+    beyond = remoteness(atlas, area, person, flights)
     ways = [
         reached[cell] + 1 + beyond[landing]
         for (cell, _), landing in here.exits.items()
         if cell in reached and landing in beyond
     ]
+    if here.open_air:
+        ways += [FLIGHT_STEPS + beyond[perch] for perch in flights if perch in beyond]
     if area == here.name:
         ways += [0] if person is None else [reached[s] for s in talking_spots(here, person) if s in reached]
     return min(ways, default=None)
@@ -129,6 +146,7 @@ def _reversed(atlas: Atlas) -> dict[Place, list[tuple[Place, int]]]:
     came_from: dict[Place, list[tuple[Place, int]]] = {
         landing: [] for area in atlas.areas.values() for landing in area.exits.values()
     }
+    came_from |= {perch: [] for perch in atlas.perches}
     for origin in came_from:
         area = atlas.areas[origin[0]]
         for landing, (steps, _) in crossings(area, origin[1], area.blocked).items():

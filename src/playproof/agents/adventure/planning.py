@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from playproof.agents.adventure import criteria, facts, knowledge, signals
+from playproof.agents.adventure import criteria, facts, knowledge, signals, storage
 from playproof.agents.adventure.atlas import Area, Person
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import REMEMBERED, Asking, Journey
@@ -16,6 +16,7 @@ from playproof.agents.adventure.replies import decoded, form_of, until_accepted
 
 DONE = "done"  # why a quest ended, when its criteria were met
 WORN_OUT = "the party is worn out"
+BAG_FULL = "the bag is full"
 MOST_SEARCHES = 3
 _GUIDE_STEPS, _STRANGERS = 2, 4
 
@@ -48,7 +49,7 @@ class Planning:
             self._guide.popleft()
         self._found = []
         self._turn_pages()
-        if journey.atlas.field_play and (why not in (DONE, WORN_OUT) or self._guide_is_barred()):
+        if journey.atlas.field_play and (why not in (DONE, WORN_OUT, BAG_FULL) or self._guide_is_barred()):
             self._guide = deque(self._whole_guide)  # a setback can undo steps, or call for them again
             self._turn_pages()
         situation = self._situation()
@@ -73,9 +74,15 @@ class Planning:
         quest = criteria.spelled_right(decoded(text, Quest), atlas)
         if reason := criteria.objection(quest, journey.view, atlas):
             raise Refused(reason)
+        wanted, bag = quest.done_when, journey.view.bag
+        if wanted.has_item not in (None, *bag) and wanted.no_item not in bag and self._bag_is_full():
+            raise Refused(BAG_FULL)  # which is no objection, or the guide would pass over this step
         if not self._has_a_way(quest):
             raise Refused(f"there is no way from here to {quest.talk_to or quest.map}")
         return quest
+
+    def _bag_is_full(self) -> bool:
+        return signals.bag_is_full(self._journey.view, self._journey.atlas)
 
     def _has_a_way(self, quest: Quest) -> bool:
         journey, person = self._journey, criteria.person_of(quest, self._journey.atlas)
@@ -118,7 +125,7 @@ class Planning:
             "heard": list(journey.heard),
         }
         if atlas.field_play:
-            told |= {"moves": [list(member.moves) for member in view.party], "remedy": self._remedy()}
+            told |= self._field_facts()
         if self._guide:
             return told | {"guide": msgspec.to_builtins(list(islice(self._guide, _GUIDE_STEPS)))}
         grassy = [name for name in journey.visits if atlas.areas[name].grass]
@@ -127,6 +134,18 @@ class Planning:
             "party_level": signals.level(view),
             "last_blacked_out_at_level": journey.beaten_at or None,
             "newest_map_with_grass": grassy[-1] if grassy else None,
+        }
+
+    def _field_facts(self) -> dict[str, Any]:
+        view, atlas = self._journey.view, self._journey.atlas
+        needed = {step.use for step in self._guide}
+        return {
+            "moves": [list(member.moves) for member in view.party],
+            "remedy": self._remedy(),
+            "bag_room": atlas.bag_slots - len(view.bag),
+            "spare_item": storage.spare_item(view, atlas, needed) if self._bag_is_full() else None,
+            "in_storage": {"items": dict(view.stored), "creatures": view.boarded},
+            "steps_left": view.steps_left,
         }
 
     def _remedy(self) -> str | None:
@@ -167,7 +186,8 @@ class Planning:
         return list(islice(filter(within_reach, sorted(self._nearest(people), key=familiarity)), _STRANGERS))
 
     def _nearest(self, people: list[tuple[str, Person]]) -> list[dict[str, Any]]:
-        steps_to = {area: self._journey.steps_to(area, None) for area in {area for area, _ in people}}
+        # On foot, since a flight goes only one way.
+        steps_to = {area: self._journey.steps_to(area, None, on_foot=True) for area in dict(people)}
         found: list[dict[str, Any]] = [
             {"map": area, "talk_to": person.name, "steps_to_map": steps}
             for area, person in people

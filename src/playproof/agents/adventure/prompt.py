@@ -28,11 +28,16 @@ GROUPS = {
         "memory", "the last quests, waypoints and dialogue", ("recent_quests", "recent", "heard")
     ),
     "distances": Group("route", "how far each exit leaves the party from its quest", ("steps_to_quest",)),
-    "damage": Group("derived", "each attack's worth against this foe", ("effectiveness", "expected_power")),
+    "damage": Group(
+        "derived", "each attack's worth against this foe", ("effectiveness", "expected_power", "turns_to_win")
+    ),
     "field": Group(
         "derived",
-        "later goals: moves, remedies and plates",
-        ("moves", "remedy", "plates", "saving_attacks", "strongest_is_down"),
+        "later goals: moves, remedies, storage, plates and flights",
+        (
+            *("moves", "remedy", "bag_room", "spare_item", "in_storage", "steps_left", "plates", "flights"),
+            *("saving_attacks", "strongest_is_down", "cannot_move", "member_health"),
+        ),
     ),
     "puzzles": Group("route", "later goals: the next move in a puzzle of switches or boulders", ("puzzle",)),
 }
@@ -60,7 +65,10 @@ one or more of: "has_item": NAME (with "item_count": N; it is bought if talk_to 
 @field: done_when may also hold "used": true, "knows": MOVE (use the item that teaches it),
 @field: "has_species": NAME (it is caught on that map) or "no_item": NAME (it is thrown away, for room).
 @field: A move that a member knows is used by itself on trees, water and boulders, as a key is on doors.
-@field: `remedy` is an item that the strongest member needs now.
+@field: "leader": SPECIES puts that member first, so that it starts battles, and "leader_level": N trains it.
+@field: If talk_to is a storage, no_item and "no_species": NAME leave things there, and has_item and
+@field: has_species take them out. With no `bag_room` nothing new can be had: throw away the `spare_item`.
+@field: `remedy` is an item that the strongest member needs now. After `steps_left` more, a visit is over.
 `refused` says why earlier replies were sent back.
 
 [waypoint]
@@ -70,6 +78,7 @@ The action is "walk" to go to that cell, "talk" for the person in it, or "leave"
 @distances: An exit's `steps_to_quest` is how long the whole way is through it.
 @field: To leave a lift, add the exit's "floor". "push" gets a boulder onto one of the `plates`.
 @field: A hiding place says how often it was `searched`. Talk to it to search it, and to a switch to work it.
+@field: For one of the `flights`, reply with your own x and y, the action "fly", and its "to".
 @puzzles: If switches or boulders shut the way, `puzzle` is the waypoint that begins to open it.
 `refused` says why earlier replies were sent back.
 
@@ -77,4 +86,5 @@ The action is "walk" to go to that cell, "talk" for the person in it, or "leave"
 Choose what to do in this battle. Winning earns experience. If every member faints, the party blacks out.
 @damage: Choose the attack with the highest expected power, unless health is low.
 @field: `saving_attacks` means that few attacks are left, and trainers will need them.
+@field: `turns_to_win` is how long an attack, or another member's best, would take to beat this foe.
 """

@@ -23,7 +23,10 @@ class Criteria(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     used: bool = False  # the quest's item, since it was set
     knows: Name | None = None  # a move, of any member
     has_species: Name | None = None
-    no_item: Name | None = None  # it is thrown away
+    no_item: Name | None = None  # it is stored, or else thrown away
+    no_species: Name | None = None  # it is stored
+    leader: Name | None = None  # a species, which is moved to the front
+    leader_level: Level | None = None
 
 
 class Quest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -33,3 +36,6 @@ class Quest(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True,
     use: Name | None = None  # an item: on `talk_to`, or else on the party
     target_level: Level | None = None  # that the party should have by the end
     done_when: Criteria
+
+
+FIELD_CRITERIA = ("used", "knows", "has_species", "no_item", "no_species", "leader", "leader_level")

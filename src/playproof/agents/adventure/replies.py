@@ -11,12 +11,14 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import Asking, EpisodeOver, Journey
+from playproof.agents.adventure.quests import FIELD_CRITERIA
 
 T = TypeVar("T")
 
 MOST_REFUSALS = 5
 _LONGEST_REASON = 300
-_FIELD_PLAY = ("use", "used", "knows", "has_species", "no_item", "floor")
+_FIELD_ACTIONS = ("push", "fly")
+_FIELD_PLAY = ("use", "floor", "to", *FIELD_CRITERIA)
 
 
 def decoded(text: str, kind: type[T]) -> T:
@@ -39,7 +41,9 @@ def form_of(*kinds: type, field_play: bool) -> dict[str, Any]:
     for definition in () if field_play else definitions.values():
         fields = {name: each for name, each in definition["properties"].items() if name not in _FIELD_PLAY}
         if "action" in fields:
-            fields["action"]["enum"].remove("push")
+            fields["action"]["enum"] = [
+                each for each in fields["action"]["enum"] if each not in _FIELD_ACTIONS
+            ]
         definition["properties"] = fields
     return {"anyOf": list(schemas), "$defs": definitions}
 

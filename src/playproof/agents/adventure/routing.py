@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-from playproof.agents.adventure import facts, paths, signals
+from playproof.agents.adventure import criteria, facts, paths, signals
 from playproof.agents.adventure.atlas import Cell, beside
 from playproof.agents.adventure.journey import Asking, Journey
 from playproof.agents.adventure.paths import Path
@@ -11,6 +11,7 @@ from playproof.agents.adventure.quests import Quest
 from playproof.agents.adventure.world import Creature, Policy
 
 ASK_EVERY = 20  # steps
+_LAST_SPARE_STEPS = 6  # of a limited visit, which are kept for people who get in the way
 
 _POLICIES = {
     "shortest": "Take the direct way. For a healthy party that is strong enough, or has no grass at hand.",
@@ -47,8 +48,14 @@ class Routing:
         journey.goals = goals
         if journey.settings.routing == "steps":
             return (yield from self._ask_direction(quest, goals))
-        target = quest.target_level or quest.done_when.party_level or 0
-        now = (self.worn_out, self._level < target, journey.view.cell in signals.near_grass(journey.area))
+        if journey.view.steps_left is not None and self._has_no_steps_to_spare(
+            quest, journey.view.steps_left
+        ):
+            journey.policy, self._signals, self.training = "shortest", None, False
+            return self._follow(goals)
+        target = quest.done_when.leader_level or quest.target_level or quest.done_when.party_level or 0
+        grass_near = journey.view.cell in signals.near_grass(journey.area)
+        now = (self.worn_out, self._level_for(quest) < target, grass_near)
         if self._party and (now != self._signals or self._steps_since >= ASK_EVERY):
             journey.policy = yield from self._ask_policy(quest, target, now)
             self._signals, self._steps_since = now, 0
@@ -56,6 +63,15 @@ class Routing:
         worn_out, below_target, grass_near = now
         self.training = journey.policy == "farm_experience" and below_target and grass_near and not worn_out
         return (self.training and self._pace()) or self._follow(goals)
+
+    def _has_no_steps_to_spare(self, quest: Quest, steps_left: int) -> bool:
+        journey = self._journey
+        needed = journey.steps_to(quest.map, criteria.cell_of(quest, journey.view, journey.atlas))
+        return steps_left - (needed or 0) <= _LAST_SPARE_STEPS
+
+    def _level_for(self, quest: Quest) -> int:
+        """The level that is held against the quest's target."""
+        return self._party[0].level if quest.done_when.leader_level and self._party else self._level
 
     def _pace(self) -> str | None:
         """A step towards the nearest other grass, which is nearly always one step away."""
@@ -91,7 +107,7 @@ class Routing:
         worn_out, below_target, grass_near = now
         told = {
             "party_health": round(signals.health(self._journey.view), 2),
-            "level": self._level,
+            "level": self._level_for(quest),
             "target_level": target or None,
             "grass_nearby": grass_near,
             "summary": [

@@ -32,13 +32,24 @@ def worn_out(view: View, atlas: Atlas) -> bool:
     if not view.party:
         return False
     strongest = max(view.party, key=lambda member: member.level)
-    low = min(health(view), strongest.hp / strongest.most_hp) < LOW_HEALTH
+    watched = (strongest, view.party[0]) if atlas.field_play else (strongest,)  # a leader may be in training
+    low = min(health(view), *(member.hp / member.most_hp for member in watched)) < LOW_HEALTH
     return low or attacks_left(view, atlas) < FEW_ATTACKS
 
 
 def knows(view: View, move: str) -> bool:
     """Whether any member knows `move`."""
     return any(move in member.moves for member in view.party)
+
+
+def place_of(view: View, species: str | None) -> int | None:
+    """The place in the party of the first member of this `species`, if there is one."""
+    return next((place for place, member in enumerate(view.party) if member.species == species), None)
+
+
+def bag_is_full(view: View, atlas: Atlas) -> bool:
+    """Whether the bag has no room for a new kind of item."""
+    return len(view.bag) >= atlas.bag_slots
 
 
 def healed(view: View, atlas: Atlas) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from playproof.agents.adventure import criteria, facts, paths, puzzles
-from playproof.agents.adventure.atlas import DOOR, STEPS, Cell, Person, Place, beside
+from playproof.agents.adventure.atlas import DOOR, FLIGHT_STEPS, STEPS, Cell, Person, Place, beside
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import REMEMBERED, Asking, Journey
 from playproof.agents.adventure.paths import WayOut
@@ -18,8 +18,9 @@ from playproof.agents.adventure.replies import decoded, form_of, until_accepted
 class Waypoint(Struct, frozen=True):
     x: int
     y: int
-    action: Literal["walk", "talk", "leave", "push"] = "walk"
+    action: Literal["walk", "talk", "leave", "push", "fly"] = "walk"
     floor: Name | None = None
+    to: Name | None = None
 
 
 class Target(Struct, frozen=True):
@@ -29,11 +30,12 @@ class Target(Struct, frozen=True):
     person: str | None = None
     way_out: WayOut | None = None
     pushes: tuple[WayOut, ...] = ()
+    flight: str | None = None  # to this map
 
     @property
     def action(self) -> str:
-        if self.pushes:
-            return "push"
+        if self.pushes or self.flight:
+            return "push" if self.pushes else "fly"
         return "talk" if self.person else "leave" if self.way_out else "walk"
 
 
@@ -75,6 +77,8 @@ class Waypoints:
         if journey.atlas.field_play:
             told["plates"] = [_at(plate) for plate, key in area.plates.items() if key not in view.keys]
             told["puzzle"] = self._next_in_puzzle(quest)
+            told["flights"] = self._flights(quest)
+            told["steps_left"] = view.steps_left
         return told
 
     def _described(self, person: Person) -> dict[str, Any]:
@@ -97,12 +101,25 @@ class Waypoints:
         lift = {} if way_out[1] in STEPS else {"floor": way_out[1]}
         return {**_at(self._mark(way_out)), **lift}
 
+    def _remoteness(self, quest: Quest) -> dict[Place, int]:
+        journey = self._journey
+        if "distances" in journey.setup.dropped:
+            return {}
+        person = criteria.person_of(quest, journey.atlas)
+        return paths.remoteness(journey.atlas, quest.map, person.cell if person else None, journey.flights)
+
+    def _flights(self, quest: Quest) -> list[dict[str, Any]]:
+        journey, beyond = self._journey, self._remoteness(quest)
+        return [
+            {"to": perch[0], "visits": journey.visits[perch[0]]}
+            | ({"steps_to_quest": FLIGHT_STEPS + beyond[perch]} if perch in beyond else {})
+            for perch in (journey.flights if journey.area.open_air else ())
+        ]
+
     def _exits(self, quest: Quest, reached: dict[Cell, int]) -> list[dict[str, Any]]:
         """The exits that can be reached. A long edge is listed once, at its best cell."""
         journey = self._journey
-        person = criteria.person_of(quest, journey.atlas)
-        guided = "distances" not in journey.setup.dropped
-        beyond = paths.remoteness(journey.atlas, quest.map, person.cell if person else None) if guided else {}
+        beyond = self._remoteness(quest)
         # This sees people as `beyond` does. Otherwise going out and in again would look like a short cut.
         steps = paths.reach(journey.area, journey.view.cell, journey.area.blocked & journey.standing())
 
@@ -132,6 +149,8 @@ class Waypoints:
             return Target(cell, person=person.name)
         if waypoint.action == "push":
             return self._push_target(cell, at)
+        if waypoint.action == "fly":
+            return self._flight_target(waypoint.to)
         ways_out = [way_out for way_out in area.exits if self._mark(way_out) == cell]
         if waypoint.action == "leave" and (floors := [way for _, way in ways_out if way not in STEPS]):
             if waypoint.floor not in floors:
@@ -161,6 +180,16 @@ class Waypoints:
         if pushes := puzzles.pushes(journey.area, view.cell, journey.standing(), boulders, plate):
             return Target(plate, pushes=pushes)
         raise Refused(f"no boulder can be pushed to {at} from here")
+
+    def _flight_target(self, to: str | None) -> Target:
+        journey = self._journey
+        if not (towns := [town for town, _ in journey.flights]):
+            raise Refused("the party cannot fly")
+        if not journey.area.open_air:
+            raise Refused("a flight can start only in the open air")
+        if to not in towns:
+            raise Refused(f'a flight needs "to", one of: {", ".join(towns)}')
+        return Target(journey.view.cell, flight=to)
 
     def _mark(self, way_out: WayOut) -> Cell:
         """The door that a way out goes through, or else the cell that it starts from."""

@@ -24,6 +24,7 @@ class Battle(Struct, frozen=True):
     foe: Creature
     active: int  # in the party; with no hit points, another must take its place
     usable: tuple[str, ...]  # of its moves. With none, `fight(None)` struggles
+    damage: tuple[Mapping[str, float], ...] = ()  # in field play: the least of each hit, by member and move
 
 
 class View(Struct, frozen=True):
@@ -43,6 +44,9 @@ class View(Struct, frozen=True):
     steps: int = 0  # taken or waited, with each battle turn as one, and any that a setback cost
     seconds: float = 0.0  # of play at the game's own speed
     keys: frozenset[str] = frozenset()  # what opens gates: switches, events, items and moves for the field
+    stored: Mapping[str, int] = {}  # the items in storage
+    boarded: tuple[str, ...] = ()  # the species of the creatures in storage
+    steps_left: int | None = None  # where a visit is limited. One more, and the party is shown out
 
 
 class Stuck(Exception):
@@ -75,12 +79,6 @@ class World(Protocol):
     def use(self, item: str, member: int | None = None) -> None:
         """Use `item` in battle: on that `member`, or else on the active one or thrown at the foe."""
 
-    def use_on(self, item: str, target: int | str) -> None:
-        """Use `item` outside battle: on that member of the party, or on whoever is in that direction."""
-
-    def discard(self, item: str) -> None:
-        """Throw away all of `item`."""
-
     def switch(self, member: int) -> None: ...
 
     def run(self) -> None: ...
@@ -89,6 +87,37 @@ class World(Protocol):
         """The pictures since the last call, or else the present one. It works on a closed world too."""
 
     def close(self) -> None: ...
+
+
+class FieldWorld(World, Protocol):
+    """A world whose atlas has field play."""
+
+    def use_on(self, item: str, target: int | str) -> None:
+        """Use `item` outside battle: on that member of the party, or on whoever is in that direction."""
+
+    def discard(self, item: str) -> None:
+        """Throw away all of `item`."""
+
+    def lead(self, member: int) -> None:
+        """Have `member` change places with the first, who starts every battle."""
+
+    def fly(self, area: str) -> None: ...
+
+    def deposit(self, direction: str, what: str | int) -> None:
+        """Leave all of an item, or that member of the party, in the storage that is in `direction`."""
+
+    def withdraw(self, direction: str, what: str | int) -> None:
+        """Take all of an item, or that one of `View.boarded`, from the storage that is in `direction`."""
+
+
+class RestorableWorld(World, Protocol):
+    """A world that is slow enough to be worth snapshots."""
+
+    def save(self) -> bytes:
+        """All of its state, between two actions."""
+
+    def load(self, state: bytes) -> None:
+        """Go on from a `state` that was saved in the same episode, as if no picture had been asked for."""
 
 
 Policy = Literal["shortest", "preserve_health", "farm_experience"]

@@ -43,6 +43,7 @@ class Job(Struct, frozen=True):
     version: str  # of playproof
     files: dict[str, bytes]  # of a user's game, by their paths
     patience: float
+    snapshots: bytes | None = None  # the folder for them
 
 
 class Batch(Struct, frozen=True):
@@ -79,9 +80,9 @@ class MemoryCallLog(CallLog):
 class Worker:
     """Plays batches of one run."""
 
-    def __init__(self, spec: RunSpec, pool: ModelPool) -> None:
+    def __init__(self, spec: RunSpec, pool: ModelPool, snapshots: str | None) -> None:
         self._call_log = MemoryCallLog()
-        self._episodes = EpisodePlayer(spec, pool, self._call_log)
+        self._episodes = EpisodePlayer(spec, pool, self._call_log, snapshots)
         self._reported: Reads = set()
 
     async def play(self, numbers: Sequence[int]) -> Batch:
@@ -101,10 +102,11 @@ class Worker:
         return Batch(rows, self._call_log.asked, reads, monotonic() - began, fault)
 
 
-def job_for(spec: RunSpec) -> bytes:
-    """Pack `spec` for a worker, with the files of a user's game."""
+def job_for(spec: RunSpec, snapshots: str | None = None) -> bytes:
+    """Pack `spec` for a worker, with the files of a user's game, and the folder for its `snapshots`."""
+    folder = os.fsencode(snapshots) if snapshots else None  # a path need not be UTF-8
     return msgspec.msgpack.encode(
-        Job(spec, version("playproof"), games.files_of(spec.origin), watchdog.patience())
+        Job(spec, version("playproof"), games.files_of(spec.origin), watchdog.patience(), folder)
     )
 
 
@@ -123,7 +125,8 @@ def call(function: Callable[..., T], *arguments: object) -> T:
 
 @lru_cache(maxsize=32)
 def _worker(packed: bytes) -> Worker:
-    return Worker(playable(packed), _models())
+    spec, folder = playable(packed), msgspec.msgpack.decode(packed, type=Job).snapshots
+    return Worker(spec, _models(), os.fsdecode(folder) if folder else None)
 
 
 def playable(packed: bytes) -> RunSpec:

@@ -3,9 +3,8 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
 
-from playproof.agents.adventure import adventure
+from playproof.agents.adventure import adventure, with_footage
 from playproof.agents.adventure.settings import AdventureSettings, conditions
 from playproof.core.game import Conditions, Setup
 from playproof.games.overworld.field import FieldOverworld
@@ -35,6 +34,6 @@ GAME = adventure(
     settings=Settings,
     conditions=_conditions,
     start=_start,
-    keep=lambda scene: replace(scene, footage=scene.world.pictures()),
+    keep=with_footage,
     pictures_per_second=12,
 )

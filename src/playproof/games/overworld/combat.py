@@ -11,7 +11,7 @@ from playproof.games.overworld import creatures
 from playproof.games.overworld.content.bestiary import ITEMS, MOVES, STRUGGLE
 
 _ESCAPE, _CATCH_UNHURT = 0.4, 0.55  # chances
-_WORST_ROLL = 0.8
+WORST_ROLL = 0.8
 
 
 class Combat:
@@ -98,7 +98,7 @@ class Combat:
         move = MOVES[name] if name else STRUGGLE
         if self._rng.random() >= move.accuracy:
             return defender, f"{attacker.species}'s {name} misses."
-        harm = max(1, round(creatures.damage(attacker, move, defender) * self._rng.uniform(_WORST_ROLL, 1)))
+        harm = max(1, round(creatures.damage(attacker, move, defender) * self._rng.uniform(WORST_ROLL, 1)))
         words = f"{attacker.species} uses {name}." if name else f"{attacker.species} struggles."
         return replace(defender, hp=max(0, defender.hp - harm)), words
 

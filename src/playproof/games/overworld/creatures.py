@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from playproof.agents.adventure.atlas import OWN_TYPE_BONUS, Move
 from playproof.agents.adventure.world import Creature
-from playproof.games.overworld.content.bestiary import HEAVE, ITEMS, KINDS, TYPE_CHART, USES, WADE
+from playproof.games.overworld.content.bestiary import ITEMS, KINDS, TAUGHT, TYPE_CHART, USES
 
 MOST_MOVES, TOP_LEVEL = 4, 50
 
@@ -44,7 +44,7 @@ def after_beating(winner: Creature, loser: Creature) -> Creature:
         return replace(winner, experience=experience)
     most_hp = _most_hp(winner.species, level)
     moves = {move: winner.moves.get(move, uses) for move, uses in _moves(winner.species, level).items()}
-    moves |= {move: uses for move, uses in winner.moves.items() if move in (WADE, HEAVE)}
+    moves |= {move: uses for move, uses in winner.moves.items() if move in TAUGHT}
     return Creature(winner.species, level, winner.hp + most_hp - winner.most_hp, most_hp, moves, experience)
 
 

@@ -96,7 +96,11 @@ class Overworld:
             return
         if who.name in self._teams:
             self._challenge(who)
-        elif favour := next(filter(self._is_due, who.favours), None):
+        elif (favour := next(filter(self._is_due, who.favours), None)) and not self._has_room_for(
+            favour.gives
+        ):
+            self._say(who, "Your bag is full.")
+        elif favour:
             self._say(who, favour.words)
             self._grant(favour)
         else:
@@ -113,12 +117,6 @@ class Overworld:
         self._add(item, -1)
         self._turn().use(item, member)
         self._settle()
-
-    def use_on(self, item: str, target: int | str) -> None:
-        raise NotImplementedError("it takes field play")
-
-    def discard(self, item: str) -> None:
-        raise NotImplementedError("it takes field play")
 
     def switch(self, member: int) -> None:
         self._turn().switch(member)
@@ -168,10 +166,13 @@ class Overworld:
         self._enter((self._area.name, self._cell))  # without whoever has now gone
 
     def _buy(self, item: str, wanted: int) -> str:
-        count = min(wanted, self._money // ITEMS[item].price)
+        count = min(wanted, self._money // ITEMS[item].price) if self._has_room_for(item) else 0
         self._money -= count * ITEMS[item].price
         self._add(item, count)
         return f"{item}: {count} sold."
+
+    def _has_room_for(self, item: str | None) -> bool:
+        return item is None or item in self._bag or len(self._bag) < self.atlas.bag_slots
 
     def _add(self, item: str, count: int) -> None:
         self._bag = dict(Counter(self._bag) + Counter({item: count}))  # a new one, as views share the old

@@ -1,12 +1,12 @@
 """Pokemon Red: the user's own ROM in PyBoy, as a world for the three-level agent."""
 
-from playproof.agents.adventure import adventure
-from playproof.agents.adventure.world import World
+from playproof.agents.adventure import adventure, recorded, with_footage
+from playproof.agents.adventure.world import RestorableWorld
 from playproof.core.game import Setup
 from playproof.games.pokemon.settings import Settings, conditions
 
 
-def _start(setup: Setup[Settings]) -> World:
+def _start(setup: Setup[Settings]) -> RestorableWorld:
     from playproof.games.pokemon.world import power_on  # PyBoy is an extra, and slow to load
 
     assert setup.settings.rom is not None
@@ -19,5 +19,6 @@ GAME = adventure(
     version=1,
     settings=Settings,
     conditions=conditions,
-    start=_start,
+    start=recorded(_start),
+    keep=with_footage,
 )

@@ -5,12 +5,14 @@ from functools import cached_property
 
 from playproof.agents.adventure.atlas import Area, Atlas, Person
 from playproof.games.pokemon import goals, guide, later_guide
-from playproof.games.pokemon.field import STRENGTH, Field
+from playproof.games.pokemon.field import FLY, STRENGTH, Field
 from playproof.games.pokemon.rom import names
 from playproof.games.pokemon.rom.maps import Map, Sprite, read_maps
 from playproof.games.pokemon.rom.reader import Rom
 from playproof.games.pokemon.rom.tables import Tables
 from playproof.games.pokemon.terrain import Terrain
+
+_BAG_SLOTS = 20
 
 
 class Cartridge:
@@ -51,6 +53,9 @@ class Cartridge:
                     guide=guide.STEPS + later_guide.STEPS,
                     field_play=True,
                     push_key=STRENGTH,
+                    fly_key=FLY,
+                    perches=self.field.perches,
+                    bag_slots=_BAG_SLOTS,
                 )
             self._atlases[goal] = atlas
         return self._atlases[goal]

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from playproof.agents.adventure.atlas import STEPS, Area, Cell, Condition, Person, Place, beside
 from playproof.agents.adventure.paths import WayOut
-from playproof.games.pokemon.control.ram import GUARDS_DRANK
+from playproof.games.pokemon.control.ram import GUARDS_DRANK, TOWNS_VISITED
 from playproof.games.pokemon.rom import fixtures, names
 from playproof.games.pokemon.rom.doors import Blocks
 from playproof.games.pokemon.rom.maps import Map, Warp, block_tiles
@@ -15,8 +15,8 @@ from playproof.games.pokemon.rom.reader import Rom
 from playproof.games.pokemon.rom.tables import Tables
 from playproof.games.pokemon.terrain import Terrain
 
-CUT, SURF, STRENGTH, CARD_KEY = "Cut", "Surf", "Strength", "Card Key"
-BADGE_FOR = {CUT: "Cascade Badge", STRENGTH: "Rainbow Badge", SURF: "Soul Badge"}
+CUT, FLY, SURF, STRENGTH, CARD_KEY = "Cut", "Fly", "Surf", "Strength", "Card Key"
+BADGE_FOR = {CUT: "Cascade Badge", FLY: "Thunder Badge", STRENGTH: "Rainbow Badge", SURF: "Soul Badge"}
 # The move that gets past a tile, by tileset and tile. Water in caves has currents, and is left alone.
 MOVE_FOR = {
     (0, 0x3D): CUT,
@@ -25,6 +25,7 @@ MOVE_FOR = {
 }
 
 _STAIRS = 0x15  # a tile
+_OPEN_AIR = (0, 23)  # tilesets
 _HIDEOUT = range(199, 203)  # maps whose lift is entered as a gate is
 
 Gates = dict[Cell, tuple[Condition, ...]]
@@ -46,6 +47,7 @@ class Field:
     Attributes:
         areas: The maps, by their numbers, with every gate open.
         lift_doors: The step that leaves each lift, by its map's number.
+        perches: The places where a flight can end, each with the key that a visit gives.
     """
 
     def __init__(self, rom: Rom, tables: Tables, maps: Mapping[int, Map], plain: Mapping[int, Area]) -> None:
@@ -61,6 +63,10 @@ class Field:
         self.lift_doors = {
             number: next(self._terrain.steps_into(maps[number], maps[number].warps[0].cell))
             for number in fixtures.LIFTS
+        }
+        self.perches = {
+            (self._names[town], cell): flag_key(TOWNS_VISITED + town)
+            for town, cell in fixtures.perches(rom).items()
         }
 
     def _opened(self, here: Map) -> Map:
@@ -120,6 +126,7 @@ class Field:
             slides=fixtures.slides(rom, number),
             plates=plates,
             stairs=frozenset(cell for cell, tile in here.tiles.items() if plates and tile == _STAIRS),
+            open_air=here.tileset.number in _OPEN_AIR,
         )
 
     def _exits(self, here: Map) -> Iterator[tuple[WayOut, Place]]:
@@ -161,6 +168,8 @@ class Field:
                 yield Person(name, cell, "hiding place")
             elif kind == fixtures.SWITCH:
                 yield Person(name, cell, "switch", flips=flag_key(fixtures.SWITCH_FLAG), only_from_below=True)
+            elif kind == fixtures.PC:
+                yield Person(name, cell, "storage", only_from_below=True)
             elif kind == fixtures.VENDING_MACHINE:
                 yield Person(name, cell, "shop", sells=self._drinks, only_from_below=True)
             else:

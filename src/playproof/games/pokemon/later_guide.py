@@ -24,6 +24,7 @@ EVENTS = {  # each with the game's flags, of which one will do
     "found both switches in the trash": (0x160,),
     "got TM13": (0x18C,),
     "gave the guards a drink": (GUARDS_DRANK,),
+    "got HM02": (0x4CE,),
     "found the hideout": (0x1B9,),
     "made a Rocket drop the Lift Key": (0x6A6,),
     "beat Giovanni's first guard": (0x6A2,),
@@ -35,6 +36,7 @@ EVENTS = {  # each with the game's flags, of which one will do
     "got HM03": (0x880,),
     "got HM04": (0x238,),
     "beat Giovanni in Silph Co.": (0x78F,),
+    "got the Master Ball": (0x78D,),
     **{f"opened door {door} of Blaine's gym": (0x2A8 + door,) for door in range(1, 7)},
     "beat Lorelei": (0x8E1,),
     "beat Bruno": (0x8E9,),
@@ -64,7 +66,7 @@ MILESTONES = {
 PAR = dict(
     zip(
         MILESTONES,
-        (2900, 3450, 3950, 4600, 5150, 6000, 7350, 8250, 8450, 9250, 9500, 9950, 10900, 11100),
+        (2900, 3450, 3950, 4600, 5150, 6000, 7300, 7800, 8000, 8800, 9050, 9300, 10150, 10300),
         strict=True,
     )
 )
@@ -98,13 +100,27 @@ def _use(item: str, area: str) -> Quest:
     return Quest(quest=f"Use a {item}", map=area, use=item, done_when=Criteria(used=True))
 
 
-def _challenge(name: str) -> tuple[Quest, Quest]:
+def _catch(species: str, area: str, why: str) -> Quest:
+    return Quest(quest=f"Catch {species}, {why}", map=area, done_when=Criteria(has_species=species))
+
+
+def _lead(species: str, area: str) -> Quest:
+    return Quest(quest=f"Put {species} first", map=area, done_when=Criteria(leader=species))
+
+
+def _challenge(name: str, next_leader: str) -> tuple[Quest, ...]:
+    """The steps of beating one of the Elite Four, and getting ready for the next."""
     room = f"{name}'s Room"
-    return _see(f"Beat {name} of the Elite Four", room, name, f"beat {name}"), _use("Hyper Potion", room)
+    beat = _see(f"Beat {name} of the Elite Four", room, name, f"beat {name}")
+    return beat, _use("Revive", room), *[_use("Hyper Potion", room)] * 2, _lead(next_leader, room)
 
 
-def _make_room(area: str, *items: str) -> list[Quest]:
-    return [Quest(quest=f"Throw away {item}", map=area, done_when=Criteria(no_item=item)) for item in items]
+def _store(town: str, *items: str) -> list[Quest]:
+    centre = f"{town} Pokemon Center"
+    return [
+        Quest(quest=f"Leave the {item} in the PC", map=centre, talk_to="PC", done_when=Criteria(no_item=item))
+        for item in items
+    ]
 
 
 def _beat(leader: str, kind: str, town: str, milestone: str) -> Quest:
@@ -113,6 +129,7 @@ def _beat(leader: str, kind: str, town: str, milestone: str) -> Quest:
 
 
 _ROOF, _HIDEOUT, _LEAGUE = "Celadon City Store Roof", "Rocket Hideout B4F", "Indigo Plateau Pokemon Center"
+_BUY_BALLS = [buy(count, "Poke Ball", "Vermilion City") for count in (15, 8, 4)]  # as the money allows
 _BUY_WATER = _get("Buy a Fresh Water on the roof of the store", _ROOF, "Vending machine", "Fresh Water")
 
 _TO_THE_THIRD_BADGE = (
@@ -125,12 +142,14 @@ _TO_THE_THIRD_BADGE = (
     _see("Beat the thief behind the robbed house", "Cerulean City", "Rocket", "beat the thief"),
     _teach("Dig", "TM28", "Cerulean City"),
     _travel("Take the path under Saffron City to Vermilion City", "Vermilion City"),
+    *_BUY_BALLS,
     buy(5, "Super Potion", "Vermilion City"),
     heal("Vermilion City"),
     _see("Help the captain of the S.S.Anne", "S.S.Anne Captain's Room", "Captain", "got HM01"),
     heal("Vermilion City"),
-    buy(12, "Poke Ball", "Vermilion City"),
-    Quest(quest="Catch an Oddish, to learn Cut", map="Route 6", done_when=Criteria(has_species="Oddish")),
+    *_BUY_BALLS,
+    _catch("Oddish", "Route 6", "to learn Cut"),
+    _catch("Pidgey", "Route 6", "to learn Fly"),
     _teach("Cut", "HM01", "Route 6"),
     heal("Vermilion City"),
     _see(
@@ -142,7 +161,6 @@ _TO_THE_THIRD_BADGE = (
     _beat("Lt.Surge", "electric", "Vermilion City", "third badge"),
 )
 _TO_THE_FOURTH_BADGE = (
-    *_make_room("Vermilion City", "Poke Ball", "Potion", "TM24", "TM34"),
     buy(8, "Super Potion", "Vermilion City"),
     heal("Vermilion City"),
     _go("Go east from Cerulean City to the mouth of Rock Tunnel", "Route 10"),
@@ -158,6 +176,8 @@ _TO_THE_FOURTH_BADGE = (
     _see("Bring the other water to a guard of Saffron City", "Saffron City", None, "gave the guards a drink"),
     heal("Celadon City"),
     _beat("Erika", "grass", "Celadon City", "fourth badge"),
+    _see("Cut through to the retreat west of the city", "Route 16 Retreat", "Girl", "got HM02"),
+    _teach("Fly", "HM02", "Route 16 Retreat"),
 )
 _TO_THE_FIFTH_BADGE = (
     heal("Celadon City"),
@@ -194,17 +214,25 @@ _TO_THE_FIFTH_BADGE = (
     _beat("Koga", "poison", "Fuchsia City", "fifth badge"),
 )
 _TO_THE_EIGHTH_BADGE = (
-    *_make_room("Fuchsia City", "TM06", "TM21", "Nugget"),
     heal("Fuchsia City"),
+    *_store("Fuchsia City", "Helix Fossil", "S.S.Ticket", "Lift Key", "Silph Scope", "HM01", "HM03", "HM04"),
     buy(10, "Hyper Potion", "Saffron City"),
     heal("Saffron City"),
     _pick_up("Card Key", "Silph Co. 5F"),
     _pick_up("TM26", "Silph Co. 10F"),
     _see("Take the warp pads up to Giovanni", "Silph Co. 11F", "Giovanni", "beat Giovanni in Silph Co."),
     _teach("Earthquake", "TM26", "Silph Co. 11F"),
+    _see("Take the President's reward", "Silph Co. 11F", "President", "got the Master Ball"),
     heal("Saffron City"),
     _beat("Sabrina", "psychic", "Saffron City", "sixth badge"),
     heal("Saffron City"),
+    Quest(
+        quest="Surf down from Route 10 to the Power Plant, and catch Zapdos with the Master Ball",
+        map="Power Plant",
+        talk_to="Zapdos",
+        done_when=Criteria(has_species="Zapdos"),
+    ),
+    _teach("Thunderbolt", "TM24", "Power Plant"),
     _travel("Surf south from Pallet Town to Cinnabar Island", "Cinnabar Island"),
     heal("Cinnabar Island"),
     _pick_up("Secret Key", "Mansion B1F"),
@@ -216,7 +244,6 @@ _TO_THE_EIGHTH_BADGE = (
         for door, name in enumerate(_QUIZ_TRAINERS, 1)
     ),
     _beat("Blaine", "fire", "Cinnabar Island", "seventh badge"),
-    *_make_room("Cinnabar Island", "TM38", "TM46", "Super Potion"),
     buy(20, "Hyper Potion", "Cinnabar Island"),
     heal("Cinnabar Island"),
     _go("Go back to Viridian City", "Viridian City"),
@@ -233,11 +260,12 @@ _TO_THE_HALL_OF_FAME = (
     ),
     _get("Buy 5 Revives", _LEAGUE, "Clerk", "Revive", 5),
     *(_get(f"Buy {n} Full Restores, if you can", _LEAGUE, "Clerk", "Full Restore", n) for n in (10, 6, 4, 2)),
-    *_challenge("Lorelei"),
-    *_challenge("Bruno"),
-    *_challenge("Agatha"),
+    _lead("Zapdos", _LEAGUE),
+    *_challenge("Lorelei", "Blastoise"),
+    *_challenge("Bruno", "Blastoise"),
+    *_challenge("Agatha", "Zapdos"),
     _use("Elixer", "Agatha's Room"),
-    *_challenge("Lance"),
+    *_challenge("Lance", "Zapdos"),
     _go("Beat your rival, who is the champion", "Hall of Fame"),
 )
 STEPS = (

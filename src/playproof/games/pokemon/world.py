@@ -5,13 +5,17 @@ from contextlib import contextmanager
 from functools import lru_cache
 from random import Random
 
+from msgspec import msgpack
+from msgspec.structs import replace
+
 from playproof.agents.adventure import paths
-from playproof.agents.adventure.atlas import STEPS, beside
+from playproof.agents.adventure.atlas import FLIGHT_STEPS, STEPS, beside
 from playproof.agents.adventure.world import View
 from playproof.core.game import Picture
 from playproof.games.pokemon import field, guide
 from playproof.games.pokemon.atlas import Cartridge
 from playproof.games.pokemon.control import ram, screen
+from playproof.games.pokemon.control.damage import least_damage
 from playproof.games.pokemon.control.emulator import FRAMES_A_SECOND, Emulator
 from playproof.games.pokemon.control.field_menus import FieldMenus
 from playproof.games.pokemon.control.intro import play_intro
@@ -38,7 +42,7 @@ def power_on(file: str, rng: Random, goal: str = "badge2") -> "Red":
 
 
 class Red:
-    """A running game of Pokemon Red, which fits the agent's `World`."""
+    """A running game of Pokemon Red, which fits the agent's `FieldWorld` and `RestorableWorld`."""
 
     def __init__(self, cartridge: Cartridge, emulator: Emulator, goal: str = "badge2") -> None:
         self.atlas, self._cartridge = cartridge.atlas_until(goal), cartridge
@@ -47,7 +51,7 @@ class Red:
         self.pad = Joypad(emulator, crowded=self.atlas.field_play)
         self._state = Ram(self._memory, cartridge.tables)
         self._menus = Menus(self.pad, self._memory, self._state, cartridge.tables, self.atlas.field_play)
-        self._field_menus, self._keys = FieldMenus(self.pad, self._state), Keys(self._state)
+        self._field_menus, self._keys = FieldMenus(self.pad, self._memory, self._state), Keys(self._state)
         self._steps, self._said = 0, ""
 
     def view(self) -> View:
@@ -98,6 +102,24 @@ class Red:
         with self._action():
             self._field_menus.toss(item)
 
+    def lead(self, member: int) -> None:
+        with self._action():
+            self._field_menus.lead(member)
+
+    def fly(self, area: str) -> None:
+        with self._action(FLIGHT_STEPS):
+            self._field_menus.fly(field.FLY, area)
+
+    def deposit(self, direction: str, what: str | int) -> None:
+        with self._action():
+            if self._address(direction):
+                self._field_menus.transfer(what, deposit=True)
+
+    def withdraw(self, direction: str, what: str | int) -> None:
+        with self._action():
+            if self._address(direction):
+                self._field_menus.transfer(what, deposit=False)
+
     def switch(self, member: int) -> None:
         with self._action():
             self._menus.switch(member)
@@ -109,6 +131,16 @@ class Red:
     def pictures(self) -> Iterable[Picture]:
         return self.emulator.pictures()
 
+    def save(self) -> bytes:
+        emulator = self.emulator
+        return msgpack.encode(
+            (emulator.state(), emulator.frames, self._steps, self.pad.blackouts, self._said)
+        )
+
+    def load(self, state: bytes) -> None:
+        machine, frames, self._steps, self.pad.blackouts, self._said = msgpack.decode(state)
+        self.emulator.restore(machine, frames)
+
     def close(self) -> None:
         self.emulator.close()
 
@@ -118,6 +150,7 @@ class Red:
         sprites = len(self._cartridge.areas[self._memory[ram.MAP]].people)  # the rest are furniture
         if self.atlas.field_play:
             events, keys = self._keys.read(state.party(), bag, badges)
+            battle = battle and replace(battle, damage=least_damage(self._memory, self._cartridge.tables))
         else:
             events, keys = state.events(guide.EVENTS), frozenset()
         return View(
@@ -135,11 +168,14 @@ class Red:
             steps=self._steps,
             seconds=self.emulator.frames / FRAMES_A_SECOND,
             keys=keys,
+            stored=state.bag(ram.STORED_ITEMS),
+            boarded=state.boarded(),
+            steps_left=state.safari_steps(),
         )
 
     @contextmanager
-    def _action(self) -> Iterator[None]:
-        self._steps += 1
+    def _action(self, steps: int = 1) -> Iterator[None]:
+        self._steps += steps
         self.pad.heard.clear()
         yield
         self._menus.settle()

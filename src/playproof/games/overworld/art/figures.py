@@ -23,6 +23,7 @@ _THINGS = {  # the box, the radius of its corners, and its colour
     "boulder": ((2, 3, 13, 14), 5, palette.STONE),
     "switch": ((6, 2, 9, 14), 1, palette.RED),
     "hiding place": ((4, 3, 11, 14), 3, palette.ORANGE),
+    "storage": ((1, 3, 14, 14), 2, palette.BLUE),
     "gate": ((1, 1, 14, 14), 0, WOOD),
 }
 _EYES = {"down": (6, 9), "left": (5, 7), "right": (8, 10), "up": ()}

@@ -5,13 +5,12 @@ from playproof.agents.adventure.quests import Criteria
 from playproof.games.overworld.content import characters
 from playproof.games.overworld.content.bestiary import (
     HABITATS,
-    HEAVE,
     ITEMS,
     KINDS,
     MOVES,
+    TAUGHT,
     TYPE_CHART,
     VAULT_ITEMS,
-    WADE,
 )
 from playproof.games.overworld.content.guide import GUIDE
 from playproof.games.overworld.content.maps import MAPS, Map
@@ -32,7 +31,7 @@ def area_of(drawn: Map) -> Area:
 ATLAS = Atlas(
     areas={name: area_of(drawn) for name, drawn in MAPS.items()},
     species={name: Species((kind.type,), kind.about) for name, kind in KINDS.items()},
-    moves={name: move for name, move in MOVES.items() if name not in (WADE, HEAVE)},
+    moves={name: move for name, move in MOVES.items() if name not in TAUGHT},
     items={name: item for name, item in ITEMS.items() if name not in VAULT_ITEMS},
     type_chart=TYPE_CHART,
     badges=characters.BADGES,

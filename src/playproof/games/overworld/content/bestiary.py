@@ -9,7 +9,7 @@ _RINGS = (("ember", "frost", "tide"), ("clay", "storm", "shade"))
 _BEATS = [(ring[n - 1], ring[n]) for ring in _RINGS for n in range(len(ring))]
 TYPE_CHART = dict.fromkeys(_BEATS, 1.5) | {(loser, winner): 0.75 for winner, loser in _BEATS}
 
-WADE, HEAVE = "Wade", "Heave"  # which only scrolls teach
+WADE, HEAVE, SOAR = TAUGHT = ("Wade", "Heave", "Soar")  # which only scrolls teach
 _MOVES_AND_USES = {
     "Nudge": (Move("plain", 30), 25),
     "Bowl Over": (Move("plain", 65, 0.9), 12),
@@ -27,6 +27,7 @@ _MOVES_AND_USES = {
     "Long Shadow": (Move("shade", 55, 0.9), 12),
     WADE: (Move("tide", 40), 12),
     HEAVE: (Move("plain", 50), 12),
+    SOAR: (Move("storm", 40), 12),
 }
 MOVES = {name: move for name, (move, _) in _MOVES_AND_USES.items()}
 USES = {name: uses for name, (_, uses) in _MOVES_AND_USES.items()}
@@ -66,6 +67,7 @@ STARTERS = ("Wickit", "Flurrow", "Puddock")
 VAULT_ITEMS = {
     "Wading Scroll": Item(teaches=WADE, kept=True, about="Teaches Wade, which crosses fords."),
     "Heaving Scroll": Item(teaches=HEAVE, kept=True, about="Teaches Heave, which pushes boulders."),
+    "Soaring Scroll": Item(teaches=SOAR, kept=True, about="Teaches Soar, which flies to a known place."),
     "Whistle": Item(kept=True, about="Wakes an ox."),
     "Brass Key": Item(kept=True, about="Opens the Vault's inner door."),
     "Sharp Salts": Item(revives=True, about="Revives a member that has fainted."),
@@ -93,4 +95,5 @@ HABITATS = {
     "Heather Moor": Habitat(("Burrbit", "Zephit", "Mothball"), range(5, 8), 0.18),
     "Gull Cliffs": Habitat(("Zephit", "Hailfin", "Reedle", "Cobblin"), range(11, 14), 0.25),
     "Causeway": Habitat(("Hailfin", "Reedle"), range(9, 12), 0.25),
+    "Sanctuary": Habitat(("Zephit", "Burrbit"), range(6, 9), 0.05),
 }

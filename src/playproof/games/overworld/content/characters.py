@@ -8,7 +8,14 @@ STARTER, LENS_FETCHED, LAMP_MENDED = "got a starter", "fetched the lens", "mende
 KILN_OPEN, BEACON_OPEN = "opened the Kiln Hall", "opened the Beacon Hall"
 EVENTS = (STARTER, LENS_FETCHED, LAMP_MENDED, KILN_OPEN, BEACON_OPEN)
 KILN_BADGE, BEACON_BADGE = BADGES = ("Kiln Badge", "Beacon Badge")
-VAULT_EVENTS = ("got a scroll", "borrowed the whistle", "woke the ox", "found the key", "found the salts")
+VAULT_EVENTS = (
+    "got a scroll",
+    "borrowed the whistle",
+    "woke the ox",
+    "found the key",
+    "found the salts",
+    "climbed to the nest",
+)
 VAULT_BADGE, LEVERS_ON = "Vault Badge", "levers on"
 
 
@@ -134,8 +141,9 @@ CAST = {
     },
 }
 
-_SCROLL, _WHISTLE, _WOKEN, _KEY_FOUND, _SALTS_FOUND = VAULT_EVENTS
+_SCROLL, _WHISTLE, _WOKEN, _KEY_FOUND, _SALTS_FOUND, _NEST = VAULT_EVENTS
 _LIND = Favour(_SCROLL, "A Hailfin could learn to wade the ford from this.", gives="Wading Scroll")
+_EYRIE = Favour(_NEST, "A Soaring Scroll lines it.", gives="Soaring Scroll")
 _MAUD = Favour(_WHISTLE, "My ox is asleep at the Vault's door. Blow this.", gives="Whistle")
 _OX = Favour(_WOKEN, "It ambles off. It had lain on a scroll.", gives="Heaving Scroll", needs="Whistle")
 
@@ -149,7 +157,9 @@ WHOLE_CAST = CAST | {
         "a": Character("Ferrier Lind", "The ferry leaves when you do.", favours=(_LIND,)),
         "b": Character("Sleeping Ox", "It snores.", until=_WOKEN, favours=(_OX,)),
         "c": Character("Drover Maud", "Keep the whistle.", favours=(_MAUD,)),
+        "d": Character("Lodge", "It looks after items and creatures.", "storage"),
     },
+    "Sanctuary": {"a": Character("Nest", "Only twigs.", "item", favours=(_EYRIE,))},
     "Vault Hall": {
         "a": _urn("Tall Urn", Favour(_KEY_FOUND, "A Brass Key is inside.", gives="Brass Key")),
         "b": _urn("Round Urn", Favour(_SALTS_FOUND, "Sharp Salts are inside.", gives="Sharp Salts")),

@@ -11,6 +11,7 @@ from playproof.games.pokemon.control.ram import Memory
 
 FRAMES_A_SECOND = 59.73
 _FRAMES_A_PICTURE, _MOST_PICTURES, _SCALE = 12, 2000, 3
+_BUTTONS = ("up", "down", "left", "right", "a", "b", "start")
 
 
 def game_boy(rom: bytes) -> Any:
@@ -67,17 +68,24 @@ class Emulator:
 
     def close(self) -> None:
         if self._last_state is None:
-            self._last_state = self._state()
+            self._last_state = self.state()
             self._machine.stop(save=False)
 
-    def _state(self) -> bytes:
+    def state(self) -> bytes:
         self._machine.save_state(stream := BytesIO())
         return stream.getvalue()
+
+    def restore(self, state: bytes, frames: int) -> None:
+        """Go on from a `state` that was taken after this many `frames`, with no button held."""
+        self._machine.load_state(BytesIO(state))
+        self.frames, self._film = frames, None
+        for button in _BUTTONS:  # a release takes effect with the next frame, so a state may lack it
+            self.release(button)
 
     def _rendered_by_a_copy(self) -> Picture:
         """The screen from a copy, since rendering takes a frame and that would change this game."""
         copy = game_boy(self._rom)
-        copy.load_state(BytesIO(self._last_state or self._state()))
+        copy.load_state(BytesIO(self._last_state or self.state()))
         copy.tick(2, True, False)
         shades = _shades(copy)
         copy.stop(save=False)

@@ -70,13 +70,24 @@ class Joypad:
 
     def pick(self, entry: int) -> Prompt:
         """Pick `entry` in the menu that is open, and return what comes of it."""
+        if self.point_at(entry):
+            self.press("a")
+        return self.wait()
+
+    def point_at(self, entry: int) -> bool:
+        """Move the cursor to `entry`, and return whether the menu stayed open."""
         memory, menu = self._memory, self.wait()
         for _ in range(_MOST_CURSOR_MOVES):
             now = memory[screen.CURSOR] + (memory[screen.SCROLL] if menu is Prompt.LIST else 0)
-            self.press("a" if now == entry else "down" if now < entry else "up")
-            if (prompt := self.wait()) is not menu or now == entry:
-                return prompt
+            if now == entry:
+                return True
+            self.press("down" if now < entry else "up")
+            if self.wait() is not menu:
+                return False
         raise self.stuck()
+
+    def idle(self, frames: int) -> None:
+        self._emulator.tick(frames)
 
     def pick_named(self, name: str) -> Prompt | None:
         """Pick the entry that says `name` in the menu that is open. Returns None if none does."""

@@ -18,6 +18,7 @@ PARTY_SIZE, PARTY, BAG, MONEY, BADGES = 0xD163, 0xD16B, 0xD31D, 0xD347, 0xD356
 IN_BATTLE, FIGHTER, FOE, ACTIVE_MEMBER, DISABLED_MOVE = 0xD057, 0xD014, 0xCFE5, 0xCC2F, 0xD06D
 OPTIONS, SHOP_STOCK, QUANTITY, LEARNER, NEW_MOVE = 0xD355, 0xCF7B, 0xCF96, 0xCF92, 0xD0E0
 TILESET, MOVING_BY, TOWN_FLAGS, ABILITIES = 0xD367, 0xD700, 0xD70B, 0xD728
+STORED_ITEMS, BOX, SAFARI_STEPS = 0xD53A, 0xDA80, 0xD70D
 
 # Flags that are kept a little before the event flags, and are numbered as if they were among them.
 TOWNS_VISITED, GUARDS_DRANK = 8 * (TOWN_FLAGS - EVENT_FLAGS), 8 * (ABILITIES - EVENT_FLAGS) + 6
@@ -27,6 +28,7 @@ MEMBER_SIZE, FIGHTER_SIZE = 44, 29
 FACINGS = {0: "down", 4: "up", 8: "left", 12: "right"}
 _WILD, _USES, _LIST_END, _MOST_TOGGLED = 1, 0x3F, 0xFF, 16
 _ABSENT_BYTES = 32
+_IN_SAFARI_ZONE = 0x24F  # an event flag
 _STATUSES = {0x07: "asleep", 0x08: "poisoned", 0x10: "burned", 0x20: "frozen", 0x40: "paralysed"}
 
 
@@ -96,15 +98,24 @@ class Ram:
         record = self._read(PARTY + MEMBER_SIZE * self._memory[LEARNER], MEMBER_SIZE)
         return self._tables.species_names[record[0]], [*record[8:12], self._memory[NEW_MOVE]]
 
-    def bag_slots(self) -> list[tuple[str, int]]:
-        pairs = self._read(BAG + 1, 2 * self._memory[BAG])
+    def bag_slots(self, bag: int = BAG) -> list[tuple[str, int]]:
+        pairs = self._read(bag + 1, 2 * self._memory[bag])
         return [(self._tables.item_names[pairs[at]], pairs[at + 1]) for at in range(0, len(pairs), 2)]
 
-    def bag(self) -> dict[str, int]:
+    def bag(self, at: int = BAG) -> dict[str, int]:
+        """The items in the bag, or in those of the PC that are `at` `STORED_ITEMS`."""
         bag: dict[str, int] = {}
-        for item, count in self.bag_slots():  # a slot holds 99 at most
+        for item, count in self.bag_slots(at):  # a slot holds 99 at most
             bag[item] = bag.get(item, 0) + count
         return bag
+
+    def boarded(self) -> tuple[str, ...]:
+        """The species in the PC's present box."""
+        return tuple([self._tables.species_names[n] for n in self._read(BOX + 1, self._memory[BOX])])
+
+    def safari_steps(self) -> int | None:
+        """The steps that are left in the Safari Zone, during a visit."""
+        return _number(self._read(SAFARI_STEPS, 2)) if self._flag(EVENT_FLAGS, _IN_SAFARI_ZONE) else None
 
     def stock(self) -> list[str]:
         return [self._tables.item_names[n] for n in self._read(SHOP_STOCK + 1, self._memory[SHOP_STOCK])]

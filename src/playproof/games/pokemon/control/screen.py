@@ -118,6 +118,11 @@ def dialogue(memory: Memory) -> list[str]:
     return [line for row in (BOX_ROW + 2, BOX_ROW + 4) if (line := _line(memory, row))]
 
 
+def heading(memory: Memory) -> str:
+    """The top line, in which the map of flights names a town."""
+    return _line(memory, 0)
+
+
 def all_text(memory: Memory) -> str:
     return " / ".join(line for row in range(ROWS) if (line := _line(memory, row)))
 

@@ -14,8 +14,9 @@ TOGGLED_SPRITES, CARD_KEY_MAPS = offset(3, 0x4AEA), offset(0x14, 0x66E3)
 HIDDEN_THING_MAPS, HIDDEN_THINGS = offset(0x11, 0x6A40), offset(0x11, 0x6A96)
 FALLS, FALL_LANDINGS = offset(1, 0x63BF), offset(1, 0x63D8)
 DRINKS, QUIZ_DOORS = offset(0x1D, 0x5000), offset(7, 0x6B48)
+PERCHES, TOWNS = offset(1, 0x6448), 11
 
-TRASH_CAN, SWITCH, VENDING_MACHINE = "Trash can", "Switch", "Vending machine"
+TRASH_CAN, SWITCH, VENDING_MACHINE, PC = "Trash can", "Switch", "Vending machine", "PC"
 SWITCH_FLAG = 0x278  # which all the switches share
 THIRSTY_GUARDS = {70: offset(7, 0x5F8F), 73: offset(7, 0x608C), 76: offset(7, 0x6167), 79: offset(7, 0x622C)}
 CYCLING_GUARDS = {186: offset(0x12, 0x5714), 190: offset(0x12, 0x58CC)}
@@ -44,6 +45,7 @@ _HOLES = {  # with the maps below
 _THINGS = {  # by the routine that answers
     offset(0x17, 0x5DFC): TRASH_CAN,
     offset(7, 0x6B6E): "Bill's PC",
+    offset(0x18, 0x6516): PC,
     offset(0x12, 0x4EDD): "Poster",
     offset(0x12, 0x45A2): VENDING_MACHINE,
     offset(0x11, 0x4316): SWITCH,
@@ -91,6 +93,12 @@ def holes(rom: Rom, number: int) -> Iterator[tuple[Cell, int, Cell]]:
             if to_map in below:
                 y, x = rom[FALL_LANDINGS + 6 * fall + 2 :][:2]
                 yield cells(rom, at)[hole - 1], to_map, (x, y)
+
+
+def perches(rom: Rom) -> dict[int, Cell]:
+    """The cell where a flight ends in each town, by the number of its map."""
+    records = (rom[rom.pointer(PERCHES + 4 * town + 2) :][:4] for town in range(TOWNS))
+    return {rom[PERCHES + 4 * town]: (x, y) for town, (_, _, y, x) in enumerate(records)}
 
 
 def things(rom: Rom, here: Map) -> list[tuple[str, Cell]]:

@@ -33,6 +33,7 @@ LATER_MAPS = {  # for the goals after the second badge
     216: "Mansion B1F",
     219: "Safari Zone West",
     222: "Safari Zone Secret House",
+    188: "Route 16 Retreat",
     236: "Silph Co. Lift",
     245: "Lorelei's Room",
     246: "Bruno's Room",
@@ -63,6 +64,7 @@ _OWN_PEOPLE = {  # by map and slot
 _LATER_PEOPLE = {
     (23, 1): "Snorlax",
     (27, 7): "Snorlax",
+    (83, 9): "Zapdos",
     (88, 1): "Bill as a creature",
     (88, 2): "Bill",
     (101, 1): "Captain",
@@ -70,6 +72,7 @@ _LATER_PEOPLE = {
     (148, 4): "Mr.Fuji",
     (149, 5): "Mr.Fuji",
     (155, 1): "Warden",
+    (188, 1): "Girl",
     (222, 1): "Attendant",
     (235, 1): "President",
 }

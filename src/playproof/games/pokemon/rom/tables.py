@@ -17,6 +17,7 @@ SPECIES, MOVES, ITEMS, TRAINER_CLASSES, TMS, HMS = 190, 165, 83, 47, 50, 5
 _MEW, _FIRST_BADGE, _FIRST_HM, _FIRST_TM = 151, 21, 196, 201
 _BY_LEVEL, _BY_ITEM = 1, 2
 _SLOW_EFFECTS = (0x27, 0x2B, 0x50)  # of moves that take two turns
+_FIRST_SPECIAL_TYPE = 20
 
 # What an item does is program code in the ROM, so these go by item id.
 _BALLS = range(1, 5)
@@ -41,6 +42,11 @@ class Tables:
         self.unforgettable = frozenset(rom[MACHINE_MOVES + TMS : MACHINE_MOVES + TMS + HMS])
         self.slow_moves = frozenset(
             number for number, effect, *_ in rom.records(MOVE_DATA, 6, MOVES) if effect in _SLOW_EFFECTS
+        )
+        self.special_moves = frozenset(
+            number
+            for number, _, _, kind, *_ in rom.records(MOVE_DATA, 6, MOVES)
+            if kind >= _FIRST_SPECIAL_TYPE
         )
 
     @cached_property

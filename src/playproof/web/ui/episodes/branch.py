@@ -11,6 +11,7 @@ from playproof.core.episode import Player, Unusable
 from playproof.core.game import Turn
 from playproof.core.question import Answer, Question
 from playproof.execution.roles import players_for
+from playproof.execution.snapshots import HeldSnapshots
 from playproof.execution.stepping import Asking
 from playproof.spec.player import PlayerSpec
 from playproof.spec.run import RunSpec
@@ -50,6 +51,7 @@ class Branch(LiveEpisode):
     def __init__(self, spec: RunSpec, source: EpisodeView, forks: Sequence[Fork]) -> None:
         super().__init__(spec, source.episode)
         self.source, self.forks, self.call_limit = source, forks, source.call_limit
+        self.game_snapshots = HeldSnapshots(source.game_snapshots)
         self.label = "; ".join(map(str, forks)) or spec.player.name
         if forks:
             origin = source

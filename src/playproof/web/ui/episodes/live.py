@@ -66,7 +66,7 @@ class LiveEpisode(EpisodeView):
         call_log = StoredCallLog(self._store, self._run) if self._store and self._run else None
         recorder = UsageRecorder(self.receipts, self.call_limit, call_log, lambda: self.stopped)
         self._models = {player.name: pool.answers(player, recorder, spec.cache) for player in spec.models()}
-        self._setup = self._configured.setup(self.level, self.seed)
+        self._setup = self._configured.setup(self.level, self.seed, self.game_snapshots)
         self._players = self._seat_players()
         self._episode = OpenEpisode(self._configured, self._setup, self.note)
         self._open.callback(self._episode.close)
@@ -105,7 +105,13 @@ class LiveEpisode(EpisodeView):
                 self.remark += f" To finish it: playproof resume {self._run.ref}"
                 self._run.progress.stopped = why
                 self._store.save(self._run)
+            self._finish()
         self._open.close()
+
+    def _finish(self) -> None:
+        self._open.close()
+        if self._run:
+            self.game_snapshots.store(self._run, self.episode)
 
     def close(self) -> None:
         try:
@@ -134,7 +140,7 @@ class LiveEpisode(EpisodeView):
                 self._run = self._run or single.begin(self._store, self.spec)
                 single.finish(self._store, self._run, self.episode, played)
                 self.ref = self.run_name = self._run.ref
-            self._open.close()
+            self._finish()
 
     def _decide(self, asking: Asking) -> Answer:
         role = asking.question.role

@@ -6,6 +6,7 @@ from playproof.core.errors import BadInput
 from playproof.core.game import Outcome
 from playproof.core.program import NO_MODEL
 from playproof.execution.replay import chosen_episodes, rebuild
+from playproof.execution.snapshots import HeldSnapshots, StoredSnapshots, folder_of
 from playproof.experiments.audit.record import audit_of
 from playproof.experiments.deep.parts import Costly
 from playproof.experiments.stored import name_of
@@ -49,8 +50,9 @@ def _rebuilt(run: Run, row: EpisodeRow) -> EpisodeView | str:
     except BadInput as error:
         return str(error)
     view = EpisodeView(run.spec, row.number, configured)
+    view.game_snapshots = HeldSnapshots(StoredSnapshots(folder_of(run), row.number))
     with exclusively(configured):
-        if not (played := rebuild(configured, run, row, view.note)):
+        if not (played := rebuild(configured, run, row, view.note, quickly=True)):
             return "the game no longer plays this episode as it did"
         view.end(played.outcome)
     return view

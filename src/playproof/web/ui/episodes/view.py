@@ -11,6 +11,7 @@ from playproof.core.game import Outcome, Turn
 from playproof.core.pictures import side_by_side
 from playproof.core.question import Answer, Question
 from playproof.core.staging import Caption, Card
+from playproof.execution.snapshots import HeldSnapshots
 from playproof.experiments.deep.parts import Costly
 from playproof.spec.run import RunSpec
 from playproof.web.ui.episodes.departures import Departures
@@ -63,6 +64,7 @@ class EpisodeView:
         self.outlives_page = False  # it is kept when its page is left, since a link could not make it again
         self.label = spec.player.name
         self.forced: Place | None = None  # a choice that the viewer made
+        self.game_snapshots = HeldSnapshots()  # with which a slow game catches up
         self._departures = Departures(configured, self.level, self.seed) if configured else None
         # An exclusive game cannot be played again beside this episode, so it is drawn as it goes.
         self._snapshots: list[Snapshot] | None = [] if configured and is_exclusive(configured) else None
