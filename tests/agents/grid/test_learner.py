@@ -136,7 +136,7 @@ def test_an_action_that_does_not_exist_is_refused():
 def test_only_a_known_win_teaches_a_goal(ending):
     learner = Learner()
     assert all(cross(lambda obs, result: learner(obs, result and ending), [Field(0), Field(1)]))
-    assert bool(learner._games[None].goals()) == bool(ending.get("won"))
+    assert bool(learner._games[None].knowledge.goals()) == bool(ending.get("won"))
 
 
 def test_it_survives_noise_of_the_largest_size():

@@ -9,9 +9,8 @@ from playproof.agents.grid import avatar, goals
 from playproof.agents.grid.board import Shape, differences
 from playproof.agents.grid.episode import Episode
 from playproof.agents.grid.goals import Facts, Goal
-from playproof.agents.grid.language import ME, MEET, RECOLOUR, RESTART, USE, Slot, Theory
+from playproof.agents.grid.language import ME, RECOLOUR, RESTART, Slot, Theory
 from playproof.agents.grid.noise import Harm, repeats_itself, risk_costs
-from playproof.agents.grid.picture import Bar, find_bar, masked
 from playproof.agents.grid.theorist import Theorist
 
 _LEVELS_KEPT = 6
@@ -26,7 +25,7 @@ class Knowledge(Theorist):
     def __init__(self, others: Sequence["Knowledge"], picture: bytes) -> None:
         """Games with the same avatar and floor lend their rules. The closest in colours has the last word."""
         super().__init__()
-        self.bars: list[Bar] = []
+        self.has_use = True  # Whether the game has that key.
         self.noise: set[int] = set()
         self._losses = Harm()  # Levels lost to noise, which no picture shows.
         self.colours = set(picture)
@@ -61,13 +60,9 @@ class Knowledge(Theorist):
         if self.episodes and not self.looks & set(picture):  # The same game in other colours.
             self._evidence.clear()
             self.noise = set()
-        self.episodes = [
-            *self.episodes[1 - _LEVELS_KEPT :],
-            Episode(shape, masked(picture, shape, self.bars)),
-        ]
+        self.episodes = [*self.episodes[1 - _LEVELS_KEPT :], Episode(shape, picture)]
         self.colours |= set(picture)
         self._fresh_starts: set[int] = set()  # The avatars that have had a budget of their own.
-        self._doubted: set[tuple[bytes, int]] = set()
         self.refresh()
         self.episode.hide(self.noise, self.looks, self.floor)
         self.episode.read(self.theory, self.looks, self.floor)
@@ -87,7 +82,6 @@ class Knowledge(Theorist):
     def observe(self, action: int, picture: bytes) -> bool:
         """Learn from one move. Returns whether it was a surprise."""
         episode = self.episode
-        picture = masked(picture, episode.shape, self.bars)
         self.colours |= set(picture)
         uncovered = episode.noise_mask and episode.noise_mask.guessed_wrong(picture)
         episode.add(action, picture)
@@ -97,13 +91,10 @@ class Knowledge(Theorist):
         if episode.state and self._review_noise():
             return True
         surprised = not episode.state or episode.steps[-1].error > 0
-        if surprised and episode.state and self._was_another_key():
-            return True
         can_think = self.can_think()
         if self._find_avatar():  # Even with no budget left, since a false avatar is what wastes it.
             return True
         if surprised and can_think:
-            self._mask_bar()
             self.explain_last_move()
         return surprised
 
@@ -150,32 +141,6 @@ class Knowledge(Theorist):
         for episode in self.episodes:
             episode.hide(self.noise, self.looks, self.floor)
         self.relearn(self.prior)
-
-    def _was_another_key(self) -> bool:
-        """Blame a surprise on the key, once, if a well-tried rule failed and another key explains it."""
-        episode = self.episode
-        step, earlier = episode.steps[-1], self.steps()[-100:-1]
-        turn = (step.before.board, step.action)
-        confirmed = Counter(slot for other in earlier if not other.error for slot in other.asked)
-        if step.after is step.level.start or step.action >= USE or turn in self._doubted or not self.lesson:
-            return False
-        if len(self._doubted) > len(episode.steps) / 4 or any(
-            confirmed[slot] < 2 for slot in step.asked if slot[0] == MEET
-        ):
-            return False
-        for key in range(RESTART):
-            if episode.model.step(step.before, key).board == step.after.board:
-                self._doubted.add(turn)
-                episode.correct(key)
-                return True
-        return False
-
-    def _mask_bar(self) -> None:
-        if bar := find_bar(self.episode.shape, self.episode.pictures[-30:]):
-            self.bars.append(bar)
-            for episode in self.episodes:
-                episode.seen = [masked(picture, episode.shape, [bar]) for picture in episode.seen]
-            self._redraw()
 
     def _find_avatar(self) -> bool:
         """Weigh the last move, and tell whether the avatar is another than was thought."""

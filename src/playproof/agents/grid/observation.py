@@ -68,7 +68,7 @@ def _items(value: Any, demand: str) -> list[Any]:
 
 def _grid(grid: Any) -> tuple[bytes, ...]:
     rows = _items(grid, "a grid must list rows")
-    if set(map(type, rows)) != {list}:
+    if set(map(type, rows)) not in ({list}, {bytes}):
         rows = [_items(row, "a grid's row must list colours") for row in rows]
     if not any(rows):
         raise BadInput("the grid is empty")

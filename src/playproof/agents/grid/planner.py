@@ -29,7 +29,7 @@ class Planner:
         self._model = Model(knowledge.theory, level)
         relevance = Relevance(self._model)
         self._essence = relevance.reduced
-        self._actions = range(RESTART if curious or relevance.has_use else USE)
+        self._actions = range(RESTART if knowledge.has_use and (curious or relevance.has_use) else USE)
         if curious:  # `use` may work only on what the avatar faces.
             relevance.worth_facing |= level.homes.keys() - {level.floor, level.scenery}
         self._tested = knowledge.tested() | knowledge.borrowed_rules

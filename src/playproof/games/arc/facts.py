@@ -1,8 +1,9 @@
 """The questions. A click on an object takes one, and a click on any other pixel takes three."""
 
+from functools import lru_cache
 from typing import Any
 
-from playproof.agents.grid.objects import objects_in
+from playproof.agents.grid.objects import Area, objects_in, pixels_of
 from playproof.agents.grid_harness import memory
 from playproof.core.game import Group, Role
 from playproof.games.arc.session import Grid
@@ -33,10 +34,15 @@ def options(actions: list[str], grid: Grid, with_objects: bool) -> dict[str, Any
     offered: dict[str, Any] = dict.fromkeys(actions)
     if "click" in offered:
         offered["click"] = "Any pixel: you then choose its x and its y"
-        for area in objects_in(grid)[:_MOST_OBJECTS] if with_objects else ():
+        for area in _objects(grid)[:_MOST_OBJECTS] if with_objects else ():
             about = {"colour": area.colour, "width": area.width, "height": area.height}
             offered[f"click {area.x},{area.y}"] = about
     return offered
+
+
+@lru_cache(maxsize=256)
+def _objects(grid: Grid) -> list[Area]:
+    return objects_in(pixels_of(grid))
 
 
 def pixel_of(choice: str) -> tuple[int, int]:

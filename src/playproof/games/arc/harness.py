@@ -2,11 +2,14 @@
 
 import random
 from collections.abc import Generator, Mapping
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
-from playproof.agents.grid.lattice import lattice_of
+from playproof.agents.grid.lattice import Lattice, lattice_of
+from playproof.agents.grid.objects import pixels_of
 from playproof.agents.grid_harness.memory import Memory
 from playproof.core.game import Episode, Outcome, Setup, Turn
 from playproof.core.question import Answer
@@ -27,7 +30,7 @@ def play(setup: Setup[Settings], stored: StoredGame) -> Episode:
         _seed_global_generators(setup)
     session, memory = Session(stored.start(setup.seed), setup.settings.moves), Memory()
     ending: Ending | None = None
-    caption, lattice = _caption(session, None), lattice_of(session.frames[-1])
+    caption, lattice = _caption(session, None), _lattice(session.frames[-1])
     while session.moves_left and not session.won:
         forget = setup.settings.memory == "wiped" and ending is not None and ending.how == "won"
         if forget:
@@ -42,9 +45,9 @@ def play(setup: Setup[Settings], stored: StoredGame) -> Episode:
         ending = session.step(action, x, y)
         said = f"click {x},{y} on {before[y][x]}" if action == "click" else action
         if ending:
-            memory.note_end(_GAME, said, lattice.cells(before), ending.how, ending.moves)
-            caption, lattice = _caption(session, ending), lattice_of(session.frames[-1])
-        elif (old := lattice.cells(before)) != (new := lattice.cells(session.frames[-1])):
+            memory.note_end(_GAME, said, _cells(lattice, before), ending.how, ending.moves)
+            caption, lattice = _caption(session, ending), _lattice(session.frames[-1])
+        elif (old := _cells(lattice, before)) != (new := _cells(lattice, session.frames[-1])):
             memory.note_move(_GAME, said, old, new)
         else:  # a detail smaller than a cell may still have changed
             memory.note_move(_GAME, said, before, session.frames[-1])
@@ -52,10 +55,17 @@ def play(setup: Setup[Settings], stored: StoredGame) -> Episode:
 
 
 def _seed_global_generators(setup: Setup[Settings]) -> None:
-    import numpy as np
-
     random.seed(setup.seed)
     np.random.seed(setup.seed % 2**32)
+
+
+@lru_cache(maxsize=64)
+def _lattice(grid: Grid) -> Lattice:
+    return lattice_of(pixels_of(grid))
+
+
+def _cells(lattice: Lattice, grid: Grid) -> list[bytes]:
+    return list(map(bytes, lattice.cells(pixels_of(grid))))
 
 
 def _rows(grid: Grid) -> list[list[int]]:

@@ -1,0 +1,142 @@
+"""All that has been played in one level, which every strategy reads."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART
+from playproof.agents.grid.lattice import Lattice, lattice_of, solid_objects, stepped_lattice
+from playproof.agents.grid.objects import Area, Pixels, connected
+from playproof.agents.grid.observation import Action
+from playproof.agents.grid.view import INSIDE, Frame, Part, View, without_mark
+
+_SECOND_LOOKS = 8  # How many later grids may show that the cells are not what they seemed.
+_MOST_CELLS = 700  # In a larger picture, a thing to click on is an area, and not a cell.
+_COARSE, _IDLE_CLICKS = 12, 10  # Cells so large may be blocks of smaller ones, if so many clicks do nothing.
+_OUTVOTES_MARKS = 6  # A cell of this size keeps its colour under a click's mark.
+_TICKS = 4  # A part of the display is a clock once it has gone one way so often, and never back.
+
+
+class Move(NamedTuple):
+    """An action, with the cell of a click."""
+
+    key: int
+    cell: int = 0
+
+
+class Turn(NamedTuple):
+    """One move. After a win or a loss, `after` is how the level ended, if that was shown."""
+
+    before: Frame
+    move: Move
+    after: Frame
+    won: bool
+    lost: bool
+
+    @property
+    def restarts(self) -> bool:
+        return self.lost or self.move.key == RESTART
+
+
+class Record:
+    """The turns of the level that begins with `grid`. `usual_pitch` is the size of earlier levels' cells."""
+
+    def __init__(self, grid: Pixels, usual_pitch: int) -> None:
+        self.first = self._last = grid
+        self.actions: tuple[int, ...] = ()  # Those that can be played now.
+        self._played: list[tuple[Action, Pixels, bool | None]] = []
+        self._click: tuple[int, int] | None = None  # The last.
+        self._blocks: set[Area] = set()  # Solid objects of later grids.
+        self._stepped: set[Lattice | None] = set()
+        self._usual_pitch, self._looks_left = usual_pitch, _SECOND_LOOKS
+        self._read(lattice_of(grid, (), usual_pitch))
+
+    def _read(self, lattice: Lattice) -> None:
+        self.view = View(lattice, *self.first.shape)
+        self.shape, self.start = self.view.shape, self.view(self.first)
+        self.now, self.age = self.start, 0  # The age counts the moves since the level last began.
+        self.floor = Counter(self.start.picture).most_common(1)[0][0]
+        self.is_pixels = len(self.start.picture) > _MOST_CELLS
+        self.turns: list[Turn] = []
+        self.clocks: set[Part] = set()
+        self._ticks: defaultdict[Part, list[tuple[int, Move]]] = defaultdict(list)
+        for played in self._played:
+            self._note(*played)
+
+    def add(self, action: Action, grid: Pixels | None, won: bool | None) -> None:
+        """Note that `action` led to this `grid`, if that was shown, and whether it won or lost."""
+        before, pitch = self.first if action == RESTART else self._last, self.view.lattice.pitch
+        grid = grid if grid is not None and grid.shape == before.shape else before
+        self._click = self._click if isinstance(action, int) else action
+        if self._click and self.view.has_details and pitch < _OUTVOTES_MARKS:
+            grid = without_mark(grid, before, *self._click, pitch)
+        self._last = self.first if won is False else grid
+        self._played.append((action, grid, won))
+        self._note(action, grid, won)
+        if won is None and self.view.has_details:
+            lattice = self._by_steps(before, grid) or self._by_clicks() or self._by_objects(grid)
+            if lattice and lattice != self.view.lattice:
+                self._read(lattice)
+
+    def areas(self, picture: bytes) -> list[list[int]]:
+        """The cells of each connected area of one colour, from the top down."""
+        return sorted(connected(np.frombuffer(picture, np.uint8).reshape(-1, self.shape.width)))
+
+    def action_for(self, move: Move) -> Action:
+        (row, column), lattice = divmod(move.cell, self.shape.width), self.view.lattice
+        return (lattice.columns[column], lattice.rows[row]) if move.key == CLICK else move.key
+
+    def _note(self, action: Action, grid: Pixels, won: bool | None) -> None:
+        view = self.view
+        move = (
+            Move(action)
+            if isinstance(action, int)
+            else Move(CLICK, int(view.cells[action[::-1]]) % view.outside)
+        )
+        self.turns.append(turn := Turn(self.now, move, view(grid), won is True, won is False))
+        self.now = self.start if turn.lost else turn.after
+        self.age = 0 if turn.restarts else self.age + 1
+        old, new = dict(turn.before.status - turn.after.status), dict(turn.after.status - turn.before.status)
+        for part in () if turn.restarts else old | new:
+            self._ticks[part].append((np.sign(len(new.get(part, b"")) - len(old.get(part, b""))), move))
+            ways, moves = map(set, zip(*self._ticks[part], strict=True))
+            is_clock = ways in ({1}, {-1}) and len(moves) > 1 and len(self._ticks[part]) >= _TICKS
+            (self.clocks.add if is_clock and part[0] != INSIDE else self.clocks.discard)(part)
+
+    def _by_steps(self, before: Pixels, after: Pixels) -> Lattice | None:
+        """The lattice that two steps of a sprite agree on, where the objects showed none."""
+        if self.view.lattice.pitch > 2 or self.turns[-1].move.key not in DIRECTIONS or len(self.turns) > 30:
+            return None
+        if (lattice := stepped_lattice(before, after)) and lattice in self._stepped:
+            self._looks_left = 0
+            return lattice
+        self._stepped.add(lattice)
+        return None
+
+    def _by_clicks(self) -> Lattice | None:
+        (columns, rows, _), clicks = self.view.lattice, sum(turn.move.key == CLICK for turn in self.turns)
+        is_idle = clicks == _IDLE_CLICKS and all(
+            turn.after.picture == self.start.picture for turn in self.turns
+        )
+        if columns.step < _COARSE or columns.step % 2 or not is_idle:
+            return None
+        half = columns.step // 2
+        x, y = (columns.start + half // 2) % half, (rows.start + half // 2) % half
+        return Lattice(range(x, columns.stop, half), range(y, rows.stop, half))
+
+    def _by_objects(self, grid: Pixels) -> Lattice | None:
+        turn, is_sure = self.turns[-1], self.view.lattice.pitch > 3
+        if (
+            not self._looks_left
+            or len(self.turns) > 60
+            or (is_sure and turn.before.status == turn.after.status)
+        ):
+            return None
+        known = {(area.width, area.height) for area in (*solid_objects(self.first), *self._blocks)}
+        blocks = {a for a in solid_objects(grid) if a.size > 30 or 3 * a.size >= 2 * a.width * a.height}
+        blocks = {area for area in blocks - self._blocks if min(area.width, area.height) > 1}
+        if all(is_sure and (area.width, area.height) in known for area in blocks):
+            return None
+        self._blocks, self._looks_left = self._blocks | blocks, self._looks_left - 1
+        return lattice_of(self.first, self._blocks, self._usual_pitch)

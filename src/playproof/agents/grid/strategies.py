@@ -1,0 +1,150 @@
+"""The strategies of one game. They take turns at a level, and the one that won the last level goes first."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from random import Random
+
+from playproof.agents.grid.frontier import Frontier
+from playproof.agents.grid.knowledge import Knowledge
+from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART, UNDO, USE
+from playproof.agents.grid.movement import avatar_of
+from playproof.agents.grid.objects import pixels_of
+from playproof.agents.grid.observation import Action, Observation
+from playproof.agents.grid.patterns import Pattern, Patterns
+from playproof.agents.grid.reasoner import Reasoner
+from playproof.agents.grid.record import Move, Record, Turn
+from playproof.agents.grid.walker import Walker
+
+_LEVELS_KEPT = 6
+_TURNS = {
+    "theory": 70,
+    "walk": 70,
+    "patterns": 90,
+    "frontier": 50,
+}  # In moves. A winner has half as many more.
+_WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
+_LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
+
+
+class Strategies:
+    """The play of the game that is first `seen`. The theories of `others` are its prior."""
+
+    def __init__(self, others: Sequence["Strategies"], seen: Observation, random: Random) -> None:
+        self._record, self._random = Record(pixels_of(seen.grid), 0), random
+        self.knowledge: Knowledge = Knowledge(
+            [other.knowledge for other in others], self._record.start.picture
+        )
+        self._records: list[Record] = []
+        self._winners: list[str] = []  # The strategy that won each level.
+        self._winning_patterns: list[Pattern] = []
+        self._key = 0  # The theory's last choice.
+
+    def begin(self, seen: Observation) -> None:
+        if self._records:
+            self._record = Record(pixels_of(seen.grid), self._record.view.lattice.pitch)
+        self._records = [*self._records[1 - _LEVELS_KEPT :], self._record]
+        self._start()
+
+    def _start(self) -> None:
+        """Make the strategies, for the level as it is now read."""
+        self.knowledge.begin(self._record.shape, self._record.start.picture)
+        self._reasoner = Reasoner(self.knowledge, self._random)
+        self._patterns = Patterns(self._records, self._winning_patterns, self._random)
+        self._walkers: dict[int, Walker] = {}
+        self._frontier: Frontier | None = None
+        self._moves, self._strategy = self._schedule(), "theory"
+        self._follows, self._age = True, 0  # Whether the theory knows the state, and the attempt's moves.
+        for turn in self._record.turns:
+            self._tell_theory(turn)
+
+    def goes_on(self, seen: Observation) -> bool:
+        """Whether `seen` is still this level, perhaps begun again after a loss."""
+        record, grid = self._record, pixels_of(seen.grid)
+        if grid.shape != record.first.shape:
+            return False
+        return not seen.ended or (seen.won is False and record.view(grid).picture == record.start.picture)
+
+    def observe(self, action: Action, seen: Observation) -> None:
+        view, grid = self._record.view, seen.last_grid if seen.ended else seen.grid
+        self._record.add(action, pixels_of(grid) if grid else None, seen.won)
+        if self._record.view is view:
+            self._tell_theory(self._record.turns[-1])
+        else:
+            self.knowledge.episodes.pop()
+            self._start()
+
+    def end(self, action: Action, seen: Observation) -> None:
+        if seen.won:
+            self._record.add(action, pixels_of(seen.last_grid) if seen.last_grid else None, True)
+            self._winners.append(self._strategy)
+            if self._strategy == "patterns" and self._patterns.current:
+                self._winning_patterns.append(self._patterns.current)
+        if self._follows and isinstance(action, int) and action <= RESTART:
+            self.knowledge.end(action, seen.won)
+
+    def _tell_theory(self, turn: Turn) -> None:
+        """It cannot follow a click that changes something, and watching another strategy costs too much."""
+        record, key = self._record, turn.move.key
+        timed_out = turn.lost and bool(record.clocks) and self._age >= _LONG_ATTEMPT
+        self._age = 0 if turn.restarts else self._age + 1
+        if turn.restarts:
+            key = key if self._follows and key < RESTART and not timed_out else RESTART
+            self._reasoner.observe(key, (record.start if turn.lost else turn.after).picture, key == self._key)
+            self._follows = True
+        elif key in (CLICK, UNDO):
+            self._follows &= turn.before.picture == turn.after.picture
+        elif self._strategy != "theory" and record.view.has_details:
+            self._follows = False
+        elif self._follows:
+            self._reasoner.observe(key, turn.after.picture, key == self._key)
+
+    def choose(self, actions: tuple[int, ...]) -> Action:
+        self._record.actions, self.knowledge.has_use = actions, USE in actions
+        if (move := next(self._moves)).key not in actions:
+            move = Move(self._random.choice(actions), self._random.randrange(len(self._record.now.picture)))
+        return self._record.action_for(move)
+
+    def _schedule(self) -> Iterator[Move]:
+        record = self._record
+        for rounds in count():
+            for name in dict.fromkeys([*self._winners[::-1], *_TURNS]):
+                self._strategy = name
+                allowed = _TURNS[name] * (1.5 if name in self._winners else 1) + 25 * rounds * (
+                    name == "frontier"
+                )
+                if name == "theory" and not record.start.status:
+                    allowed *= _WHOLE_VIEW
+                for made, move in enumerate(self._moves_of(name), 1):
+                    yield move
+                    if made >= allowed and not (name == "patterns" and record.age):  # A pattern is finished.
+                        break
+
+    def _moves_of(self, name: str) -> Iterator[Move]:
+        record, records = self._record, self._records
+        if name == "theory" and not set(DIRECTIONS).isdisjoint(record.actions):
+            yield from self._by_theory()
+        elif name == "walk" and (colour := avatar_of(records)) is not None:
+            if colour not in self._walkers:
+                self._walkers[colour] = Walker(records, colour, self._random)
+            yield from [Move(RESTART)] if record.age > 20 else []
+            yield from self._walkers[colour].moves()
+        elif name == "patterns" and CLICK in record.actions:
+            yield from self._patterns.moves()
+        elif name == "frontier":
+            self._frontier = self._frontier or Frontier(records, self._random)
+            yield from [Move(RESTART)] if record.age > 100 else []
+            yield from self._frontier.moves()
+
+    def _by_theory(self) -> Iterator[Move]:
+        record, knowledge = self._record, self.knowledge
+        pressed = sum(turn.move.key in DIRECTIONS for each in self._records for turn in each.turns)
+        if not knowledge.episode.state and (record.age or (pressed >= 8 and not knowledge.looks)):
+            return
+        if not self._follows:
+            yield Move(RESTART)
+        while self._follows and (key := self._reasoner.choose()) is not None:
+            self._key = key
+            if key in record.actions:
+                yield Move(key)
+            else:  # A key that the game lacks does nothing.
+                self._reasoner.observe(key, record.now.picture, True)
