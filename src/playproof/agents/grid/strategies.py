@@ -23,6 +23,7 @@ _TURNS = {
     "frontier": 50,
 }  # In moves. A winner has half as many more.
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
+_SEARCH = 30  # The moves in which a trusted theory must find its avatar.
 _LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
 
 
@@ -34,6 +35,7 @@ class Strategies:
         self.knowledge: Knowledge = Knowledge(
             [other.knowledge for other in others], self._record.start.picture
         )
+        self._others = others
         self._records: list[Record] = []
         self._winners: list[str] = []  # The strategy that won each level.
         self._winning_patterns: list[Pattern] = []
@@ -107,17 +109,23 @@ class Strategies:
     def _schedule(self) -> Iterator[Move]:
         record = self._record
         for rounds in count():
-            for name in dict.fromkeys([*self._winners[::-1], *_TURNS]):
-                self._strategy = name
-                allowed = _TURNS[name] * (1.5 if name in self._winners else 1) + 25 * rounds * (
-                    name == "frontier"
-                )
-                if name == "theory" and not record.start.status:
-                    allowed *= _WHOLE_VIEW
+            for name in dict.fromkeys(["theory"] * self._trusts_theory() + [*self._winners[::-1], *_TURNS]):
+                self._strategy, allowed = name, self._turn_of(name, rounds)
                 for made, move in enumerate(self._moves_of(name), 1):
                     yield move
                     if made >= allowed and not (name == "patterns" and record.age):  # A pattern is finished.
                         break
+
+    def _trusts_theory(self) -> bool:
+        """Only the theory finds shortest ways. It leads if it sees everything, and has won in some game."""
+        games = [self, *self._others]
+        return not self._record.start.status and any("theory" in game._winners for game in games)
+
+    def _turn_of(self, name: str, rounds: int) -> float:
+        moves = _TURNS[name] * (1.5 if name in self._winners else 1)
+        if name == "theory" and not self._record.start.status:
+            return moves * _WHOLE_VIEW * (1 + self._trusts_theory())
+        return moves + 25 * rounds * (name == "frontier")
 
     def _moves_of(self, name: str) -> Iterator[Move]:
         record, records = self._record, self._records
@@ -131,9 +139,12 @@ class Strategies:
         elif name == "patterns" and CLICK in record.actions:
             yield from self._patterns.moves()
         elif name == "frontier":
-            self._frontier = self._frontier or Frontier(records, self._random)
             yield from [Move(RESTART)] if record.age > 100 else []
-            yield from self._frontier.moves()
+            yield from self._explored()
+
+    def _explored(self) -> Iterator[Move]:
+        self._frontier = self._frontier or Frontier(self._records, self._random)
+        yield from self._frontier.moves()
 
     def _by_theory(self) -> Iterator[Move]:
         record, knowledge = self._record, self.knowledge
@@ -142,7 +153,12 @@ class Strategies:
             return
         if not self._follows:
             yield Move(RESTART)
-        while self._follows and (key := self._reasoner.choose()) is not None:
+        explored = self._explored()
+        while self._follows:
+            if (key := self._reasoner.choose()) is None:
+                if not self._trusts_theory() or (not knowledge.episode.state and record.age > _SEARCH):
+                    return
+                key = next(explored).key  # One new move is often all that it lacks.
             self._key = key
             if key in record.actions:
                 yield Move(key)
