@@ -107,6 +107,7 @@ def test_a_model_that_breaks_as_an_opponent_is_the_one_left_out(duel, server):
     resumed = playproof.resume("last")
     assert resumed.status == "finished"
     assert all(row.rating for row in resumed.ranking)
+    assert all(row.latency_ms for row in resumed.ranking if row.player in resumed.players)
     assert resumed.calls == len(server.seen)
     estimate = playproof.audit(
         duel, ["good", "poor"], opponent="each", episodes=20, dry_run=True, cache="off"

@@ -164,6 +164,8 @@ def _checked_outcome(outcome: Outcome, stated: tuple[float, float] | None) -> Ou
 
 
 def _checked_score(score: float, stated: tuple[float, float] | None) -> float:
+    if type(score) is float and stated and stated[0] <= score <= stated[1]:  # as nearly all are
+        return score
     if not hasattr(score, "__float__") or not isfinite(score):
         raise GameFault(f"an episode ended with {score!r:.60}: return its score, as a finite number")
     low, high = stated or (score, score)

@@ -83,10 +83,11 @@ class Environment:
             self.call(Dice(0), lambda: textarena.make(self._id, **self._keywords))  # which imports it
         except BadInput:
             raise
-        except SyntaxError as error:
-            raise self._refusal(f"is written for a later Python than this ({_described(error)})") from None
         except Exception as error:
-            raise self._refusal(f"cannot be made by TextArena itself: {_described(error)}") from None
+            why = "cannot be made by TextArena itself"
+            if isinstance(error, SyntaxError) and "f-string" in str(error):  # 3.12 allows nested quotes
+                why = "is written for a later Python than this"
+            raise self._refusal(f"{why}: {_described(error)}") from None
         isolation.redirect_random()
         for count in counts:
             try:

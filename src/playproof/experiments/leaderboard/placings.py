@@ -84,12 +84,15 @@ def _caveats(
 
 
 def _totals(name: str, kind: Kind, results: Mapping[str, RunResult], left_out: Mapping[str, str]) -> Placing:
-    """A player's games in all its matches. Its cost and latency are from its match with the last baseline."""
+    """A player's games in all its matches. Its cost is from its match with the last baseline."""
     counted = [r for r in results.values() if not (left_out.keys() - {name}) & {r.player, r.opponent}]
     first, second = [r for r in counted if r.player == name], [r for r in counted if r.opponent == name]
     free = Placing(player=name, kind=kind, score=None, episodes=0, cost_per_episode_usd=0.0)
+    # The cache may have answered all of a match, which then has no latency.
+    sides = [*first, *(r.opponent_result for r in second if r.opponent_result)]
     return replace(
         placing_of(name, first[-1], kind) if first else free,
+        latency_ms=next((side.latency_ms.median for side in sides if side.latency_ms), None),
         score=None,
         run=None,
         episodes=sum(r.finished for r in first + second),
