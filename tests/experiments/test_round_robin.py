@@ -7,6 +7,7 @@ from aiohttp import web
 from support.leaderboards import reader, serve_models, write_game
 
 import playproof
+from playproof.models.client import calls
 
 pytestmark = pytest.mark.usefixtures("no_search", "one_process")
 
@@ -113,6 +114,33 @@ def test_a_model_that_breaks_as_an_opponent_is_the_one_left_out(duel, server):
         duel, ["good", "poor"], opponent="each", episodes=20, dry_run=True, cache="off"
     )
     assert estimate.calls == 2 * 6 * 20 * 2  # two models, in six matches each, from both seats
+
+
+def test_a_model_that_was_down_for_a_while_plays_its_matches_later(duel, server, monkeypatch):
+    behave = serve_models(server, {"good": (1, 1.0), "poor": (0, 1.0)})
+    monkeypatch.setattr(calls, "PATIENCE_IF_OTHERS_WAIT", 0)
+
+    def failing(seen):
+        others = sum(each.body["model"] == "good-1" for each in server.seen)
+        return web.Response(status=503) if seen.body["model"] == "poor-1" and others < 10 else behave(seen)
+
+    server.behave = failing
+    result = playproof.audit(duel, ["good", "poor"], opponent="each", episodes=10)
+    assert result.status == "finished"
+    assert all(row.rating for row in result.ranking)
+
+
+def test_a_broken_opponent_costs_no_player_its_rank(duel, server):
+    behave = serve_models(server, {"a": (1, 1.0), "b": (0, 1.0), "rival": (0.5, 1.0)})
+
+    def failing(seen):
+        begun = sum(each.body["model"] == "a-1" for each in server.seen) > 4
+        return web.Response(status=401) if seen.body["model"] == "rival-1" and begun else behave(seen)
+
+    server.behave = failing
+    result = playproof.audit(duel, ["a", "b"], opponent="rival", episodes=20, cache="off")
+    assert result.stopped.startswith("rival")
+    assert not any(row.left_out for row in result.ranking)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,8 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
 
     def steps(self, store: Store, cancel_token: CancelToken) -> Steps:
         stops: dict[str, Stop] = {}
-        found = yield from self._until_settled(store, stops, self._postponable())
+        postponable = [name for name in self.audit.players if name not in self._needed_by_all()]
+        found = yield from self._until_settled(store, stops, postponable)
         if any(isinstance(stop, Postponed) for stop in stops.values()):
             stops = {name: stop for name, stop in stops.items() if not isinstance(stop, Postponed)}
             found = yield from self._until_settled(store, stops, [])
@@ -50,6 +51,9 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
         while True:
             for group in self._groups(wanted):
                 stopped = yield Play({name: wanted[name] for name in group}, postponable=postponable)
+                for stop in stopped.values():
+                    if stop.model in self._needed_by_all():  # which is no player's fault
+                        raise stop
                 stops |= {self._blamed(arm, stop): stop for arm, stop in stopped.items()}
                 audit.failed = {name: str(stop) for name, stop in stops.items()}
             self.update_margin(store)
@@ -61,10 +65,9 @@ class Leaderboard(LadderExperiment[LeaderboardResult]):
             look = next(rounds for rounds in audit.looks if rounds > played)
             wanted = dict.fromkeys(open_arms + self._baselines(), look)
 
-    def _postponable(self) -> list[str]:
-        """The players that the others can do without. They cannot do without the opponent or an adviser."""
-        needed = {model.name for name in self._baselines() for model in self.arms[name].spec.models()}
-        return [name for name in self.audit.players if name not in needed]
+    def _needed_by_all(self) -> set[str]:
+        """The models that no player can go on without, such as the opponent."""
+        return {model.name for name in self._baselines() for model in self.arms[name].spec.models()}
 
     def _blamed(self, arm: str, stop: Stop) -> str:
         """The player whose failure `stop` is, which has ended the play of this `arm`."""

@@ -89,10 +89,12 @@ def _totals(name: str, kind: Kind, results: Mapping[str, RunResult], left_out: M
     first, second = [r for r in counted if r.player == name], [r for r in counted if r.opponent == name]
     free = Placing(player=name, kind=kind, score=None, episodes=0, cost_per_episode_usd=0.0)
     # The cache may have answered all of a match, which then has no latency.
-    sides = [*first, *(r.opponent_result for r in second if r.opponent_result)]
+    latencies = [r.latency_ms for r in first] + [
+        r.opponent_result.latency_ms for r in second if r.opponent_result
+    ]
     return replace(
         placing_of(name, first[-1], kind) if first else free,
-        latency_ms=next((side.latency_ms.median for side in sides if side.latency_ms), None),
+        latency_ms=next((each.median for each in latencies if each), None),
         score=None,
         run=None,
         episodes=sum(r.finished for r in first + second),
