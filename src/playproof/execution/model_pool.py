@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from playproof.core.cancel import CancelToken
-from playproof.core.errors import BadInput
+from playproof.core.errors import BadInput, Postponed
 from playproof.core.text import dollars
 from playproof.models import model_for
 from playproof.models.client.budget import Budget, OutOfBudget
@@ -45,7 +45,8 @@ class ModelPool:
         assert player.config
         key = msgspec.json.encode(player)
         known = self._clients.get(key)
-        if known and (self.cancel_token.cause or not known.cancel_token.cause):
+        failure = known.cancel_token.cause if known else None
+        if known and (self.cancel_token.cause or not failure or isinstance(failure, Postponed)):
             return known
         if self.limits.max_cost is not None and not player.config.pricing():
             raise BadInput(
