@@ -92,6 +92,11 @@ class Episode:
         """The noise to blame, if this action has lost the level."""
         return self._culprits(self.state, self.model.step(self.state, action)) if self.state else set()
 
+    def correct(self, action: int) -> None:
+        """Record that the last action was really `action`."""
+        self.actions[-1] = action
+        self._follow(self.steps.pop().before, action, self.pictures[-1])
+
     def facts(self) -> set[Facts]:
         """What held in each turn that did not win."""
         for step in self.steps[self._steps_noted :]:

@@ -9,7 +9,7 @@ from playproof.agents.grid import avatar, goals
 from playproof.agents.grid.board import Shape, differences
 from playproof.agents.grid.episode import Episode
 from playproof.agents.grid.goals import Facts, Goal
-from playproof.agents.grid.language import ME, RECOLOUR, RESTART, Slot, Theory
+from playproof.agents.grid.language import ME, MEET, RECOLOUR, RESTART, USE, Slot, Theory
 from playproof.agents.grid.noise import Harm, repeats_itself, risk_costs
 from playproof.agents.grid.theorist import Theorist
 
@@ -63,6 +63,7 @@ class Knowledge(Theorist):
         self.episodes = [*self.episodes[1 - _LEVELS_KEPT :], Episode(shape, picture)]
         self.colours |= set(picture)
         self._fresh_starts: set[int] = set()  # The avatars that have had a budget of their own.
+        self._doubted: set[tuple[bytes, int]] = set()
         self.refresh()
         self.episode.hide(self.noise, self.looks, self.floor)
         self.episode.read(self.theory, self.looks, self.floor)
@@ -91,6 +92,8 @@ class Knowledge(Theorist):
         if episode.state and self._review_noise():
             return True
         surprised = not episode.state or episode.steps[-1].error > 0
+        if surprised and episode.state and self._was_another_key():
+            return True
         can_think = self.can_think()
         if self._find_avatar():  # Even with no budget left, since a false avatar is what wastes it.
             return True
@@ -136,6 +139,25 @@ class Knowledge(Theorist):
         if strayed < _STRAYS or repeats_itself(episode.pictures, episode.actions):
             return set()
         return {colour for colour, count in counts.items() if 2 * count >= max(counts.values())}
+
+    def _was_another_key(self) -> bool:
+        """Blame a surprise on the key, once, if a well-tried rule failed and another key explains it."""
+        episode = self.episode
+        step, earlier = episode.steps[-1], self.steps()[-100:-1]
+        turn = (step.before.board, step.action)
+        confirmed = Counter(slot for other in earlier if not other.error for slot in other.asked)
+        if step.after is step.level.start or step.action >= USE or turn in self._doubted or not self.lesson:
+            return False
+        if len(self._doubted) > len(episode.steps) / 4 or any(
+            confirmed[slot] < 2 for slot in step.asked if slot[0] == MEET
+        ):
+            return False
+        for key in range(RESTART):
+            if episode.model.step(step.before, key).board == step.after.board:
+                self._doubted.add(turn)
+                episode.correct(key)
+                return True
+        return False
 
     def _redraw(self) -> None:
         for episode in self.episodes:

@@ -42,7 +42,7 @@ class Reasoner:
             self._planners, self._stale_plans = None, 0
             if episode.noise != self._noise:  # The budget went on the noise.
                 self._noise, self._work = episode.noise, 0
-        if (turn := (episode.pictures[-2], action)) not in self._tried and action != RESTART:
+        if (turn := (episode.pictures[-2], episode.actions[-1])) not in self._tried and action != RESTART:
             self._tried.add(turn)
             self._stale_plans = 0
 

@@ -1,7 +1,7 @@
 """The strategies of one game. They take turns at a level, and the one that won the last level goes first."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 from playproof.agents.grid.frontier import Frontier
@@ -23,7 +23,7 @@ _TURNS = {
     "frontier": 50,
 }  # In moves. A winner has half as many more.
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
-_SEARCH = 30  # The moves in which a trusted theory must find its avatar.
+_NUDGES = 12  # New moves for a theory that has no plan, before it hands over. A trusted one has more.
 _LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
 
 
@@ -153,12 +153,13 @@ class Strategies:
             return
         if not self._follows:
             yield Move(RESTART)
-        explored = self._explored()
+        sees_all = not record.start.status
+        explored = islice(self._explored(), _NUDGES * (1 + 4 * self._trusts_theory()) * sees_all)
         while self._follows:
             if (key := self._reasoner.choose()) is None:
-                if not self._trusts_theory() or (not knowledge.episode.state and record.age > _SEARCH):
+                if not (move := next(explored, None)):
                     return
-                key = next(explored).key  # One new move is often all that it lacks.
+                key = move.key
             self._key = key
             if key in record.actions:
                 yield Move(key)
