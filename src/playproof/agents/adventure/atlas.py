@@ -91,24 +91,35 @@ class Area:
     @cached_property
     def moves(self) -> dict[Cell, list[tuple[str, Cell]]]:
         """The steps that stay on this map, from each cell that can be stood on."""
-        cells = ((x, y) for y, row in enumerate(self.rows) for x, tile in enumerate(row) if tile in _STANDS)
-        return {
-            cell: [
-                (way, to) for way in STEPS if (cell, way) not in self.exits and (to := self._to(cell, way))
-            ]
-            for cell in cells
+        tiles = {
+            (x, y): tile for y, row in enumerate(self.rows) for x, tile in enumerate(row) if tile != WALL
         }
+        found: dict[Cell, list[tuple[str, Cell]]] = {
+            cell: [] for cell, tile in tiles.items() if tile in _STANDS
+        }
+        exits, barriers, slides = (
+            self.exits,
+            self.barriers,
+            self.slides,
+        )  # a long game comes here for every map
+        for way, (dx, dy) in STEPS.items():
+            ledges = {cell for cell, tile in tiles.items() if tile in LEDGES and LEDGES[tile] == way}
+            for cell, moves in found.items():
+                to = cell[0] + dx, cell[1] + dy
+                if to in ledges:
+                    to = beside(to, way)
+                if to in found and (cell, way) not in exits and (cell, to) not in barriers:
+                    moves.append((way, slides.get(to, to)))
+        return found
+
+    @cached_property
+    def neighbours(self) -> dict[Cell, list[Cell]]:
+        """The cells that `moves` lead to."""
+        return {cell: [to for _, to in moves] for cell, moves in self.moves.items()}
 
     @cached_property
     def grass(self) -> frozenset[Cell]:
         return frozenset(cell for cell in self.moves if self.tile(cell) == GRASS)
-
-    def _to(self, cell: Cell, way: str) -> Cell | None:
-        hops = LEDGES.get(self.tile(beside(cell, way))) == way
-        to = beside(cell, way, 1 + hops)
-        if self.tile(to) not in _STANDS or (cell, to) in self.barriers:
-            return None
-        return self.slides.get(to, to)
 
 
 _STANDS = (FLOOR, GRASS, DOOR)

@@ -91,10 +91,10 @@ class Journey:
         """The cells that are taken by people who never move."""
         return frozenset([person.cell for person in self.view.people if not person.wanders])
 
-    def steps_to(self, area: str, person: Cell | None, on_foot: bool = False) -> int | None:
+    def steps_to(self, area: str, person: Cell | None) -> int | None:
         """The fewest steps to a map, or to a person on it, through open gates. None when there is no way."""
         reached = paths.reach(self.area, self.view.cell, self.standing())
-        return paths.steps_to(self.atlas, self.area, reached, area, person, () if on_foot else self.flights)
+        return paths.steps_to(self.atlas, self.area, reached, area, person, self.flights)
 
     def solution(self, area: str, person: Cell | None) -> tuple[puzzles.Deed, ...] | None:
         """The way to a map or person that only switches or boulders open, if that is the only kind."""

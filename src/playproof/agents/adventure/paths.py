@@ -1,11 +1,12 @@
 """Ways across one map, and distances across all of them."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
 
 from playproof.agents.adventure.atlas import COUNTER, FLIGHT_STEPS, STEPS, Area, Atlas, Cell, Place, beside
 from playproof.agents.adventure.world import Policy
-from playproof.search import cheapest_path, distances
+from playproof.search import cheapest_path
 
 Path = tuple[tuple[str, Cell], ...]  # each step's direction, and where it lands
 WayOut = tuple[Cell, str]  # from this cell, in this direction
@@ -42,8 +43,15 @@ def way(
 @lru_cache(maxsize=256)
 def reach(area: Area, start: Cell, taken: frozenset[Cell]) -> dict[Cell, int]:
     """The fewest steps to each cell that can be reached, nearest first."""
-    moves = area.moves
-    return distances([start], lambda cell: [to for _, to in moves.get(cell, ()) if to not in taken])
+    # Most of the agent's own time is spent here, so this does without the calls of `search.distances`.
+    neighbours, found, queue = area.neighbours, {start: 0}, [start]
+    for cell in queue:
+        steps = found[cell] + 1
+        for to in neighbours.get(cell, ()):
+            if to not in found and to not in taken:
+                found[to] = steps
+                queue.append(to)
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -126,6 +134,24 @@ def steps_to(
     if area == here.name:
         ways += [0] if person is None else [reached[s] for s in talking_spots(here, person) if s in reached]
     return min(ways, default=None)
+
+
+def nearest_maps(atlas: Atlas, here: Area, start: Cell, taken: frozenset[Cell]) -> Iterator[tuple[str, int]]:
+    """The maps that can be reached on foot, nearest first, each with the fewest steps there."""
+    yield here.name, 0
+    queue = sorted((steps, landing) for landing, (steps, _) in crossings(here, start, taken).items())
+    maps, places = {here.name}, set()
+    while queue:
+        steps, place = heappop(queue)
+        if place not in places:
+            places.add(place)
+            area, cell = atlas.areas[place[0]], place[1]
+            if area.name not in maps and cell in area.moves:
+                maps.add(area.name)
+                yield area.name, steps
+            for landing, (more, _) in crossings(area, cell, area.blocked).items():
+                if landing not in places:
+                    heappush(queue, (steps + more, landing))
 
 
 @lru_cache(maxsize=8192)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from playproof.agents.adventure import criteria, facts, knowledge, signals, storage
+from playproof.agents.adventure import criteria, facts, knowledge, paths, signals, storage
 from playproof.agents.adventure.atlas import Area, Person
 from playproof.agents.adventure.criteria import Refused
 from playproof.agents.adventure.journey import REMEMBERED, Asking, Journey
@@ -120,7 +120,7 @@ class Planning:
             "events_to_come": [event for event in atlas.events if event not in view.events],
             "maps_next_to_this": sorted({to for to, _ in journey.area.exits.values()} - {view.area}),
             "people_here": [person.name for person in view.people],
-            "nearest_healer": next(iter(self._nearest(self._healers())), None),
+            "nearest_healer": next(iter(self._nearest(self._healers(), only_one=True)), None),
             "recent_quests": list(self._history),
             "heard": list(journey.heard),
         }
@@ -185,12 +185,19 @@ class Planning:
 
         return list(islice(filter(within_reach, sorted(self._nearest(people), key=familiarity)), _STRANGERS))
 
-    def _nearest(self, people: list[tuple[str, Person]]) -> list[dict[str, Any]]:
-        # On foot, since a flight goes only one way.
-        steps_to = {area: self._journey.steps_to(area, None, on_foot=True) for area in dict(people)}
+    def _nearest(self, people: list[tuple[str, Person]], only_one: bool = False) -> list[dict[str, Any]]:
+        """The `people` whose maps can be reached, nearest first. On foot, as a flight goes one way."""
+        journey, wanted, steps_to = self._journey, dict(people), dict[str, int]()
+        for area, steps in paths.nearest_maps(
+            journey.atlas, journey.area, journey.view.cell, journey.standing()
+        ):
+            if len(steps_to) == len(wanted) or (only_one and steps > min(steps_to.values(), default=steps)):
+                break
+            if area in wanted:
+                steps_to[area] = steps
         found: list[dict[str, Any]] = [
-            {"map": area, "talk_to": person.name, "steps_to_map": steps}
+            {"map": area, "talk_to": person.name, "steps_to_map": steps_to[area]}
             for area, person in people
-            if (steps := steps_to[area]) is not None
+            if area in steps_to
         ]
         return sorted(found, key=lambda each: each["steps_to_map"])
