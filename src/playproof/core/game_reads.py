@@ -19,6 +19,7 @@ from urllib.parse import unquote, urlsplit
 Reads = set[tuple[bytes, str]]  # each path, with its signature when it was read
 
 UNKNOWABLE = (b"", "unknowable")
+PATIENCE_VARIABLE = "PLAYPROOF_PATIENCE"  # never noted: the watchdog reads it in the middle of a game's call
 LIBRARIES = tuple(sysconfig.get_path(name) for name in ("purelib", "platlib"))
 UNCHANGING = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), "/proc/", "/sys/", "/dev/")
 
@@ -30,7 +31,6 @@ _UNKNOWABLE_EVENTS = {
 _EVENTS = _PATH_EVENTS | _UNKNOWABLE_EVENTS
 
 _VARIABLE = b"$"  # before a name, in place of a path
-_OUR_VARIABLE = "PLAYPROOF_PATIENCE"  # the watchdog reads it in the middle of a game's call
 _COMPILED = f".{sys.implementation.cache_tag}.pyc"
 
 recording: dict[int, Reads | None] = {}  # by thread: the reads of the game that it is running
@@ -46,7 +46,7 @@ def install_hook() -> None:
         if (
             (reads := recording.get(get_ident())) is not None
             and environ is os.environ
-            and name != _OUR_VARIABLE
+            and name != PATIENCE_VARIABLE
         ):
             reads.add((path := _VARIABLE + os.fsencode(name), signature(path)))
         return look_up(environ, name)

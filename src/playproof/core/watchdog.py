@@ -26,7 +26,7 @@ from playproof.core.user_code import own_line
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-VARIABLE = "PLAYPROOF_PATIENCE"
+VARIABLE = game_reads.PATIENCE_VARIABLE
 _PATIENCE = 30.0  # seconds
 _TICK = 0.25  # ticks are counted, and no clock is read, so that a suspended process loses no time
 _LAST_TRY = 12  # ticks after the first interruption

@@ -11,7 +11,7 @@ from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes import what_if
 from playproof.web.ui.episodes.stored import stored_episode
-from playproof.web.ui.exclusive import prepared
+from playproof.web.ui.preparing import prepared
 
 WITH_A_FALLBACK = """
 score = 0

@@ -22,8 +22,8 @@ from playproof.spec.run import RunSpec
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.branch import Branch, Fork
 from playproof.web.ui.episodes.view import EpisodeView
-from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.model_pool import Receipt, Receipts, SharedModelPool, UsageRecorder
+from playproof.web.ui.preparing import prepared
 
 
 class Change(Struct, frozen=True, forbid_unknown_fields=True):

@@ -19,9 +19,10 @@ from playproof.execution import human
 from playproof.storage.store import Store
 from playproof.web.ui.catalog import Catalog
 from playproof.web.ui.episodes.cache import EpisodeThread
-from playproof.web.ui.exclusive import exclusively, prepared
+from playproof.web.ui.exclusive import exclusively
 from playproof.web.ui.pages.playing import chosen_spec, stored_spec
 from playproof.web.ui.pictures import drawn, encoded
+from playproof.web.ui.preparing import prepared
 from playproof.web.ui.site import SITE, decoded
 from playproof.web.ui.templating import render, url
 

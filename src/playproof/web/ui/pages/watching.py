@@ -19,9 +19,9 @@ from playproof.web.ui.episodes import scenes, what_if
 from playproof.web.ui.episodes.live import LiveEpisode
 from playproof.web.ui.episodes.stored import stored_episode
 from playproof.web.ui.episodes.view import EpisodeView
-from playproof.web.ui.exclusive import prepared
 from playproof.web.ui.pages import game_setup
 from playproof.web.ui.pages.peers import peers_of
+from playproof.web.ui.preparing import prepared
 from playproof.web.ui.site import SITE, Site, blocking, decoded, json, number
 from playproof.web.ui.templating import render, shown, url
 
