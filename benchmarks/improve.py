@@ -21,14 +21,14 @@ CURES = {
     "unhinted": lambda found: "lamp" in found.instructions and found.sources[-1].from_code,
     "doubtful": lambda found: found.gate is not None and found.sources[-1].from_code,
 }
-CURE_TRIALS, HOPELESS_TRIALS = 10, 50
+GAME_TRIALS, CURE_TRIALS, HOPELESS_TRIALS = 2, 10, 50
 _SHORT_SEARCH = "0.05"  # the planted games' rule is found at once
 
 
 def games():
     os.environ.pop("PLAYPROOF_SEARCH_EFFORT", None)
     rows = []
-    for game, target in TARGETS.items():
+    for game, target in GAME_TRIALS * list(TARGETS.items()):
         with empty_store() as folder:
             cost_of(PLAYPROOF, "run", game, "--player", "local", "--episodes", 1)  # to compile and download
             cost = cost_of(PLAYPROOF, "improve", game, "--workers", 1, folder=folder)
@@ -36,10 +36,9 @@ def games():
         gain, code = found.difference, found.versus_code
         said = f"{gain.mean:+.2f} ({gain.low:+.2f} to {gain.high:+.2f})"
         standing = f"{code.verdict} beside {code.baseline}"
-        rows.append(
-            [game, said, target, json.dumps(found.gate), standing, f"{found.calls:,}", f"{cost.cpu:.0f} s"]
-        )
-    print_table(["Game", "Gain", "Target", "Gate", "The winner is", "Calls", "CPU"], rows)
+        times = [f"{cost.cpu:.0f} s", f"{cost.wall:.0f} s"]
+        rows.append([game, said, target, json.dumps(found.gate), standing, f"{found.calls:,}", *times])
+    print_table(["Game", "Gain", "Target", "Gate", "The winner is", "Calls", "CPU", "Clock"], rows)
 
 
 def _trials(game, fault, count):
@@ -74,15 +73,14 @@ def false_gains():
 
 
 def planner(name):
-    """What a real chat model makes of two planted players' mistakes."""
+    """What a real model, behind OpenAI's chat protocol, makes of two planted players' mistakes."""
     os.environ["PLAYPROOF_SEARCH_EFFORT"] = _SHORT_SEARCH
     for fault in ("misled", "unhinted"):
         with empty_store():
             found = playproof.improve(express, Planted(fault), planner=name, timeout=3600)
             with Store() as store:
-                replies = store.db.execute(
-                    "SELECT reply, latency FROM calls WHERE role = 'planner'"
-                ).fetchall()
+                bodies = store.db.execute("SELECT reply FROM calls WHERE role = 'planner'").fetchall()
+        replies = [repr(json.loads(body)["choices"][0]["message"]["content"]) for (body,) in bodies if body]
         print(f"{fault}: {found.summary}", *found.edits, *replies, sep="\n  ", flush=True)
 
 

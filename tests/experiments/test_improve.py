@@ -239,6 +239,14 @@ def test_a_planner_reads_the_mistakes_and_its_prompt_is_named_as_the_source(serv
         assert "&lt;b&gt;swordfish" in page and "<b>swordfish" not in page
 
 
+def test_a_planner_that_the_budget_cannot_cover_is_said_to_be_left_out(server, paid):
+    with Path("playproof.toml").open("a") as file:
+        file.write(f'\n[players.dear]\nprotocol = "openai"\nurl = "{server.url}"\nmodel = "w"\nprice = 1e4\n')
+    found = playproof.improve(yard(), paid, planner="dear", episodes=20, keep="length")
+    assert (found.verdict, found.planner_calls) == ("better", 0)
+    assert [note.split(",")[0] for note in found.notes] == ["A question to the planner was left out"]
+
+
 def test_ctrl_c_does_not_wait_for_a_slow_planner(server, monkeypatch):
     def interrupt(seen):
         os.kill(os.getpid(), signal.SIGINT)

@@ -181,13 +181,14 @@ class ImproveExperiment(LadderExperiment[ImproveResult]):
 
     def _find_winner(self, store: Store, cancel_token: CancelToken) -> Steps:
         record, test_episodes = self._search, 2 * self.audit.most_rounds * len(self.first_run.spec.levels)
-        record.cut_short, start = False, self.runs[SEARCH_START].spec
+        record.cut_short = record.planner_skipped = False
+        start = self.runs[SEARCH_START].spec
         allowance = Allowance(
             self._models, start, self.estimate.calls, self._forecaster.one_episode(start).calls
         )
         trials = Trials(self, record, store, cancel_token, allowance, test_episodes)
         winner = yield from Search(trials).steps()
-        if record.cut_short and not winner.changes and allowance.set_by_user:
+        if (record.cut_short or record.planner_skipped) and not winner.changes and allowance.set_by_user:
             raise OutOfBudget(f"the search found no change with its share of the budget {_BUDGET}")
         rivals = self._fit_test(trials, allowance, winner)
         record.edits = [Edit(change.origin, str(change)) for change in winner.changes]

@@ -42,6 +42,7 @@ class SearchRecord(Struct, kw_only=True):
         tried: How many changes it has screened or played.
         stage: Whether the winner has been chosen, and whether its test has been played.
         cut_short: Whether the budget or the estimate ended it early.
+        planner_skipped: Whether a question to the planner was left out, since it could have cost too much.
         edits: The winner's changes, in the order in which they were made.
         diff: The start's prompt against the winner's, with a line for each sentence.
         tokens: The estimated input tokens of a decision, for the start and for the winner.
@@ -58,6 +59,7 @@ class SearchRecord(Struct, kw_only=True):
     tried: int = 0
     stage: Literal["search", "test", "done"] = "search"
     cut_short: bool = False
+    planner_skipped: bool = False
     edits: list[Edit] = []
     diff: list[str] = []
     tokens: tuple[int, int] | None = None

@@ -223,6 +223,8 @@ def _saving(tokens: Tokens | None, cheaper: bool) -> Iterator[str]:
 def _notes(store: Store, record: Improvement, run: Run, arms: Mapping[str, Run]) -> Iterator[str]:
     if record.search.cut_short and record.search.stage != "search":
         yield "The search ended early, to keep enough calls for the test."
+    if record.search.planner_skipped:
+        yield "A question to the planner was left out, since the budget could not cover its longest reply."
     if record.most_rounds < record.search.test_rounds:
         episodes = counted(record.most_rounds * len(run.spec.levels), "episode")
         yield f"To stay within the budget and the estimate, the test was cut to at most {episodes}."

@@ -158,7 +158,7 @@ class Trials:
         """The planner's reply to its `question` with this `number`, if the budget covers one."""
         spec = self._experiment.runs[PLANNER].spec
         if not self._allowance.covers_planner(spec.player, question, self._test_episodes):
-            self.record.cut_short = True
+            self.record.planner_skipped = True
             return None
         self._add(PLANNER, spec)
         replies = yield Ask(PLANNER, [("rewrite", number, question)])
