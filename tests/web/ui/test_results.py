@@ -14,7 +14,13 @@ pytestmark = pytest.mark.xdist_group("web")
 def test_an_empty_store_offers_an_example(page, tmp_path):
     with App(tmp_path, "platformer", "dino") as fresh:
         page.goto(fresh.url)
+        held = []
+        page.route("**/api/example", lambda route: held.append((route, route.fetch())), times=1)
         page.get_by_role("button", name="Play an example").click()
+        for _ in range(2):  # the page sees the stored result before it is told where that is
+            page.wait_for_event("response", lambda response: response.request.method == "GET" and bool(held))
+        route, response = held[0]
+        route.fulfill(response=response)
         expect(page.locator("h1")).to_contain_text("beat a few lines of code at dino")
         expect(page.locator(".pp-word")).to_contain_text("worse")
         page.locator(".episodes a").first.click()

@@ -4,7 +4,9 @@ import { $, $$, fetchPage, localTimes } from "./common.js";
 const PAUSE = 1500; // ms between looks, and longer if the server is slow
 const CONTROLS = "a, button, input, select, summary";
 
-const inUse = (part) => (document.activeElement.matches("select, [type=number]") && part.contains(document.activeElement)) || !getSelection().isCollapsed;
+const isTyping = (part) => document.activeElement.matches("select, [type=number]") && part.contains(document.activeElement);
+// A busy button is about to open another page, and a reload would cancel that.
+const inUse = (part) => isTyping(part) || !getSelection().isCollapsed || Boolean($("button[aria-busy]"));
 const identity = (control) => control.href ?? control.value ?? control.textContent;
 
 async function update(part) {

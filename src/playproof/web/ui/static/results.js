@@ -4,14 +4,24 @@ import { $, $$, busy, guarded, post, refresh } from "./common.js";
 const [example, filter] = [$("#example"), $("#filter")];
 const chosen = new Map(JSON.parse(sessionStorage.getItem("chosen"))); // labels by id, in the order of choosing
 
-example?.addEventListener("click", guarded(async () => {
-  Object.assign(example, { disabled: true, textContent: "Playing…" });
-  try {
-    location = (await post("example")).url;
-  } finally {
-    Object.assign(example, { disabled: false, textContent: "Play an example" });
-  }
-}));
+function showPlaying(playing) {
+  example.disabled = playing;
+  example.ariaBusy = playing ? "true" : null;
+  example.textContent = playing ? "Playing…" : "Play an example";
+}
+
+if (example) {
+  addEventListener("pageshow", () => showPlaying(false));
+  example.onclick = guarded(async () => {
+    showPlaying(true);
+    try {
+      location = (await post("example")).url;
+    } catch (error) {
+      showPlaying(false);
+      throw error;
+    }
+  });
+}
 
 function showChosen() {
   sessionStorage.setItem("chosen", JSON.stringify([...chosen]));
