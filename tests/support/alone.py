@@ -1,7 +1,9 @@
 """The product with no helper process. Run as a script, this is the command in that state."""
 
 import gc
+import sys
 from contextlib import nullcontext
+from pathlib import Path
 
 
 def start_no_helpers(set_attribute):
@@ -18,6 +20,7 @@ def start_no_helpers(set_attribute):
 if __name__ == "__main__":
     from playproof.cli.main import main
 
+    sys.argv[0] = str(Path(sys.executable).with_name("playproof"))  # which the printed next steps name
     gc.disable()  # while importing, as in the command
     start_no_helpers(setattr)
     gc.enable()

@@ -32,7 +32,7 @@ from playproof.storage.store import Store
 Status = Literal["finished", "running", "stopped"]
 
 
-class LevelResult(Struct, frozen=True):
+class LevelResult(Struct, frozen=True, omit_defaults=True):
     finished: int
     completed: int | None
     score: Estimate | None
