@@ -9,7 +9,7 @@ from playproof.experiments.improve.examples import Example
 _LEAST_SEPARATION = 0.4  # the share of mistakes that a gate catches, minus the share of right choices
 _CLEAR, _LIKELY = 2.7, 1.5  # standard errors
 _MOST_HANDED_OVER = 0.8
-_LEAST_MISTAKES = 3
+_LEAST_MISTAKES = 3  # and twice as many to be clear, since a few slips may all happen to be unsure
 
 
 def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
@@ -20,7 +20,7 @@ def gate_for(examples: Sequence[Example], clearly: bool = True) -> float | None:
     """
     known = [(each.confidence, each.wrong) for each in examples if each.good and each.confidence is not None]
     mistakes = sum(wrong for _, wrong in known)
-    if not _LEAST_MISTAKES <= mistakes < len(known):
+    if not _LEAST_MISTAKES * (2 if clearly else 1) <= mistakes < len(known):
         return None
     best, values = None, sorted({confidence for confidence, _ in known})
     most, needed = _LEAST_SEPARATION, _CLEAR if clearly else _LIKELY

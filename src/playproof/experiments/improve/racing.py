@@ -10,7 +10,7 @@ from playproof.experiments.improve.trials import Spent, Stepping, Trials
 
 _EPISODES = (4, 8, 16, 32, 64)
 _FEWEST_EPISODES = 2
-_NEEDED = {"right answers": 1.5, "estimates": 2.0, None: 3.0}  # leads that end a race, in standard errors
+_NEEDED = {"right answers": 1.0, "estimates": 2.0, None: 3.0}  # leads that end a race, in standard errors
 _LIKELY, _BEHIND = 2.0, -1.0  # the lead that wins at the end, and the one that loses at any time
 
 
