@@ -1,5 +1,7 @@
 """What an audit may and may not say of a user's game."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -155,6 +157,14 @@ def test_the_verdict_says_what_rare_loss_would_undo_it_only_where_no_range_rules
     assert f"a rare loss could undo this: 200 episodes can miss a loss of {loss:.2f}" in unbounded.summary
     bounded = playproof.game(crossings, scores=(0, 8), rule=lambda question: "go")
     assert "rare" not in playproof.audit(bounded, by_the_light).summary
+
+
+def test_the_range_of_the_scores_seen_is_rounded_like_the_scores():
+    def noisy(choose, rng):
+        return crossings(choose, rng) + rng.random()
+
+    summary = playproof.audit(playproof.game(noisy, rule=lambda question: "go"), by_the_light).summary
+    assert re.search(r"where scores ran from \d(\.\d\d?)? to \d(\.\d\d?)?\b", summary)
 
 
 def test_a_solver_that_loses_to_random_stops_the_audit_before_any_call(server):

@@ -42,9 +42,10 @@ class Scale(Struct, frozen=True):
         return f"{value:{sign}z.{self.places}f}"
 
     def __str__(self) -> str:
-        return (
-            f"{'on a scale of' if self.stated else 'where scores ran from'} {self.low:.9g} to {self.high:.9g}"
-        )
+        if self.stated:
+            return f"on a scale of {self.low:.9g} to {self.high:.9g}"
+        low, high = round(self.low, self.places), round(self.high, self.places)
+        return f"where scores ran from {low:z.9g} to {high:z.9g}"
 
 
 UNIT, UNKNOWN = Scale(), Scale(0.0, 0.0, False)
