@@ -311,9 +311,9 @@ def test_from_the_command_line(cli):
     assert (
         Path("kept.txt").read_text() == Path(found["instructions_file"]).read_text() == found["instructions"]
     )
-    assert [(each.kind, each.verdict) for each in playproof.stored()] == [
-        ("run", None),
-        ("improve", "better"),
+    assert [(each.kind, each.verdict, each.against) for each in playproof.stored()] == [
+        ("run", None, None),
+        ("improve", "better", "start"),
     ]
     assert not playproof.replay("x").mismatches
     playproof.delete("x")

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from playproof.analysis.run_result import overall_status
 from playproof.core.text import counted
 from playproof.experiments.audit.record import Audit, audit_of
-from playproof.experiments.improve.record import improvement_of
+from playproof.experiments.improve.record import START, improvement_of
 from playproof.experiments.stored import headline_of
 from playproof.experiments.study.design import design_of
 from playproof.storage.listing import NEWEST, newest
@@ -34,7 +34,7 @@ class Stored:
     finished: int | None
     score: float | None
     verdict: str | None
-    against: str | None = None  # the stored result that the verdict is against, if it is not simple code
+    against: str | None = None  # what the verdict is against, if it is not simple code
 
 
 class Entry(Struct, frozen=True):
@@ -99,7 +99,7 @@ def _run_entry(store: Store, run: Run) -> Entry:
     brief = Stored(
         run=run.ref,
         name=run.name,
-        kind="improve" if improvement_of(run) else "audit" if audit else "run",
+        kind="audit" if audit else "run",
         created=run.created,
         game=run.spec.game,
         player=run.spec.player.name,
@@ -107,6 +107,8 @@ def _run_entry(store: Store, run: Run) -> Entry:
         against=audit.baseline if audit and audit.against else None,
         **asdict(headline_of(store, run)),
     )
+    if improvement_of(run):
+        return Entry(run.id, replace(brief, kind="improve", against=START), "improve", [brief.player])
     if audit and run.is_leaderboard:
         return _leaderboard_entry(run, audit, brief)
     return Entry(run.id, brief, "deep audit" if audit and audit.deep else brief.kind, [brief.player])
