@@ -39,7 +39,9 @@ def lattice_of(grid: Pixels, more: Collection[Area] = (), usual_pitch: int = 0) 
     areas = {*solid_objects(grid), *more} if max(height, width) >= _SMALLEST_SCALED else set()
     best, best_score = _lattice(grid, 1, 0, 0), 0.0
     for pitch in range(2, min(height, width) // 3 + 1):
-        for gap in range(min(pitch // 4, 2) + 1):  # Lines may be ruled between the cells.
+        for gap in range(
+            min(2 * pitch // 5, 4) + 1 if pitch > 3 else 1
+        ):  # Lines may be ruled between the cells.
             whole = [a for a in areas if (a.width + gap) % pitch == (a.height + gap) % pitch == 0]
             phases = Counter((a.left % pitch, a.top % pitch) for a in whole if a.left and a.top)
             centred = (width % pitch // 2, height % pitch // 2)
@@ -53,7 +55,7 @@ def lattice_of(grid: Pixels, more: Collection[Area] = (), usual_pitch: int = 0) 
                 score = (
                     _support(aligned, grid) * log(pitch) - _misfit(areas - aligned, grid) if aligned else -inf
                 )
-                score += 4 * (pitch == usual_pitch) - 3 * bool(gap)
+                score += 4 * (pitch == usual_pitch) - 3 * bool(gap) - gap // 3
                 score -= (1 + 2 * log(pitch)) * ((x, y) != centred)
                 if score > best_score:
                     middle = (pitch - gap) // 2
@@ -89,7 +91,7 @@ def _without_border(lattice: Lattice, grid: Pixels) -> Lattice:
     """The `lattice` less any plain border round a centred board. A status display may lie there."""
     (height, width), areas = grid.shape, objects_in(grid)
     border = [area for area in areas if area.width == width or area.height == height]
-    inner = [area for area in areas if area not in border and not _is_detail(area, grid)]
+    inner = [area for area in areas if area not in border and not is_detail(area, grid)]
     if len({area.colour for area in border}) != 1 or not inner:
         return lattice
     left, right = min(a.left for a in inner), max(a.left + a.width for a in inner)
@@ -112,7 +114,7 @@ def _fits(start: int, length: int, whole: int, pitch: int, phase: int, gap: int)
     return begins and ends and length + gap >= pitch
 
 
-def _is_detail(area: Area, grid: Pixels) -> bool:
+def is_detail(area: Area, grid: Pixels) -> bool:
     """Whether an object is small, and lies where status displays do."""
     height, width = grid.shape
     inside = (area.left + area.width, area.top + area.height, width - area.left, height - area.top)
@@ -124,7 +126,7 @@ def _support(aligned: Collection[Area], grid: Pixels) -> float:
     (height, width), weights = grid.shape, dict[tuple[int, int], float]()
     for area in aligned:
         is_wide = 2 * area.width > width and 2 * area.height > height
-        weight = 0.3 if _is_detail(area, grid) else 1
+        weight = 0.3 if is_detail(area, grid) else 1
         if is_wide and 2 * area.size >= area.width * area.height:
             weight = 0.15
         for edge in ((1, area.left), (1, area.left + area.width), (0, area.top), (0, area.top + area.height)):
@@ -140,6 +142,6 @@ def _misfit(strays: Collection[Area], grid: Pixels) -> float:
     for area in strays:
         kind = area.colour, area.width, area.height
         is_thick = min(kind[1:]) > 1 and 2 * area.size > area.width * area.height
-        cost = _IN_MARGIN if _is_detail(area, grid) else _THICK if is_thick else _THIN
+        cost = _IN_MARGIN if is_detail(area, grid) else _THICK if is_thick else _THIN
         costs[kind] = max(costs.get(kind, 0), cost)
     return sum(costs.values())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-Pixels: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
+Pixels: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 
 class Area(NamedTuple):
@@ -33,6 +33,16 @@ def connected(grid: Pixels) -> Iterator[list[int]]:
     for colour in sorted(set(grid.tobytes())):
         for (cells,) in value_indices(label(grid == colour)[0].ravel(), ignore_value=0).values():
             yield cells.tolist()
+
+
+def in_blocks(grid: Pixels) -> Pixels:
+    """Whether each pixel is part of a square of four that are alike, as those of thin marks are not."""
+    corner = grid[:-1, :-1]
+    squares = (corner == grid[1:, :-1]) & (corner == grid[:-1, 1:]) & (corner == grid[1:, 1:])
+    found = np.zeros(grid.shape, bool)
+    for part in (found[:-1, :-1], found[1:, :-1], found[:-1, 1:], found[1:, 1:]):
+        part |= squares
+    return found
 
 
 def objects_in(grid: Pixels) -> list[Area]:

@@ -1,21 +1,22 @@
-"""Whole patterns of clicks, each of which would meet one kind of goal: to cover, join, mirror or clear."""
+"""Whole patterns of clicks, each of which would meet one kind of goal: to cover, join, match or clear."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, permutations, product
+from functools import cached_property
+from itertools import chain, islice, permutations
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
+from playproof.agents.grid.arrangements import Arrangement, arrange, arrangements_of
 from playproof.agents.grid.board import cells_of
+from playproof.agents.grid.gauges import climb, gauges_of
 from playproof.agents.grid.language import CLICK, RESTART, USE
 from playproof.agents.grid.record import Move, Record
 from playproof.agents.grid.toggles import cycle_of, toggle_all
 from playproof.search import cheapest_path
 
 _FEW = 4  # Cells of a colour that may be the ends of a path.
-_MOST_CLICKS = 70
+_MOST_CLICKS, _MOST_TO_CLIMB = 70, 200
 _PATIENCE = 3  # Clicks in a row that change no cell, before a pattern is given up.
 
 
@@ -36,6 +37,14 @@ class Patterns:
         self._idle: set[Pattern] = set()  # They changed nothing.
         self.current: Pattern | None = None
 
+    @cached_property
+    def _arrangements(self) -> dict[Pattern, Arrangement]:
+        """Each is known by its kind and its rank among those, which is how later levels find it again."""
+        found: dict[Pattern, Arrangement] = {}
+        for each in arrangements_of(self._record):
+            found[Pattern("match", each.kind, sum(other.a == each.kind for other in found))] = each
+        return found
+
     def moves(self) -> Iterator[Move]:
         """Play each pattern that is worth it once more. The last winner has three tries."""
         record, before = self._record, self._tried.copy()
@@ -48,9 +57,10 @@ class Patterns:
             if record.age and record.now.picture != record.start.picture and pattern.kind != "clear":
                 yield Move(RESTART)
             first = len(record.turns)
-            for cell in islice(self._cells(*pattern, varied=self._tried[pattern] > 1), _MOST_CLICKS):
-                yield Move(CLICK, cell)
-                if record.turns[-1].lost or self._is_idle(first, _PATIENCE * (1 + (pattern.kind == "cover"))):
+            patience = _PATIENCE * (1 if pattern.kind in ("join", "clear") else 2)
+            for move in self._clicks(pattern, varied=self._tried[pattern] > 1):
+                yield move
+                if record.turns[-1].lost or self._is_idle(first, patience):
                     break
             if self._is_idle(first, len(record.turns) - first):
                 self._idle.add(pattern)
@@ -72,19 +82,55 @@ class Patterns:
         return [
             *self._winners[::-1],
             *(Pattern("clear", c) for c in sorted(cycle_of(self._records), key=lambda c: (-counts[c], c))),
-            *(Pattern("cover", colour, 1) for colour in colours),
+            *(Pattern("climb", *gauge) for gauge in gauges_of(record)),
+            *(pattern for pattern in self._arrangements if pattern.a < 2),
+            *(Pattern("cover", colour, 1) for colour in colours[:-1]),
+            *self._arrangements,
+            *(Pattern("cover", colour, 1) for colour in colours[-1:]),
+            *(Pattern("pair", colour) for colour in live),
             *(Pattern("join", colour, colour) for colour in few if counts[colour] > 1),
             *(Pattern("join", a, b) for a, b in permutations(few[:4], 2)),
-            *(Pattern("mirror", *how) for how in product(range(4), range(2)) if self._unlike_its_image(*how)),
             *(Pattern("cover", colour, times) for times in (2, 3) for colour in live),
         ]
 
-    def _cells(self, kind: str, a: int, b: int, varied: bool) -> Iterable[int]:
+    def _clicks(self, pattern: Pattern, varied: bool) -> Iterable[Move]:
+        (kind, a, b), record = pattern, self._record
+        if kind == "match":
+            goal = self._arrangements.get(pattern)
+            return islice(arrange(record, goal), _MOST_TO_CLIMB) if goal else ()
+        if kind == "climb":
+            return islice(climb(record, a, b, self._live_cells()), _MOST_TO_CLIMB)
+        cells: Iterable[int]
         if kind == "clear":
-            return toggle_all(self._records, a)
-        if kind == "cover":
-            return (cell for cell in self._cover(a, varied) for _ in range(b))
-        return self._path(a, b, varied) if kind == "join" else self._unlike_its_image(a, b)
+            cells = toggle_all(self._records, a)
+        elif kind == "cover":
+            cells = (cell for cell in self._cover(a, varied) for _ in range(b))
+        else:
+            cells = self._path(a, b, varied) if kind == "join" else self._pairs(a)
+        return (Move(CLICK, cell) for cell in islice(cells, _MOST_CLICKS))
+
+    def _live_cells(self) -> list[int]:
+        """The cells of the colours that clicks have changed, the scarcer first."""
+        record, start = self._record, self._record.start.picture
+        live = {
+            before.picture[move.cell]
+            for each in self._records
+            for before, move, after, _, lost in each.turns
+            if move.key == CLICK and not lost and before.picture[move.cell] != after.picture[move.cell]
+        }
+        areas = record.areas(start)
+        cells = [area[len(area) // 2] for area in areas] if record.is_pixels else chain(*areas)
+        return sorted((cell for cell in cells if start[cell] in live), key=lambda at: start.count(start[at]))
+
+    def _pairs(self, colour: int) -> Iterator[int]:
+        """Look behind each cell of a `colour`, and click together those that showed the same."""
+        record, seen = self._record, defaultdict[int, list[int]](list)
+        for cell in self._cover(colour, False):
+            yield cell
+            seen[record.now.picture[cell]].append(cell)
+        for cells in seen.values() if len(seen.keys() - {colour}) > 1 else ():
+            if any(record.now.picture[cell] == colour for cell in cells):
+                yield from cells
 
     def _cover(self, colour: int, varied: bool) -> Iterator[int]:
         """Each cell of a `colour`, area by area, and again those that refused if later ones did not."""
@@ -132,14 +178,3 @@ class Patterns:
 
         way = cheapest_path((start, -1), steps, lambda at: at[0] in goals)
         return [start, *way] if way else []
-
-    def _unlike_its_image(self, way: int, side: int) -> list[int]:
-        """The floor of one half that differs from the other half, mirrored or slid across or down."""
-        record, start = self._record, np.frombuffer(self._record.start.picture, np.uint8)
-        cells = np.arange(len(start)).reshape(-1, record.shape.width)
-        cells = cells.T if way % 2 else cells
-        half = len(cells) // 2
-        ours, theirs = (cells[:half], cells[len(cells) - half :])[:: 1 - 2 * side]
-        unlike = ours[start[ours] != start[theirs[::-1] if way < 2 else theirs]].tolist()
-        paints = self._winners or Pattern("cover", record.floor, 1) not in self._idle
-        return unlike if paints and 1 < len(unlike) < 40 and set(start[unlike]) == {record.floor} else []

@@ -5,24 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playproof.agents.grid.display import Bars
 from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART
 from playproof.agents.grid.lattice import Lattice, lattice_of, solid_objects, stepped_lattice
-from playproof.agents.grid.objects import Area, Pixels, connected
+from playproof.agents.grid.objects import Area, Pixels, connected, in_blocks
 from playproof.agents.grid.observation import Action
-from playproof.agents.grid.view import INSIDE, Frame, Part, View, without_mark
+from playproof.agents.grid.view import Frame, Part, View, without_mark
 
 _SECOND_LOOKS = 8  # How many later grids may show that the cells are not what they seemed.
 _MOST_CELLS = 700  # In a larger picture, a thing to click on is an area, and not a cell.
 _COARSE, _IDLE_CLICKS = 12, 10  # Cells so large may be blocks of smaller ones, if so many clicks do nothing.
 _OUTVOTES_MARKS = 6  # A cell of this size keeps its colour under a click's mark.
-_TICKS = 4  # A part of the display is a clock once it has gone one way so often, and never back.
+_TICKS = 4  # A part of the display is a clock once it has gone one way so often, and seldom back.
 
 
 class Move(NamedTuple):
-    """An action, with the cell of a click."""
+    """An action, with the cell of a click, and its x and y if it is not the cell's own spot."""
 
     key: int
     cell: int = 0
+    pixel: tuple[int, int] | None = None
 
 
 class Turn(NamedTuple):
@@ -40,10 +42,14 @@ class Turn(NamedTuple):
 
 
 class Record:
-    """The turns of the level that begins with `grid`. `usual_pitch` is the size of earlier levels' cells."""
+    """The turns of the level that begins with `grid`. It is first read as the `previous` level was."""
 
-    def __init__(self, grid: Pixels, usual_pitch: int) -> None:
-        self.first = self._last = grid
+    def __init__(self, grid: Pixels, previous: "Record | None" = None) -> None:
+        self.first = self.grid = grid
+        self.display: Pixels = np.zeros(grid.shape, bool)  # The pixels of bars.
+        if previous and previous.display.shape == grid.shape:
+            self.display = previous.display
+        usual_pitch, self._bars = previous.view.lattice.pitch if previous else 0, Bars()
         self.actions: tuple[int, ...] = ()  # Those that can be played now.
         self._played: list[tuple[Action, Pixels, bool | None]] = []
         self._click: tuple[int, int] | None = None  # The last.
@@ -53,12 +59,13 @@ class Record:
         self._read(lattice_of(grid, (), usual_pitch))
 
     def _read(self, lattice: Lattice) -> None:
-        self.view = View(lattice, *self.first.shape)
+        self.view = View(lattice, self.first, self.display)
         self.shape, self.start = self.view.shape, self.view(self.first)
         self.now, self.age = self.start, 0  # The age counts the moves since the level last began.
         self.floor = Counter(self.start.picture).most_common(1)[0][0]
         self.is_pixels = len(self.start.picture) > _MOST_CELLS
         self.turns: list[Turn] = []
+        self.grids = {self.start: self.first}  # One for each frame.
         self.clocks: set[Part] = set()
         self._ticks: defaultdict[Part, list[tuple[int, Move]]] = defaultdict(list)
         for played in self._played:
@@ -66,43 +73,72 @@ class Record:
 
     def add(self, action: Action, grid: Pixels | None, won: bool | None) -> None:
         """Note that `action` led to this `grid`, if that was shown, and whether it won or lost."""
-        before, pitch = self.first if action == RESTART else self._last, self.view.lattice.pitch
+        before, pitch = self.first if action == RESTART else self.grid, self.view.lattice.pitch
         grid = grid if grid is not None and grid.shape == before.shape else before
         self._click = self._click if isinstance(action, int) else action
         if self._click and self.view.has_details and pitch < _OUTVOTES_MARKS:
             grid = without_mark(grid, before, *self._click, pitch)
-        self._last = self.first if won is False else grid
+        self.grid = self.first if won is False else grid
         self._played.append((action, grid, won))
         self._note(action, grid, won)
         if won is None and self.view.has_details:
             lattice = self._by_steps(before, grid) or self._by_clicks() or self._by_objects(grid)
-            if lattice and lattice != self.view.lattice:
-                self._read(lattice)
+            if self._finds_bar(before, grid, action) or (lattice and lattice != self.view.lattice):
+                self._read(lattice or self.view.lattice)
+
+    def plain(self) -> Pixels:
+        """The present grid, without marks that are thin beside its cells."""
+        if self.view.lattice.pitch < _OUTVOTES_MARKS:
+            return self.grid
+        cells = np.frombuffer(self.now.picture + b"\0", np.uint8)[self.view.cells]
+        return np.where(in_blocks(self.grid) | (self.view.cells == self.view.outside), self.grid, cells)
 
     def areas(self, picture: bytes) -> list[list[int]]:
         """The cells of each connected area of one colour, from the top down."""
         return sorted(connected(np.frombuffer(picture, np.uint8).reshape(-1, self.shape.width)))
 
+    def click(self, x: int, y: int) -> Move:
+        """The move that clicks on this pixel."""
+        return Move(CLICK, int(self.view.cells[y, x]) % self.view.outside, (x, y))
+
     def action_for(self, move: Move) -> Action:
-        (row, column), lattice = divmod(move.cell, self.shape.width), self.view.lattice
-        return (lattice.columns[column], lattice.rows[row]) if move.key == CLICK else move.key
+        return move.key if move.key != CLICK else move.pixel or self._spot(move.cell)
+
+    def _spot(self, cell: int) -> tuple[int, int]:
+        """The middle of a cell, or the nearest pixel that had the cell's colour at the start."""
+        (row, column), lattice = divmod(cell, self.shape.width), self.view.lattice
+        x, y, colour = lattice.columns[column], lattice.rows[row], self.start.picture[cell]
+        if self.first[y, x] != colour:
+            alike = np.argwhere((self.view.cells == cell) & (self.first == colour))
+            y, x = alike[np.abs(alike - (y, x)).sum(axis=1).argmin()].tolist()
+        return x, y
 
     def _note(self, action: Action, grid: Pixels, won: bool | None) -> None:
-        view = self.view
-        move = (
-            Move(action)
-            if isinstance(action, int)
-            else Move(CLICK, int(view.cells[action[::-1]]) % view.outside)
-        )
-        self.turns.append(turn := Turn(self.now, move, view(grid), won is True, won is False))
+        move = Move(action) if isinstance(action, int) else self.click(*action)
+        if move.pixel and move.pixel == self._spot(move.cell):
+            move = Move(CLICK, move.cell)
+        self.turns.append(turn := Turn(self.now, move, self.view(grid), won is True, won is False))
+        self.grids.setdefault(turn.after, grid)
         self.now = self.start if turn.lost else turn.after
         self.age = 0 if turn.restarts else self.age + 1
         old, new = dict(turn.before.status - turn.after.status), dict(turn.after.status - turn.before.status)
         for part in () if turn.restarts else old | new:
             self._ticks[part].append((np.sign(len(new.get(part, b"")) - len(old.get(part, b""))), move))
-            ways, moves = map(set, zip(*self._ticks[part], strict=True))
-            is_clock = ways in ({1}, {-1}) and len(moves) > 1 and len(self._ticks[part]) >= _TICKS
-            (self.clocks.add if is_clock and part[0] != INSIDE else self.clocks.discard)(part)
+            ways, moves = zip(*self._ticks[part], strict=True)
+            onward = max(ways.count(1), ways.count(-1))
+            is_clock = onward >= _TICKS * max(1, 2 * (len(ways) - onward)) and len(set(moves)) > 1
+            (self.clocks.add if is_clock and part[0] >= 0 else self.clocks.discard)(part)
+
+    def _finds_bar(self, before: Pixels, after: Pixels, action: Action) -> bool:
+        """Look for new bars, and tell whether one has been mistaken for cells."""
+        if action == RESTART or self.view.lattice.pitch >= _OUTVOTES_MARKS:
+            return False
+        display = self.display.copy()
+        for strip in self._bars.found(before, after, None if isinstance(action, int) else action):
+            display[strip] = True
+        is_new = (display & ~self.display & (self.view.cells < self.view.outside)).any()
+        self.display = display
+        return bool(is_new)
 
     def _by_steps(self, before: Pixels, after: Pixels) -> Lattice | None:
         """The lattice that two steps of a sprite agree on, where the objects showed none."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from random import Random
 
+from playproof.agents.grid.distances import Goal
 from playproof.agents.grid.frontier import Frontier
 from playproof.agents.grid.knowledge import Knowledge
 from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART, UNDO, USE
@@ -16,12 +17,8 @@ from playproof.agents.grid.record import Move, Record, Turn
 from playproof.agents.grid.walker import Walker
 
 _LEVELS_KEPT = 6
-_TURNS = {
-    "theory": 70,
-    "walk": 70,
-    "patterns": 90,
-    "frontier": 50,
-}  # In moves. A winner has half as many more.
+# In moves. A winner has half as many more.
+_TURNS = {"theory": 70, "walk": 70, "patterns": 90, "frontier": 50}
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
 _NUDGES = 12  # New moves for a theory that has no plan, before it hands over. A trusted one has more.
 _LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
@@ -31,7 +28,7 @@ class Strategies:
     """The play of the game that is first `seen`. The theories of `others` are its prior."""
 
     def __init__(self, others: Sequence["Strategies"], seen: Observation, random: Random) -> None:
-        self._record, self._random = Record(pixels_of(seen.grid), 0), random
+        self._record, self._random = Record(pixels_of(seen.grid)), random
         self.knowledge: Knowledge = Knowledge(
             [other.knowledge for other in others], self._record.start.picture
         )
@@ -39,11 +36,12 @@ class Strategies:
         self._records: list[Record] = []
         self._winners: list[str] = []  # The strategy that won each level.
         self._winning_patterns: list[Pattern] = []
+        self._winning_goals: list[Goal] = []
         self._key = 0  # The theory's last choice.
 
     def begin(self, seen: Observation) -> None:
         if self._records:
-            self._record = Record(pixels_of(seen.grid), self._record.view.lattice.pitch)
+            self._record = Record(pixels_of(seen.grid), self._record)
         self._records = [*self._records[1 - _LEVELS_KEPT :], self._record]
         self._start()
 
@@ -81,6 +79,8 @@ class Strategies:
             self._winners.append(self._strategy)
             if self._strategy == "patterns" and self._patterns.current:
                 self._winning_patterns.append(self._patterns.current)
+            if self._strategy == "frontier" and self._frontier and self._frontier.goal:
+                self._winning_goals.append(self._frontier.goal)
         if self._follows and isinstance(action, int) and action <= RESTART:
             self.knowledge.end(action, seen.won)
 
@@ -143,7 +143,7 @@ class Strategies:
             yield from self._explored()
 
     def _explored(self) -> Iterator[Move]:
-        self._frontier = self._frontier or Frontier(self._records, self._random)
+        self._frontier = self._frontier or Frontier(self._records, self._winning_goals, self._random)
         yield from self._frontier.moves()
 
     def _by_theory(self) -> Iterator[Move]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from playproof.agents.grid.board import shape_of
 from playproof.agents.grid.lattice import MARGIN, SMALLEST_WITH_DETAILS, Lattice
-from playproof.agents.grid.objects import Pixels
+from playproof.agents.grid.objects import Pixels, in_blocks
 
-Part = tuple[int, int]  # Of a status display: one of the lines near the edges, or INSIDE, and a colour.
+Part = tuple[int, int]  # One of the lines near the edges, or else THIN or SOLID, and a colour.
 Status = frozenset[tuple[Part, bytes]]  # Where each part's pixels are.
-INSIDE = -1
+THIN, SOLID = -1, -2  # Details away from the edges.
 _MARK = 6  # The mark that a game draws at a click stays closer to it than this.
 
 
@@ -22,9 +22,10 @@ class Frame(NamedTuple):
 
 
 class View:
-    """A function from a grid to a `Frame`, for one `lattice` on grids of this `height` and `width`."""
+    """A function from a grid to a `Frame`, for one `lattice`. The cells ignore changes to the `display`."""
 
-    def __init__(self, lattice: Lattice, height: int, width: int) -> None:
+    def __init__(self, lattice: Lattice, first: Pixels, display: Pixels) -> None:
+        (height, width), self._first, self._display = first.shape, first, display
         self.lattice, self.shape = lattice, shape_of(len(lattice.columns), len(lattice.rows))
         self.has_details = min(height, width) >= SMALLEST_WITH_DETAILS
         y, x = np.indices((height, width))
@@ -34,19 +35,20 @@ class View:
         self.outside = self.shape.width * self.shape.height
         self.cells = np.where(on_board, row * self.shape.width + column, self.outside)  # By pixel.
         near = [y < MARGIN, y >= height - MARGIN, x < MARGIN, x >= width - MARGIN]
-        self._parts = 16 * np.select(near, [y, y, height + x, height + x], INSIDE)
+        self._parts = 16 * np.select(near, [y, y, height + x, height + x], THIN)
+        self._is_inside = self._parts < 0
 
     def __call__(self, grid: Pixels) -> Frame:
         if not self.has_details:
             return Frame(self.lattice.cells(grid).tobytes())
-        votes = np.bincount((self.cells * 16 + grid).ravel(), minlength=16 * self.outside + 16).reshape(
-            -1, 16
-        )
+        board = np.where(self._display, self._first, grid)
+        votes = np.bincount((self.cells * 16 + board).ravel(), minlength=16 * self.outside + 16)
+        votes = votes.reshape(-1, 16)
         if self.lattice.has_sprites:  # A little of a rare colour outweighs the background.
             votes *= np.where(votes.sum(axis=0) > grid.size // 10, 1, 6)
         colours = votes.argmax(axis=1).astype(np.uint8)
         rest = np.flatnonzero(colours[self.cells] != grid)
-        parts = (self._parts + grid).ravel()[rest]
+        parts = (self._parts + grid - 16 * (self._is_inside & in_blocks(grid))).ravel()[rest]
         status = ((divmod(part, 16), rest[parts == part].tobytes()) for part in set(parts.tolist()))
         return Frame(colours[:-1].tobytes(), frozenset(status))
 

@@ -11,7 +11,7 @@ from playproof.agents.grid.board import OUTSIDE, cells_of, differences
 from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART, USE
 from playproof.agents.grid.movement import Movement, Place
 from playproof.agents.grid.record import Move, Record, Turn
-from playproof.agents.grid.view import INSIDE, Part
+from playproof.agents.grid.view import THIN, Part
 from playproof.search import cheapest_path
 
 Deed = tuple[str, int]  # What is done, and to which colour.
@@ -80,7 +80,7 @@ class Walker:
         cells = [at for at in differences(bytes(ground), after) if after[at] != self._colour]
         changed: set[int | Part] = {each[at] for at in cells for each in (ground, after)}
         changed.discard(self._floor)
-        changed |= {part for part, _ in turn.before.status ^ turn.after.status if part[0] != INSIDE}
+        changed |= {part for part, _ in turn.before.status ^ turn.after.status if part[0] != THIN}
         if now != cell and ground[cell] == ground[now] == self._floor and not (turn.lost or turn.won):
             self._noise |= changed
         effect = bool(changed - self._noise)
@@ -92,7 +92,7 @@ class Walker:
             ground[at] = after[at]
         if effect:
             self._deeds.update(deed for deed, _ in deeds)
-            shown = frozenset(i for i in turn.after.status if i[0] not in self._noise and i[0][0] != INSIDE)
+            shown = frozenset(i for i in turn.after.status if i[0] not in self._noise and i[0][0] != THIN)
             self._context = bytes(self._floor if c in self._noise else c for c in ground), shown
         self._is_unfolding = (
             effect and key == USE and not self._tried[self._context] and ground[now] != self._floor
