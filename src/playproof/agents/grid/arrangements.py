@@ -51,7 +51,7 @@ def arrangements_of(record: Record) -> list[Arrangement]:
                 # A model has the outline of the panel, and at least its variety.
                 unlike = np.mean((wanted == background) != (ours == background))
                 plainer = len(set(theirs.tobytes())) < len(set(ours.tobytes())) or details[0] < details[1]
-                rank = 2 * unlike + plainer + 0.3 * mirrored + 0.3 * kind - min(details[0], 12) / 12
+                rank = 2 * unlike + plainer + 0.3 * (mirrored != bool(kind)) + 0.3 * kind - min(details[0], 12) / 12
                 found.append((rank, Arrangement(panel, model, wanted, kind + mirrored)))
     return [arrangement for _, arrangement in sorted(found, key=lambda pair: pair[0])][:_MOST_ARRANGEMENTS]
 
@@ -61,7 +61,7 @@ def _panels(record: Record) -> list[Panel]:
     grid, boxes = record.first, set()
     for background in {np.bincount(grid.ravel()).argmax(), grid[len(grid) // 2, 0]}:
         for gap in range(0, _WIDEST_GAP + 1, 2) if record.view.has_details else (0,):
-            things = (grid != background) & ~record.display
+            things = (grid != background) & ~record.view.rim
             groups = label(maximum_filter(things, gap + 1), np.ones((3, 3)))[0] * things
             boxes |= {(ys.start, ys.stop, xs.start, xs.stop) for ys, xs in find_objects(groups)}
     sized = [
@@ -99,7 +99,8 @@ def arrange(record: Record, goal: Arrangement) -> Iterator[Move]:
     is_open, in_model = np.zeros((2, *wanted.shape), bool)
     is_open[goal.panel] = in_model[goal.model] = True
     in_panel, never_shown = is_open.copy(), set[int]()
-    while True:
+    failures = 0
+    while failures < 2:
         before = record.plain()
         wrong = is_open & (before != wanted) & (record.grid != wanted)
         if not (spots := _spots(wrong, before, wanted)):
@@ -121,6 +122,7 @@ def arrange(record: Record, goal: Arrangement) -> Iterator[Move]:
             if record.plain()[spot] != colour and len(set(shown)) > 1:
                 never_shown.add(colour)
         changed = area & (record.plain() != before)
+        failures += not changed[spot]
         is_open &= ~(changed if changed[spot] else area)
 
 

@@ -21,7 +21,6 @@ class Lattice(NamedTuple):
 
     columns: range
     rows: range
-    has_sprites: bool = False  # Whether things are drawn in detail, and may fill little of their cells.
 
     @property
     def pitch(self) -> int:
@@ -74,7 +73,7 @@ def stepped_lattice(before: Pixels, after: Pixels) -> Lattice | None:
     if not 3 <= side <= length - side <= side + 2 or (old[:side, :side] != new[-side:, -side:]).any():
         return None
     middle = min(columns) + side // 2, rows[0] + side // 2
-    return _lattice(before, length - side, *middle)._replace(has_sprites=True)
+    return _lattice(before, length - side, *middle)
 
 
 def solid_objects(grid: Pixels) -> list[Area]:

@@ -3,21 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice, permutations
+from itertools import islice, permutations
 from random import Random
 from typing import NamedTuple
 
 from playproof.agents.grid.arrangements import Arrangement, arrange, arrangements_of
 from playproof.agents.grid.board import cells_of
-from playproof.agents.grid.gauges import climb, gauges_of
 from playproof.agents.grid.language import CLICK, RESTART, USE
 from playproof.agents.grid.record import Move, Record
 from playproof.agents.grid.toggles import cycle_of, toggle_all
 from playproof.search import cheapest_path
 
 _FEW = 4  # Cells of a colour that may be the ends of a path.
-_MOST_CLICKS, _MOST_TO_CLIMB = 70, 200
-_PATIENCE = 3  # Clicks in a row that change no cell, before a pattern is given up.
+_MOST_CLICKS, _MOST_TO_MATCH = 70, 200
+_PATIENCE = 4  # Clicks in a row that change no cell, before a pattern is given up.
 
 
 class Pattern(NamedTuple):
@@ -34,7 +33,7 @@ class Patterns:
     def __init__(self, records: Sequence[Record], winners: Sequence[Pattern], random: Random) -> None:
         self._records, self._record, self._winners, self._random = records, records[-1], winners, random
         self._tried: Counter[Pattern] = Counter()
-        self._idle: set[Pattern] = set()  # They changed nothing.
+        self._idle: set[Pattern] = set()  # They changed nothing, or would only do the same again.
         self.current: Pattern | None = None
 
     @cached_property
@@ -57,14 +56,14 @@ class Patterns:
             if record.age and record.now.picture != record.start.picture and pattern.kind != "clear":
                 yield Move(RESTART)
             first = len(record.turns)
-            patience = _PATIENCE * (1 if pattern.kind in ("join", "clear") else 2)
             for move in self._clicks(pattern, varied=self._tried[pattern] > 1):
                 yield move
-                if record.turns[-1].lost or self._is_idle(first, patience):
+                if record.turns[-1].lost or self._is_idle(first, _PATIENCE):
                     break
-            if self._is_idle(first, len(record.turns) - first):
+            is_idle = self._is_idle(first, len(record.turns) - first)
+            if is_idle or pattern.kind == "match":
                 self._idle.add(pattern)
-            elif USE in record.actions and record.age:
+            if USE in record.actions and record.age and not is_idle:
                 yield Move(USE)
 
     def _is_idle(self, first: int, count: int) -> bool:
@@ -79,17 +78,20 @@ class Patterns:
         colours = sorted(counts, key=lambda colour: (colour == record.floor, counts[colour], colour))
         few = [colour for colour in colours if counts[colour] <= _FEW]
         live = [c for c in colours[:-1] if Pattern("cover", c, 1) in self._tried.keys() - self._idle]
+        clicks = (turn for turn in record.turns if turn.move.key == CLICK)
+        shown = {(before.picture[move.cell], after.picture[move.cell]) for before, move, after, _, _ in clicks}
+        matches = list(self._arrangements)
         return [
             *self._winners[::-1],
+            *(Pattern("pair", c) for c in colours if sum(old == c != new for old, new in shown) > 2),
             *(Pattern("clear", c) for c in sorted(cycle_of(self._records), key=lambda c: (-counts[c], c))),
-            *(Pattern("climb", *gauge) for gauge in gauges_of(record)),
-            *(pattern for pattern in self._arrangements if pattern.a < 2),
+            *(pattern for pattern in matches[:2] if pattern.a < 2),
             *(Pattern("cover", colour, 1) for colour in colours[:-1]),
-            *self._arrangements,
+            *matches[:2],
             *(Pattern("cover", colour, 1) for colour in colours[-1:]),
-            *(Pattern("pair", colour) for colour in live),
             *(Pattern("join", colour, colour) for colour in few if counts[colour] > 1),
             *(Pattern("join", a, b) for a, b in permutations(few[:4], 2)),
+            *matches,
             *(Pattern("cover", colour, times) for times in (2, 3) for colour in live),
         ]
 
@@ -97,9 +99,7 @@ class Patterns:
         (kind, a, b), record = pattern, self._record
         if kind == "match":
             goal = self._arrangements.get(pattern)
-            return islice(arrange(record, goal), _MOST_TO_CLIMB) if goal else ()
-        if kind == "climb":
-            return islice(climb(record, a, b, self._live_cells()), _MOST_TO_CLIMB)
+            return islice(arrange(record, goal), _MOST_TO_MATCH) if goal else ()
         cells: Iterable[int]
         if kind == "clear":
             cells = toggle_all(self._records, a)
@@ -108,19 +108,6 @@ class Patterns:
         else:
             cells = self._path(a, b, varied) if kind == "join" else self._pairs(a)
         return (Move(CLICK, cell) for cell in islice(cells, _MOST_CLICKS))
-
-    def _live_cells(self) -> list[int]:
-        """The cells of the colours that clicks have changed, the scarcer first."""
-        record, start = self._record, self._record.start.picture
-        live = {
-            before.picture[move.cell]
-            for each in self._records
-            for before, move, after, _, lost in each.turns
-            if move.key == CLICK and not lost and before.picture[move.cell] != after.picture[move.cell]
-        }
-        areas = record.areas(start)
-        cells = [area[len(area) // 2] for area in areas] if record.is_pixels else chain(*areas)
-        return sorted((cell for cell in cells if start[cell] in live), key=lambda at: start.count(start[at]))
 
     def _pairs(self, colour: int) -> Iterator[int]:
         """Look behind each cell of a `colour`, and click together those that showed the same."""
@@ -135,7 +122,7 @@ class Patterns:
     def _cover(self, colour: int, varied: bool) -> Iterator[int]:
         """Each cell of a `colour`, area by area, and again those that refused if later ones did not."""
         record, shape, random = self._record, self._record.shape, self._random
-        areas = [area for area in record.areas(record.now.picture) if record.now.picture[area[0]] == colour]
+        areas = [[*a] for a in record.areas(record.now.picture) if record.now.picture[a[0]] == colour]
         if colour == record.floor and len(areas) > 1:
             areas.remove(max(areas, key=len))
         elif colour == record.floor and len(areas[0]) > _MOST_CLICKS:

@@ -1,19 +1,22 @@
 """All that has been played in one level, which every strategy reads."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from playproof.agents.grid.display import Bars
+from playproof.agents.grid.board import differences
 from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART
 from playproof.agents.grid.lattice import Lattice, lattice_of, solid_objects, stepped_lattice
-from playproof.agents.grid.objects import Area, Pixels, connected, in_blocks
+from playproof.agents.grid.objects import Area, Pixels, connected, in_blocks, objects_in
 from playproof.agents.grid.observation import Action
 from playproof.agents.grid.view import Frame, Part, View, without_mark
 
 _SECOND_LOOKS = 8  # How many later grids may show that the cells are not what they seemed.
 _MOST_CELLS = 700  # In a larger picture, a thing to click on is an area, and not a cell.
+_MOST_AREAS, _MOST_CLICKS = 150, 80
 _COARSE, _IDLE_CLICKS = 12, 10  # Cells so large may be blocks of smaller ones, if so many clicks do nothing.
 _OUTVOTES_MARKS = 6  # A cell of this size keeps its colour under a click's mark.
 _TICKS = 4  # A part of the display is a clock once it has gone one way so often, and seldom back.
@@ -46,10 +49,7 @@ class Record:
 
     def __init__(self, grid: Pixels, previous: "Record | None" = None) -> None:
         self.first = self.grid = grid
-        self.display: Pixels = np.zeros(grid.shape, bool)  # The pixels of bars.
-        if previous and previous.display.shape == grid.shape:
-            self.display = previous.display
-        usual_pitch, self._bars = previous.view.lattice.pitch if previous else 0, Bars()
+        usual_pitch = previous.view.lattice.pitch if previous else 0
         self.actions: tuple[int, ...] = ()  # Those that can be played now.
         self._played: list[tuple[Action, Pixels, bool | None]] = []
         self._click: tuple[int, int] | None = None  # The last.
@@ -59,13 +59,15 @@ class Record:
         self._read(lattice_of(grid, (), usual_pitch))
 
     def _read(self, lattice: Lattice) -> None:
-        self.view = View(lattice, self.first, self.display)
+        self.view = View(lattice, self.first)
         self.shape, self.start = self.view.shape, self.view(self.first)
         self.now, self.age = self.start, 0  # The age counts the moves since the level last began.
         self.floor = Counter(self.start.picture).most_common(1)[0][0]
         self.is_pixels = len(self.start.picture) > _MOST_CELLS
         self.turns: list[Turn] = []
         self.grids = {self.start: self.first}  # One for each frame.
+        self._offers: dict[Frame, list[tuple[Move, list[Hashable]]]] = {}
+        self._is_button: dict[int, bool] = {}  # Whether clicks on a colour have changed only what is far off.
         self.clocks: set[Part] = set()
         self._ticks: defaultdict[Part, list[tuple[int, Move]]] = defaultdict(list)
         for played in self._played:
@@ -76,26 +78,55 @@ class Record:
         before, pitch = self.first if action == RESTART else self.grid, self.view.lattice.pitch
         grid = grid if grid is not None and grid.shape == before.shape else before
         self._click = self._click if isinstance(action, int) else action
-        if self._click and self.view.has_details and pitch < _OUTVOTES_MARKS:
+        if self._click and self.view.has_details and (pitch < _OUTVOTES_MARKS or self.view.has_sprites):
             grid = without_mark(grid, before, *self._click, pitch)
         self.grid = self.first if won is False else grid
         self._played.append((action, grid, won))
         self._note(action, grid, won)
         if won is None and self.view.has_details:
             lattice = self._by_steps(before, grid) or self._by_clicks() or self._by_objects(grid)
-            if self._finds_bar(before, grid, action) or (lattice and lattice != self.view.lattice):
-                self._read(lattice or self.view.lattice)
+            if lattice and lattice != self.view.lattice:
+                self._read(lattice)
 
     def plain(self) -> Pixels:
         """The present grid, without marks that are thin beside its cells."""
-        if self.view.lattice.pitch < _OUTVOTES_MARKS:
+        if self.view.lattice.pitch < _OUTVOTES_MARKS or self.view.has_sprites:
             return self.grid
         cells = np.frombuffer(self.now.picture + b"\0", np.uint8)[self.view.cells]
         return np.where(in_blocks(self.grid) | (self.view.cells == self.view.outside), self.grid, cells)
 
     def areas(self, picture: bytes) -> list[list[int]]:
         """The cells of each connected area of one colour, from the top down."""
-        return sorted(connected(np.frombuffer(picture, np.uint8).reshape(-1, self.shape.width)))
+        return _areas(picture, self.shape.width)
+
+    def offers(self, frame: Frame) -> list[tuple[Move, list[Hashable]]]:
+        """The moves that are worth trying in a `frame`, each with its kinds."""
+        if frame not in self._offers:
+            moves = [Move(key) for key in self.actions if key < RESTART]
+            moves += self._clicks(frame) if CLICK in self.actions else []
+            self._offers[frame] = [(move, self.kinds(frame, move)) for move in moves]
+        return self._offers[frame]
+
+    def _clicks(self, frame: Frame) -> list[Move]:
+        """One on each area, then on what the cells leave out, and then on the areas' other cells."""
+        areas = sorted(self.areas(frame.picture), key=len)
+        clicks = [Move(CLICK, area[len(area) // 2]) for area in areas[:_MOST_AREAS]]
+        for area in objects_in(self.grids[frame])[:_MOST_AREAS] if self.view.has_details else ():
+            click, is_solid = self.click(area.x, area.y), min(area.width, area.height) > 1
+            if is_solid and frame.picture[click.cell] != area.colour and not self.view.rim[area.y, area.x]:
+                clicks.append(click)
+        for area in () if self.is_pixels else areas:
+            if not self._is_button.get(frame.picture[area[0]]):
+                clicks += [Move(CLICK, cell) for cell in area[:: 1 + len(area) // _MOST_CLICKS * 4]]
+        return list(dict.fromkeys(clicks))[: max(_MOST_CLICKS, 2 * len(areas))]
+
+    def kinds(self, frame: Frame, move: Move) -> list[Hashable]:
+        """The kinds of move that this one belongs to, the widest first."""
+        if move.key != CLICK:
+            return [move.key]
+        colour = int(self.grids[frame][move.pixel[::-1]]) if move.pixel else frame.picture[move.cell]
+        size = _sizes(frame.picture, self.shape.width)[move.cell] * (not move.pixel)
+        return [(CLICK, colour), (CLICK, colour, size.bit_length()), move]
 
     def click(self, x: int, y: int) -> Move:
         """The move that clicks on this pixel."""
@@ -121,6 +152,9 @@ class Record:
         self.grids.setdefault(turn.after, grid)
         self.now = self.start if turn.lost else turn.after
         self.age = 0 if turn.restarts else self.age + 1
+        if move.key == CLICK and (changed := differences(turn.before.picture, turn.after.picture)):
+            colour, gap = turn.before.picture[move.cell], min(self.shape.distance(move.cell, c) for c in changed)
+            self._is_button[colour] = self._is_button.get(colour, True) and gap > 2 and colour != self.floor
         old, new = dict(turn.before.status - turn.after.status), dict(turn.after.status - turn.before.status)
         for part in () if turn.restarts else old | new:
             self._ticks[part].append((np.sign(len(new.get(part, b"")) - len(old.get(part, b""))), move))
@@ -128,17 +162,6 @@ class Record:
             onward = max(ways.count(1), ways.count(-1))
             is_clock = onward >= _TICKS * max(1, 2 * (len(ways) - onward)) and len(set(moves)) > 1
             (self.clocks.add if is_clock and part[0] >= 0 else self.clocks.discard)(part)
-
-    def _finds_bar(self, before: Pixels, after: Pixels, action: Action) -> bool:
-        """Look for new bars, and tell whether one has been mistaken for cells."""
-        if action == RESTART or self.view.lattice.pitch >= _OUTVOTES_MARKS:
-            return False
-        display = self.display.copy()
-        for strip in self._bars.found(before, after, None if isinstance(action, int) else action):
-            display[strip] = True
-        is_new = (display & ~self.display & (self.view.cells < self.view.outside)).any()
-        self.display = display
-        return bool(is_new)
 
     def _by_steps(self, before: Pixels, after: Pixels) -> Lattice | None:
         """The lattice that two steps of a sprite agree on, where the objects showed none."""
@@ -151,7 +174,7 @@ class Record:
         return None
 
     def _by_clicks(self) -> Lattice | None:
-        (columns, rows, _), clicks = self.view.lattice, sum(turn.move.key == CLICK for turn in self.turns)
+        (columns, rows), clicks = self.view.lattice, sum(turn.move.key == CLICK for turn in self.turns)
         is_idle = clicks == _IDLE_CLICKS and all(
             turn.after.picture == self.start.picture for turn in self.turns
         )
@@ -176,3 +199,13 @@ class Record:
             return None
         self._blocks, self._looks_left = self._blocks | blocks, self._looks_left - 1
         return lattice_of(self.first, self._blocks, self._usual_pitch)
+
+
+@lru_cache(maxsize=256)
+def _areas(picture: bytes, width: int) -> list[list[int]]:
+    return sorted(connected(np.frombuffer(picture, np.uint8).reshape(-1, width)))
+
+
+@lru_cache(maxsize=256)
+def _sizes(picture: bytes, width: int) -> dict[int, int]:
+    return {cell: len(area) for area in _areas(picture, width) for cell in area}

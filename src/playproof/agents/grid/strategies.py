@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from random import Random
 
+import numpy as np
+
 from playproof.agents.grid.distances import Goal
+from playproof.agents.grid.explorer import Explorer
 from playproof.agents.grid.frontier import Frontier
 from playproof.agents.grid.knowledge import Knowledge
 from playproof.agents.grid.language import CLICK, DIRECTIONS, RESTART, UNDO, USE
@@ -18,7 +21,7 @@ from playproof.agents.grid.walker import Walker
 
 _LEVELS_KEPT = 6
 # In moves. A winner has half as many more.
-_TURNS = {"theory": 70, "walk": 70, "patterns": 90, "frontier": 50}
+_TURNS = {"theory": 70, "walk": 70, "patterns": 90, "frontier": 50, "explorer": 100}
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
 _NUDGES = 12  # New moves for a theory that has no plan, before it hands over. A trusted one has more.
 _LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
@@ -52,6 +55,7 @@ class Strategies:
         self._patterns = Patterns(self._records, self._winning_patterns, self._random)
         self._walkers: dict[int, Walker] = {}
         self._frontier: Frontier | None = None
+        self._explorer = Explorer(self._random.getrandbits(16))
         self._moves, self._strategy = self._schedule(), "theory"
         self._follows, self._age = True, 0  # Whether the theory knows the state, and the attempt's moves.
         for turn in self._record.turns:
@@ -110,11 +114,19 @@ class Strategies:
         record = self._record
         for rounds in count():
             for name in dict.fromkeys(["theory"] * self._trusts_theory() + [*self._winners[::-1], *_TURNS]):
+                if name == "theory" and rounds and record.view.has_details and name not in self._winners:
+                    continue
                 self._strategy, allowed = name, self._turn_of(name, rounds)
                 for made, move in enumerate(self._moves_of(name), 1):
                     yield move
-                    if made >= allowed and not (name == "patterns" and record.age):  # A pattern is finished.
+                    if made >= allowed and not self._is_busy(name):
                         break
+
+    def _is_busy(self, name: str) -> bool:
+        """Whether a strategy is in the middle of something, and should not hand over."""
+        if name == "frontier":
+            return bool(self._frontier and self._frontier.is_gaining())
+        return name == "patterns" and bool(self._record.age)
 
     def _trusts_theory(self) -> bool:
         """Only the theory finds shortest ways. It leads if it sees everything, and has won in some game."""
@@ -141,6 +153,18 @@ class Strategies:
         elif name == "frontier":
             yield from [Move(RESTART)] if record.age > 100 else []
             yield from self._explored()
+        elif name == "explorer":
+            yield from [Move(RESTART)] if record.age else []
+            yield from self._by_explorer()
+
+    def _by_explorer(self) -> Iterator[Move]:
+        """The baseline's moves. It reads pixels, and so is not misled where the cells were misread."""
+        record = self._record
+        while True:
+            grid = np.where(record.view.rim & bool(record.clocks), record.first, record.grid)
+            played = record.action_for(record.turns[-1].move) if record.turns else None
+            action = self._explorer({"grid": [*map(bytes, grid)], "actions": record.actions}, None, played)
+            yield Move(action) if isinstance(action, int) else record.click(*action)
 
     def _explored(self) -> Iterator[Move]:
         self._frontier = self._frontier or Frontier(self._records, self._winning_goals, self._random)

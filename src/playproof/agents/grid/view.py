@@ -11,6 +11,7 @@ from playproof.agents.grid.objects import Pixels, in_blocks
 Part = tuple[int, int]  # One of the lines near the edges, or else THIN or SOLID, and a colour.
 Status = frozenset[tuple[Part, bytes]]  # Where each part's pixels are.
 THIN, SOLID = -1, -2  # Details away from the edges.
+_RIM = 3  # Bars are drawn this near the edge. Larger cells outvote them, and smaller ones ignore them.
 _MARK = 6  # The mark that a game draws at a click stays closer to it than this.
 
 
@@ -22,10 +23,10 @@ class Frame(NamedTuple):
 
 
 class View:
-    """A function from a grid to a `Frame`, for one `lattice`. The cells ignore changes to the `display`."""
+    """A function from a grid to a `Frame`, for one `lattice` and the level that begins with `first`."""
 
-    def __init__(self, lattice: Lattice, first: Pixels, display: Pixels) -> None:
-        (height, width), self._first, self._display = first.shape, first, display
+    def __init__(self, lattice: Lattice, first: Pixels) -> None:
+        (height, width), self._first = first.shape, first
         self.lattice, self.shape = lattice, shape_of(len(lattice.columns), len(lattice.rows))
         self.has_details = min(height, width) >= SMALLEST_WITH_DETAILS
         y, x = np.indices((height, width))
@@ -37,14 +38,20 @@ class View:
         near = [y < MARGIN, y >= height - MARGIN, x < MARGIN, x >= width - MARGIN]
         self._parts = 16 * np.select(near, [y, y, height + x, height + x], THIN)
         self._is_inside = self._parts < 0
+        self.rim = (np.minimum.reduce([y, x, height - 1 - y, width - 1 - x]) < _RIM) & self.has_details
+        self._ignored, self.has_sprites = self.rim & (lattice.pitch <= _RIM), False
+        if lattice.pitch > _RIM:  # Things that are drawn in detail may fill little of their cells.
+            drawn = sum(len(pixels) for (line, _), pixels in self(first).status if line < 0)
+            self.has_sprites = drawn > 0
+            self._ignored = self.rim & self.has_sprites
 
     def __call__(self, grid: Pixels) -> Frame:
         if not self.has_details:
             return Frame(self.lattice.cells(grid).tobytes())
-        board = np.where(self._display, self._first, grid)
+        board = np.where(self._ignored, self._first, grid)
         votes = np.bincount((self.cells * 16 + board).ravel(), minlength=16 * self.outside + 16)
         votes = votes.reshape(-1, 16)
-        if self.lattice.has_sprites:  # A little of a rare colour outweighs the background.
+        if self.has_sprites:  # A little of a rare colour outweighs the background.
             votes *= np.where(votes.sum(axis=0) > grid.size // 10, 1, 6)
         colours = votes.argmax(axis=1).astype(np.uint8)
         rest = np.flatnonzero(colours[self.cells] != grid)
@@ -61,7 +68,8 @@ def without_mark(grid: Pixels, before: Pixels, x: int, y: int, pitch: int) -> Pi
     for colour in set(new[new != old].tolist()):
         drawn = (new == colour) & (new != old)
         span = 2 * int(np.abs(np.argwhere(drawn) - _MARK).max()) + 1
-        is_cell = span >= pitch and 3 * drawn.sum() > 2 * span**2
+        box = np.ptp(np.argwhere(drawn), axis=0) + 1
+        is_cell = box.min() >= pitch and 3 * drawn.sum() > 2 * box.prod()
         if span < side and not is_cell and (new[np.rot90(drawn)] == colour).all():
             marks |= drawn
     cleaned = np.pad(grid, _MARK)

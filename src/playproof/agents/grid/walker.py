@@ -34,7 +34,7 @@ class Walker:
             self._record, self._read, self._body = record, 0, self._first_body(record)
             self._tried: Counter[Hashable] = Counter()
             self._floor, self._ground = record.floor, bytearray()
-            if record.view.lattice.has_sprites:  # There the commonest colour is often wall.
+            if record.view.has_sprites:  # There the commonest colour is often wall.
                 left = (turn.after.picture[self._body[0]] for turn in record.turns)
                 self._floor = next((ground for ground in left if ground != colour), record.floor)
             self._movement.begin(record.shape, self._floor, self._ground)
@@ -141,6 +141,8 @@ class Walker:
             ways_in = sum(at not in self._visited and self._ground[at] == colour for _, at in near)
             cost = _DETOURS["touch" if deed == self._goal else kind]
             return cost + 60 * (cell in self._visited) + 3 * min(here, 8) + ways_in / 2
+        if colour in self._noise:
+            return _DETOURS[kind] + 20 + 12 * here
         if deed in self._chores and not done:
             return _CHORE + 6 * here
         if deed == self._goal:
@@ -175,6 +177,11 @@ class Walker:
 
     def moves(self) -> Iterator[Move]:
         """Moves, until no experiment is worth making even after a restart."""
+        self._catch_up()
+        if not self._goal:  # Guess that something which has had an effect must be done to all of its colour.
+            effective = [deed for deed, effects in self._effects.items() if effects[True] and deed[1] != self._floor]
+            self._chores = set(sorted(effective, key=self._tried.__getitem__)[:1])
+            self._tried.update(self._chores)
         while True:
             self._catch_up()
             here: Place | None = self._place
