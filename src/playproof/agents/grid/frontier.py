@@ -105,7 +105,8 @@ class Frontier:
         for (cell, old), new in self._changes[move].items():
             if node.picture[cell] == old:
                 foreseen[cell] = new
-        return (4 if foreseen != node.picture and bytes(foreseen) in self._seen else 1) / chance
+        leads_back = foreseen != node.picture and bytes(foreseen) in self._seen
+        return (4 if leads_back and self._gains.get(move, 0) <= 0 else 1) / chance
 
     @property
     def _may_choose(self) -> bool:

@@ -50,6 +50,8 @@ class Record:
     def __init__(self, grid: Pixels, previous: "Record | None" = None) -> None:
         self.first = self.grid = grid
         usual_pitch = previous.view.lattice.pitch if previous else 0
+        # The mark of the click that won the last level may still show, and is no sprite.
+        self._may_have_sprites = not previous or previous.view.has_sprites or CLICK not in previous.actions
         self.actions: tuple[int, ...] = ()  # Those that can be played now.
         self._played: list[tuple[Action, Pixels, bool | None]] = []
         self._click: tuple[int, int] | None = None  # The last.
@@ -59,7 +61,7 @@ class Record:
         self._read(lattice_of(grid, (), usual_pitch))
 
     def _read(self, lattice: Lattice) -> None:
-        self.view = View(lattice, self.first)
+        self.view = View(lattice, self.first, self._may_have_sprites)
         self.shape, self.start = self.view.shape, self.view(self.first)
         self.now, self.age = self.start, 0  # The age counts the moves since the level last began.
         self.floor = Counter(self.start.picture).most_common(1)[0][0]

@@ -22,6 +22,7 @@ from playproof.agents.grid.walker import Walker
 _LEVELS_KEPT = 6
 # In moves. A winner has half as many more.
 _TURNS = {"theory": 70, "walk": 70, "patterns": 90, "frontier": 50, "explorer": 100}
+_LAST_RESORT = 180  # The explorer waits for so many moves.
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
 _NUDGES = 12  # New moves for a theory that has no plan, before it hands over. A trusted one has more.
 _LONG_ATTEMPT = 15  # A loss after so many moves, with a clock running, is put down to the clock.
@@ -114,7 +115,9 @@ class Strategies:
         record = self._record
         for rounds in count():
             for name in dict.fromkeys(["theory"] * self._trusts_theory() + [*self._winners[::-1], *_TURNS]):
-                if name == "theory" and rounds and record.view.has_details and name not in self._winners:
+                is_spent = name == "theory" and rounds and record.view.has_details
+                is_early = name == "explorer" and len(record.turns) < _LAST_RESORT
+                if (is_spent or is_early) and name not in self._winners:
                     continue
                 self._strategy, allowed = name, self._turn_of(name, rounds)
                 for made, move in enumerate(self._moves_of(name), 1):

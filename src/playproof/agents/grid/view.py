@@ -25,7 +25,7 @@ class Frame(NamedTuple):
 class View:
     """A function from a grid to a `Frame`, for one `lattice` and the level that begins with `first`."""
 
-    def __init__(self, lattice: Lattice, first: Pixels) -> None:
+    def __init__(self, lattice: Lattice, first: Pixels, may_have_sprites: bool) -> None:
         (height, width), self._first = first.shape, first
         self.lattice, self.shape = lattice, shape_of(len(lattice.columns), len(lattice.rows))
         self.has_details = min(height, width) >= SMALLEST_WITH_DETAILS
@@ -40,7 +40,7 @@ class View:
         self._is_inside = self._parts < 0
         self.rim = (np.minimum.reduce([y, x, height - 1 - y, width - 1 - x]) < _RIM) & self.has_details
         self._ignored, self.has_sprites = self.rim & (lattice.pitch <= _RIM), False
-        if lattice.pitch > _RIM:  # Things that are drawn in detail may fill little of their cells.
+        if lattice.pitch > _RIM and may_have_sprites:  # Things that are drawn in detail may fill little of their cells.
             drawn = sum(len(pixels) for (line, _), pixels in self(first).status if line < 0)
             self.has_sprites = drawn > 0
             self._ignored = self.rim & self.has_sprites
