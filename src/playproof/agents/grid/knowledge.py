@@ -72,6 +72,7 @@ class Knowledge(Theorist):
         """Close the level that `action` ended. `won` is None if that is not known."""
         if won is False:
             self._losses.kills.update(self.episode.culprits(action))
+            self.noise = set()  # It may have been a rule that was not understood.
         if won:
             self.episode.actions.append(action)
             self.episode.won = True

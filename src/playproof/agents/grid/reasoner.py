@@ -7,12 +7,13 @@ from playproof.agents.grid.language import DOWN, LEFT, RESTART, RIGHT, UP, USE
 from playproof.agents.grid.planner import Planner
 
 # Efforts count questions put to the theory, so that play never depends on the clock.
-_EFFORT_TO_WIN = 400_000
-_EFFORT_TO_EXPERIMENT = 80_000
-_EFFORT_PER_LEVEL = 1_500_000
-_SHARE_WHEN_TIRED = 0.02
+_EFFORT_TO_WIN = 250_000
+_EFFORT_TO_EXPERIMENT = 30_000
+_EFFORT_PER_LEVEL = 700_000
+_SHARE_WHEN_TIRED = 0.04
 _FIRST_KEYS = (RIGHT, DOWN, LEFT, UP, UP, LEFT, DOWN, RIGHT)  # Until something follows them.
 _PATIENCE = 3  # Plans in a row that try nothing new, before the theory is set aside.
+_RECENT = 12  # The theory is lost if it has been wrong in three quarters of so many moves.
 _CAUTION = 0.9  # How often it shies from a risky step. Always would be to wait for ever.
 
 
@@ -53,6 +54,11 @@ class Reasoner:
         # In a noisy level something is always changing, and only what befalls the avatar spoils a plan.
         step = episode.steps[-1]
         return not step.asked or step.after.me != episode.model.step(step.before, step.action).me
+
+    def is_lost(self) -> bool:
+        """Whether things keep happening that no revision explains."""
+        wrong = sum(step.error > 0 for step in self.knowledge.episode.steps[-_RECENT:])
+        return 4 * wrong >= 3 * _RECENT
 
     def choose(self) -> int | None:
         """The next key, or None if it has nothing new to try."""

@@ -131,6 +131,9 @@ class Strategies:
             return bool(self._frontier and self._frontier.is_gaining())
         return name == "patterns" and bool(self._record.age)
 
+    def _is_lost(self) -> bool:
+        return self._record.view.has_details and self._reasoner.is_lost()
+
     def _trusts_theory(self) -> bool:
         """Only the theory finds shortest ways. It leads if it sees everything, and has won in some game."""
         games = [self, *self._others]
@@ -178,11 +181,13 @@ class Strategies:
         pressed = sum(turn.move.key in DIRECTIONS for each in self._records for turn in each.turns)
         if not knowledge.episode.state and (record.age or (pressed >= 8 and not knowledge.looks)):
             return
+        if self._is_lost():
+            return
         if not self._follows:
             yield Move(RESTART)
         sees_all = not record.start.status
         explored = islice(self._explored(), _NUDGES * (1 + 4 * self._trusts_theory()) * sees_all)
-        while self._follows:
+        while self._follows and not self._is_lost():
             if (key := self._reasoner.choose()) is None:
                 if not (move := next(explored, None)):
                     return

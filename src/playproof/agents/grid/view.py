@@ -6,12 +6,13 @@ import numpy as np
 
 from playproof.agents.grid.board import shape_of
 from playproof.agents.grid.lattice import MARGIN, SMALLEST_WITH_DETAILS, Lattice
-from playproof.agents.grid.objects import Pixels, in_blocks
+from playproof.agents.grid.objects import Pixels, in_blocks, objects_in
 
 Part = tuple[int, int]  # One of the lines near the edges, or else THIN or SOLID, and a colour.
 Status = frozenset[tuple[Part, bytes]]  # Where each part's pixels are.
 THIN, SOLID = -1, -2  # Details away from the edges.
-_RIM = 3  # Bars are drawn this near the edge. Larger cells outvote them, and smaller ones ignore them.
+_RIM = 3  # Bars are drawn this near the edge.
+_SHORTEST_BAR = 8
 _MARK = 6  # The mark that a game draws at a click stays closer to it than this.
 
 
@@ -39,17 +40,19 @@ class View:
         self._parts = 16 * np.select(near, [y, y, height + x, height + x], THIN)
         self._is_inside = self._parts < 0
         self.rim = (np.minimum.reduce([y, x, height - 1 - y, width - 1 - x]) < _RIM) & self.has_details
-        self._ignored, self.has_sprites = self.rim & (lattice.pitch <= _RIM), False
+        self.has_sprites = False
+        self._ignored = self.rim & (self.has_details and _bars(first))
         if lattice.pitch > _RIM and may_have_sprites:  # Things that are drawn in detail may fill little of their cells.
             drawn = sum(len(pixels) for (line, _), pixels in self(first).status if line < 0)
             self.has_sprites = drawn > 0
-            self._ignored = self.rim & self.has_sprites
+            self._ignored |= self.rim & self.has_sprites
 
     def __call__(self, grid: Pixels) -> Frame:
         if not self.has_details:
             return Frame(self.lattice.cells(grid).tobytes())
         board = np.where(self._ignored, self._first, grid)
-        votes = np.bincount((self.cells * 16 + board).ravel(), minlength=16 * self.outside + 16)
+        weights = np.where(self._ignored, 0.01, 1).ravel()
+        votes = np.bincount((self.cells * 16 + board).ravel(), weights, 16 * self.outside + 16)
         votes = votes.reshape(-1, 16)
         if self.has_sprites:  # A little of a rare colour outweighs the background.
             votes *= np.where(votes.sum(axis=0) > grid.size // 10, 1, 6)
@@ -58,6 +61,15 @@ class View:
         parts = (self._parts + grid - 16 * (self._is_inside & in_blocks(grid))).ravel()[rest]
         status = ((divmod(part, 16), rest[parts == part].tobytes()) for part in set(parts.tolist()))
         return Frame(colours[:-1].tobytes(), frozenset(status))
+
+
+def _bars(grid: Pixels) -> Pixels:
+    """The outermost rows and columns, and those that hold a long and thin object."""
+    found = np.pad(np.zeros((len(grid) - 2, grid.shape[1] - 2), bool), 1, constant_values=True)
+    for _, _, _, left, top, width, height, _ in objects_in(grid):
+        if min(width, height) < _RIM and max(width, height) >= _SHORTEST_BAR:
+            found[np.s_[top : top + height] if width > height else np.s_[:, left : left + width]] = True
+    return found
 
 
 def without_mark(grid: Pixels, before: Pixels, x: int, y: int, pitch: int) -> Pixels:
