@@ -1,5 +1,6 @@
 """Play by a theory of the game: follow a plan until something surprises, then revise it and plan again."""
 
+from functools import partial
 from random import Random
 
 from playproof.agents.grid.knowledge import Knowledge
@@ -9,8 +10,8 @@ from playproof.agents.grid.planner import Planner
 # Efforts count questions put to the theory, so that play never depends on the clock.
 _EFFORT_TO_WIN = 250_000
 _EFFORT_TO_EXPERIMENT = 30_000
-_EFFORT_PER_LEVEL = 700_000
-_SHARE_WHEN_TIRED = 0.04
+_EFFORT_PER_LEVEL = 600_000
+_SHARE_WHEN_TIRED = 0.015
 _FIRST_KEYS = (RIGHT, DOWN, LEFT, UP, UP, LEFT, DOWN, RIGHT)  # Until something follows them.
 _PATIENCE = 3  # Plans in a row that try nothing new, before the theory is set aside.
 _RECENT = 12  # The theory is lost if it has been wrong in three quarters of so many moves.
@@ -99,10 +100,12 @@ class Reasoner:
             self._planners = Planner(self.knowledge, curious=False), Planner(self.knowledge, curious=True)
         direct, curious = self._planners
         direct.risk_costs = curious.risk_costs = self.knowledge.risk_costs()
-        share = 1 if self._work < _EFFORT_PER_LEVEL else _SHARE_WHEN_TIRED
-        already = direct.work + curious.work
         goals = self.knowledge.goals()[:3] + direct.landmarks()[:3]
-        plans = (direct.win(goal, share * _EFFORT_TO_WIN) for goal in goals)
-        plan = next(filter(None, plans), None) or curious.experiment(share * _EFFORT_TO_EXPERIMENT)
-        self._work += direct.work + curious.work - already
-        return plan or []
+        searches = [(direct, partial(direct.win, goal), _EFFORT_TO_WIN) for goal in goals]
+        for planner, search, effort in [*searches, (curious, curious.experiment, _EFFORT_TO_EXPERIMENT)]:
+            already = planner.work
+            plan = search(effort * (1 if self._work < _EFFORT_PER_LEVEL else _SHARE_WHEN_TIRED))
+            self._work += planner.work - already
+            if plan:
+                return plan
+        return []
