@@ -5,6 +5,7 @@ Each game is played once through the harness of `arc:FOLDER`, with its default s
 """
 
 import sys
+from itertools import permutations
 from random import Random
 from statistics import fmean
 from time import process_time
@@ -18,6 +19,7 @@ from playproof.games.arc.settings import Settings
 
 # Some games pile up sprites until one move takes minutes. They end after this much CPU outside the player.
 ENGINE_SECONDS = 15
+CLEARLY = 0.25  # A share of levels by which one player is clearly behind another: two of five, six or seven.
 
 
 class Played(NamedTuple):
@@ -50,6 +52,7 @@ def play(game: ConfiguredGame, folder: Folder, level: str, player: str) -> Playe
 def main() -> None:
     folder = Folder(sys.argv[1])
     game = ConfiguredGame(arc_game(folder), Settings())
+    shares: dict[str, list[float]] = {}
     for player in sys.argv[2:] or ["rule:learner", "rule", "random"]:
         results = []
         for level in folder.games:
@@ -61,6 +64,11 @@ def main() -> None:
                 share = fmean(played.share for played in chosen)
                 pace = 1000 * sum(played.seconds for played in chosen) / sum(p.moves for p in chosen)
                 print(f"{player}, {name}: {share:.1%} of levels in {len(chosen)} games, {pace:.1f} ms a move")
+        shares[player] = [played.share for played in results]
+    for player, other in permutations(shares, 2):
+        rows = zip(folder.games, shares[player], shares[other], strict=True)
+        behind = [level for level, own, others in rows if others - own >= CLEARLY]
+        print(f"{player} is clearly behind {other} on {len(behind)} games:", *behind)
 
 
 if __name__ == "__main__":

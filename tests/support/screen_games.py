@@ -342,11 +342,26 @@ class Stamp(Game):
         return self.stamped == set(self.marked)
 
 
-GAMES = [Mirror, Copy, Thumbnail, Swap, Order, Pairs, Lights, Buttons, Pieces, Ring, Parcel, Robot, Giant, Stamp]
+GAMES = [
+    Mirror,
+    Copy,
+    Thumbnail,
+    Swap,
+    Order,
+    Pairs,
+    Lights,
+    Buttons,
+    Pieces,
+    Ring,
+    Parcel,
+    Robot,
+    Giant,
+    Stamp,
+]
 
 
 def levels_won(agent, make, seed=0, levels=4, moves=500):
-    """How many `levels` the `agent` wins in so many `moves`. When the timer runs out, a level begins again."""
+    """How many `levels` the `agent` wins in so many `moves`. A level begins again when its time is up."""
     palette, won, age, result = np.array(Random(seed).sample(range(16), 9)), 0, 0, None
 
     def grid():

@@ -51,7 +51,13 @@ def arrangements_of(record: Record) -> list[Arrangement]:
                 # A model has the outline of the panel, and at least its variety.
                 unlike = np.mean((wanted == background) != (ours == background))
                 plainer = len(set(theirs.tobytes())) < len(set(ours.tobytes())) or details[0] < details[1]
-                rank = 2 * unlike + plainer + 0.3 * (mirrored != bool(kind)) + 0.3 * kind - min(details[0], 12) / 12
+                rank = (
+                    2 * unlike
+                    + plainer
+                    + 0.3 * (mirrored != bool(kind))
+                    + 0.3 * kind
+                    - min(details[0], 12) / 12
+                )
                 found.append((rank, Arrangement(panel, model, wanted, kind + mirrored)))
     return [arrangement for _, arrangement in sorted(found, key=lambda pair: pair[0])][:_MOST_ARRANGEMENTS]
 

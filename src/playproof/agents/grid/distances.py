@@ -9,6 +9,7 @@ import numpy as np
 from playproof.agents.grid.arrangements import Arrangement, arrangements_of
 from playproof.agents.grid.board import cells_of, differences
 from playproof.agents.grid.lattice import is_detail
+from playproof.agents.grid.movement import avatar_of
 from playproof.agents.grid.objects import Pixels, objects_in
 from playproof.agents.grid.record import Record
 from playproof.agents.grid.view import Frame
@@ -54,8 +55,9 @@ class Goals:
             pairs = (Goal("cover", after.picture[cell], before.picture[cell]) for cell in cells)
             guesses += [goal for goal in pairs if goal.b not in after.picture and goal.b in start]
         grids = np.array(list(record.grids.values())[-60:])
-        changes = (grids != record.first).any(axis=0) & self._inside
-        guesses += [
+        is_new = (grids != record.first) & self._inside
+        changes = is_new.any(axis=0)
+        matches = [
             Goal("match", at)
             for at, each in enumerate(self._arrangements)
             if changes[each.panel].any() and not changes[each.model].any() and each.kind < 2
@@ -67,10 +69,14 @@ class Goals:
             a for a in few if a in changed and {p.count(a) - start.count(a) for p in pictures} <= {0, -1}
         ]
         covers = [Goal("cover", a, b) for a in movers for b in few if b not in changed]
-        gathers = self._gathers(changes)
-        return guesses + (covers + gathers if len(start) <= 150 else gathers + covers)
+        gathers = self._gathers(set(grids[is_new].tolist()))
+        moves = covers + gathers if len(start) <= 150 else gathers + covers
+        avatar = avatar_of([record])
+        moves.sort(key=lambda goal: goal.a not in (avatar, _LIKE_TO_LIKE))
+        return guesses + moves[:2] + matches + moves[2:8]
 
-    def _gathers(self, changes: Pixels) -> list[Goal]:
+    def _gathers(self, spread: set[int]) -> list[Goal]:
+        """Guesses about the scarce colours. Those that have `spread` to new places may be moved."""
         first, small = self._record.first, self._record.first.size // 12
         colours = [area.colour for area in self._objects]
         scarce = [
@@ -78,11 +84,10 @@ class Goals:
             for colour in dict.fromkeys(colours)
             if colours.count(colour) <= _MOST_TO_GATHER and (first == colour).sum() < small
         ]
-        moving = [colour for colour in scarce if changes[first == colour].any()]
-        twins = [colour for colour in scarce if colours.count(colour) == 2]
-        self._alike = twins
-        alike = [Goal("gather", _LIKE_TO_LIKE)] if set(twins) & set(moving) else []
-        return alike + [Goal("gather", a, b) for a in moving for b in scarce if b not in moving][:6]
+        moving = [colour for colour in scarce if colour in spread]
+        self._alike = [colour for colour in scarce if colours.count(colour) == 2]
+        alike = [Goal("gather", _LIKE_TO_LIKE)] if set(self._alike) & set(moving) else []
+        return alike + [Goal("gather", a, b) for a in moving for b in scarce if b not in moving]
 
     def distance(self, goal: Goal, frame: Frame) -> float:
         """About how many moves the `frame` is from the `goal`."""

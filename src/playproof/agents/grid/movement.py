@@ -22,7 +22,7 @@ def avatar_of(records: Sequence[Record]) -> int | None:
             for colour in {before[cell] for cell in cells} - {record.floor}:
                 if before.count(colour) == after.count(colour) <= _LARGEST_AVATAR:
                     old, new = (min(c for c in cells if picture[c] == colour) for picture in (before, after))
-                    votes[colour] += 1 + (record.shape.direction(old, new) == move.key)
+                    votes[colour] += 1 + 3 * (record.shape.direction(old, new) == move.key)
     return max(sorted(votes), key=votes.__getitem__) if votes else None
 
 

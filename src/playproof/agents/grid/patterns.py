@@ -79,8 +79,12 @@ class Patterns:
         few = [colour for colour in colours if counts[colour] <= _FEW]
         live = [c for c in colours[:-1] if Pattern("cover", c, 1) in self._tried.keys() - self._idle]
         clicks = (turn for turn in record.turns if turn.move.key == CLICK)
-        shown = {(before.picture[move.cell], after.picture[move.cell]) for before, move, after, _, _ in clicks}
+        shown = {
+            (before.picture[move.cell], after.picture[move.cell]) for before, move, after, _, _ in clicks
+        }
         matches = list(self._arrangements)
+        if record.is_button and all(record.is_button.values()):  # Patterns are for cells that clicks paint.
+            return [*self._winners[::-1], *(Pattern("cover", colour, 1) for colour in colours)]
         return [
             *self._winners[::-1],
             *(Pattern("pair", c) for c in colours if sum(old == c != new for old, new in shown) > 2),
@@ -125,7 +129,7 @@ class Patterns:
         areas = [[*a] for a in record.areas(record.now.picture) if record.now.picture[a[0]] == colour]
         if colour == record.floor and len(areas) > 1:
             areas.remove(max(areas, key=len))
-        elif colour == record.floor and len(areas[0]) > _MOST_CLICKS:
+        elif colour == record.floor and areas and len(areas[0]) > _MOST_CLICKS:
             areas = [[random.choice(areas[0])]]
         if record.is_pixels:
             largest = [area for area in sorted(areas, key=len)[-20:] if not varied or random.random() < 0.7]

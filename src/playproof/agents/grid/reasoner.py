@@ -1,6 +1,5 @@
 """Play by a theory of the game: follow a plan until something surprises, then revise it and plan again."""
 
-from functools import partial
 from random import Random
 
 from playproof.agents.grid.knowledge import Knowledge
@@ -100,12 +99,14 @@ class Reasoner:
             self._planners = Planner(self.knowledge, curious=False), Planner(self.knowledge, curious=True)
         direct, curious = self._planners
         direct.risk_costs = curious.risk_costs = self.knowledge.risk_costs()
-        goals = self.knowledge.goals()[:3] + direct.landmarks()[:3]
-        searches = [(direct, partial(direct.win, goal), _EFFORT_TO_WIN) for goal in goals]
-        for planner, search, effort in [*searches, (curious, curious.experiment, _EFFORT_TO_EXPERIMENT)]:
-            already = planner.work
-            plan = search(effort * (1 if self._work < _EFFORT_PER_LEVEL else _SHARE_WHEN_TIRED))
-            self._work += planner.work - already
+        for goal in [*self.knowledge.goals()[:3], *direct.landmarks()[:3], None]:
+            share = 1 if self._work < _EFFORT_PER_LEVEL else _SHARE_WHEN_TIRED
+            already = direct.work + curious.work
+            if goal is None:
+                plan = curious.experiment(share * _EFFORT_TO_EXPERIMENT)
+            else:
+                plan = direct.win(goal, share * _EFFORT_TO_WIN)
+            self._work += direct.work + curious.work - already
             if plan:
                 return plan
         return []

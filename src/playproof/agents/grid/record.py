@@ -61,7 +61,7 @@ class Record:
         self._read(lattice_of(grid, (), usual_pitch))
 
     def _read(self, lattice: Lattice) -> None:
-        self.view = View(lattice, self.first, self._may_have_sprites)
+        self.view: View = View(lattice, self.first, self._may_have_sprites)
         self.shape, self.start = self.view.shape, self.view(self.first)
         self.now, self.age = self.start, 0  # The age counts the moves since the level last began.
         self.floor = Counter(self.start.picture).most_common(1)[0][0]
@@ -69,7 +69,8 @@ class Record:
         self.turns: list[Turn] = []
         self.grids = {self.start: self.first}  # One for each frame.
         self._offers: dict[Frame, list[tuple[Move, list[Hashable]]]] = {}
-        self._is_button: dict[int, bool] = {}  # Whether clicks on a colour have changed only what is far off.
+        # Whether the clicks on each colour that have had an effect changed only what is far away.
+        self.is_button: dict[int, bool] = {}
         self.clocks: set[Part] = set()
         self._ticks: defaultdict[Part, list[tuple[int, Move]]] = defaultdict(list)
         for played in self._played:
@@ -117,9 +118,10 @@ class Record:
             click, is_solid = self.click(area.x, area.y), min(area.width, area.height) > 1
             if is_solid and frame.picture[click.cell] != area.colour and not self.view.rim[area.y, area.x]:
                 clicks.append(click)
-        for area in () if self.is_pixels else areas:
-            if not self._is_button.get(frame.picture[area[0]]):
-                clicks += [Move(CLICK, cell) for cell in area[:: 1 + len(area) // _MOST_CLICKS * 4]]
+        for cells in () if self.is_pixels else areas:
+            if not self.is_button.get(frame.picture[cells[0]]):
+                stride = 1 + 4 * (len(cells) // _MOST_CLICKS)  # A large area is sampled.
+                clicks += [Move(CLICK, cell) for cell in cells[::stride]]
         return list(dict.fromkeys(clicks))[: max(_MOST_CLICKS, 2 * len(areas))]
 
     def kinds(self, frame: Frame, move: Move) -> list[Hashable]:
@@ -155,8 +157,9 @@ class Record:
         self.now = self.start if turn.lost else turn.after
         self.age = 0 if turn.restarts else self.age + 1
         if move.key == CLICK and (changed := differences(turn.before.picture, turn.after.picture)):
-            colour, gap = turn.before.picture[move.cell], min(self.shape.distance(move.cell, c) for c in changed)
-            self._is_button[colour] = self._is_button.get(colour, True) and gap > 2 and colour != self.floor
+            colour = turn.before.picture[move.cell]
+            is_far = all(self.shape.distance(move.cell, cell) > 2 for cell in changed)
+            self.is_button[colour] = self.is_button.get(colour, True) and is_far and colour != self.floor
         old, new = dict(turn.before.status - turn.after.status), dict(turn.after.status - turn.before.status)
         for part in () if turn.restarts else old | new:
             self._ticks[part].append((np.sign(len(new.get(part, b"")) - len(old.get(part, b""))), move))

@@ -20,7 +20,7 @@ from playproof.agents.grid.record import Move, Record, Turn
 from playproof.agents.grid.walker import Walker
 
 _LEVELS_KEPT = 6
-# In moves. A winner has half as many more.
+# In moves. A winner has twice as many.
 _TURNS = {"theory": 70, "walk": 70, "patterns": 90, "frontier": 50, "explorer": 100}
 _LAST_RESORT = 180  # The explorer waits for so many moves.
 _WHOLE_VIEW = 4  # The theory's turn is so many times longer where no display can hide anything from it.
@@ -140,7 +140,7 @@ class Strategies:
         return not self._record.start.status and any("theory" in game._winners for game in games)
 
     def _turn_of(self, name: str, rounds: int) -> float:
-        moves = _TURNS[name] * (1.5 if name in self._winners else 1)
+        moves = _TURNS[name] * (2 if name in self._winners else 1)
         if name == "theory" and not self._record.start.status:
             return moves * _WHOLE_VIEW * (1 + self._trusts_theory())
         return moves + 25 * rounds * (name == "frontier")

@@ -40,11 +40,10 @@ class View:
         self._parts = 16 * np.select(near, [y, y, height + x, height + x], THIN)
         self._is_inside = self._parts < 0
         self.rim = (np.minimum.reduce([y, x, height - 1 - y, width - 1 - x]) < _RIM) & self.has_details
-        self.has_sprites = False
+        self.has_sprites = False  # Whether things are drawn in detail, and may fill little of their cells.
         self._ignored = self.rim & (self.has_details and _bars(first))
-        if lattice.pitch > _RIM and may_have_sprites:  # Things that are drawn in detail may fill little of their cells.
-            drawn = sum(len(pixels) for (line, _), pixels in self(first).status if line < 0)
-            self.has_sprites = drawn > 0
+        if lattice.pitch > _RIM and may_have_sprites:
+            self.has_sprites = any(line < 0 for (line, _), _ in self(first).status)
             self._ignored |= self.rim & self.has_sprites
 
     def __call__(self, grid: Pixels) -> Frame:

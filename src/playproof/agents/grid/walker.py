@@ -148,7 +148,9 @@ class Walker:
         if deed == self._goal:
             return _GOAL + 14 * here + 4 * this_way + 3 * done
         dullness = min(self._ground.count(colour), 24) / 3 * (colour != self._floor)
-        futility = 0 if effects[True] else 3 * min(effects[False], 4) + 3 * min(anywhere, 8)
+        futility = (
+            0 if 4 * effects[True] > effects[False] else 3 * min(effects[False], 4) + 3 * min(anywhere, 8)
+        )
         return _DETOURS[kind] + dullness + futility + 12 * here + 5 * min(this_way, 3) + 4 * done
 
     def _options(self, place: Place | None) -> Iterator[tuple[tuple[Move, Place], Place | None, float]]:
@@ -179,7 +181,9 @@ class Walker:
         """Moves, until no experiment is worth making even after a restart."""
         self._catch_up()
         if not self._goal:  # Guess that something which has had an effect must be done to all of its colour.
-            effective = [deed for deed, effects in self._effects.items() if effects[True] and deed[1] != self._floor]
+            effective = [
+                deed for deed, effects in self._effects.items() if effects[True] and deed[1] != self._floor
+            ]
             self._chores = set(sorted(effective, key=self._tried.__getitem__)[:1])
             self._tried.update(self._chores)
         while True:
