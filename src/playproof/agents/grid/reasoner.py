@@ -9,8 +9,8 @@ from playproof.agents.grid.planner import Planner
 # Efforts count questions put to the theory, so that play never depends on the clock.
 _EFFORT_TO_WIN = 250_000
 _EFFORT_TO_EXPERIMENT = 30_000
-_EFFORT_PER_LEVEL = 600_000
-_SHARE_WHEN_TIRED = 0.015
+_EFFORT_PER_LEVEL = 700_000
+_SHARE_WHEN_TIRED = 0.03
 _FIRST_KEYS = (RIGHT, DOWN, LEFT, UP, UP, LEFT, DOWN, RIGHT)  # Until something follows them.
 _PATIENCE = 3  # Plans in a row that try nothing new, before the theory is set aside.
 _RECENT = 12  # The theory is lost if it has been wrong in three quarters of so many moves.

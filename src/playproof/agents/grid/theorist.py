@@ -12,7 +12,7 @@ _EDITS_PER_SURPRISE = 4
 _SURPRISES_REVISITED = 12
 # Work counts questions put to theories.
 _WORK_PER_MOVE = 300_000
-_WORK_PER_LEVEL = 550_000
+_WORK_PER_LEVEL = 800_000
 
 
 class Theorist:
