@@ -243,9 +243,9 @@ def test_an_impossible_quest_is_refused(wanted, more, reason):
 
 
 def test_the_first_two_badges_offer_a_model_none_of_it(played):
-    quest = {"quest": "Try", "map": "Hearthwick", "use": "Tonic", "done_when": {"used": True}}
+    quest = {"quest": "Try", "map": "Hearthwick", "use": "Tonic", "done_when": {"leader_level": 9}}
     plain = Played(once(lambda question, scene: True, quest), ConfiguredGame(GAME, GAME.settings(steps=30)))
-    assert "not for this game" in plain.refusals()[0]
+    assert plain.refusals()[0] == "leave out use and leader_level: not for this game"
     for word, role in (
         ("no_species", "quest"),
         ("leader", "quest"),

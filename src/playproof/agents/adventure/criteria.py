@@ -98,8 +98,8 @@ def objection(quest: Quest, view: View, atlas: Atlas) -> str | None:
 def _objection_to_field_play(quest: Quest, view: View, atlas: Atlas) -> str | None:
     wanted, person = quest.done_when, person_of(quest, atlas)
     if not atlas.field_play:
-        asks_for_it = quest.use or any(getattr(wanted, name) for name in FIELD_CRITERIA)
-        return "use, used, knows, has_species and no_item are not for this game" if asks_for_it else None
+        asked = ["use"] * bool(quest.use) + [name for name in FIELD_CRITERIA if getattr(wanted, name)]
+        return f"leave out {' and '.join(asked)}: not for this game" if asked else None
     if person and not person.is_there(view.keys):
         return f"{person.name} is not there"
     if wanted.no_item and atlas.items[wanted.no_item].kept and wanted.no_item != quest.use and not person:
