@@ -50,11 +50,14 @@ def play():
         Path("study.toml").write_text(STUDY)
         playproof.study("study.toml", PLAYER, name="study")
         playproof.study("study.toml", PLAYER, seed=50, name="stopped study", max_calls=4, concurrency=1)
+    if FORMAT > 2:
+        playproof.audit("dino", [PLAYER, "always:duck"], episodes=4, seed=60, name="leaderboard", **SHORT)
+        playproof.improve("dino", PLAYER, episodes=4, seed=70, keep="facts", name="improve", **SHORT)
 
 
 def record():
     kinds = {each.name: each.kind for each in playproof.stored()}
-    runs = [name for name, kind in kinds.items() if kind != "study"]
+    runs = [name for name, kind in kinds.items() if kind in ("run", "audit")]
     return {
         "shown": {name: playproof.show(name) for name in kinds},
         "replayed": {name: playproof.replay(name).verified for name in kinds},
