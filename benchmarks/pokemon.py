@@ -3,6 +3,7 @@
 python benchmarks/pokemon.py ROM [SEED]
 """
 
+import gc
 import os
 import resource
 import subprocess
@@ -78,6 +79,7 @@ def main(rom: str, seed: str = "7000") -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as in the command
     if sys.argv[1] == "--play":
         play(sys.argv[2], int(sys.argv[3]))
     else:

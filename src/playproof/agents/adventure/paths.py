@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
+from math import inf
 
 from playproof.agents.adventure.atlas import COUNTER, FLIGHT_STEPS, STEPS, Area, Atlas, Cell, Place, beside
 from playproof.agents.adventure.world import Policy
@@ -87,25 +88,25 @@ def remoteness(
     The party can fly to the places in `flights`, from any map in the open air.
     """
     there, came_from = atlas.areas[area], _reversed(atlas)
-    queue: list[tuple[int, Place]] = []
+    found: dict[Place, int] = {}
     for name, cell in came_from:
         if name == area and cell in there.moves:
             steps = 0 if person is None else steps_here(there, reach(there, cell, there.blocked), person)
             if steps is not None:
-                heappush(queue, (steps, (name, cell)))
-    found: dict[Place, int] = {}
+                found[name, cell] = steps
+    queue = sorted((steps, place) for place, steps in found.items())
     while queue:
         steps, place = heappop(queue)
-        if place not in found:
-            found[place] = steps
-            for origin, more in came_from[place]:
-                if origin not in found:
-                    heappush(queue, (steps + more, origin))
-            if place in flights:
-                flights = ()  # no other flight ends nearer
-                for origin in came_from:
-                    if origin not in found and atlas.areas[origin[0]].open_air:
-                        heappush(queue, (steps + FLIGHT_STEPS, origin))
+        if steps > found[place]:
+            continue
+        origins = came_from[place]
+        if place in flights:
+            flights = ()  # no other flight ends nearer
+            origins = origins + [(each, FLIGHT_STEPS) for each in came_from if atlas.areas[each[0]].open_air]
+        for origin, more in origins:
+            if steps + more < found.get(origin, inf):
+                found[origin] = steps + more
+                heappush(queue, (steps + more, origin))
     return found
 
 
@@ -173,8 +174,21 @@ def _reversed(atlas: Atlas) -> dict[Place, list[tuple[Place, int]]]:
         landing: [] for area in atlas.areas.values() for landing in area.exits.values()
     }
     came_from |= {perch: [] for perch in atlas.perches}
-    for origin in came_from:
-        area = atlas.areas[origin[0]]
-        for landing, (steps, _) in crossings(area, origin[1], area.blocked).items():
-            came_from[landing].append((origin, steps))
+    starts: dict[str, list[Cell]] = {}
+    for name, cell in came_from:
+        starts.setdefault(name, []).append(cell)
+    for name, cells in starts.items():
+        for landing, origins in _ways_across(atlas.areas[name], tuple(cells)).items():
+            came_from[landing] += origins
+    return came_from
+
+
+@lru_cache(maxsize=512)
+def _ways_across(area: Area, starts: tuple[Cell, ...]) -> dict[Place, list[tuple[Place, int]]]:
+    """One map's part of `_reversed`. A new key changes few maps, so the others' parts are kept."""
+    came_from: dict[Place, list[tuple[Place, int]]] = {}
+    for cell in starts:
+        origin = area.name, cell
+        for landing, (steps, _) in crossings(area, cell, area.blocked).items():
+            came_from.setdefault(landing, []).append((origin, steps))
     return came_from
