@@ -11,7 +11,10 @@ from playproof.games.pokemon import world
 from playproof.games.pokemon.control.emulator import Emulator, game_boy
 from playproof.games.pokemon.rom.file import read_rom
 
-EPISODES = 3
+RUNS = (  # each with its goal, episodes and target
+    ("3 stored episodes of Pokemon Red, to the second badge", "badge2", 3, 0.75),
+    ("A whole stored game", "champion", 1, 0.8),
+)
 WORK_RAM = slice(0xC000, 0xE000)
 
 
@@ -59,9 +62,8 @@ def ratios():
         raise NotMeasured("PyBoy: install the pokemon extra, and set PLAYPROOF_POKEMON_ROM to your ROM")
     game_boy(read_rom(file)).stop(save=False)  # so that neither side pays for loading PyBoy
     world.Emulator = Recorded
-    began = process_time()
-    playproof.run("pokemon", "rule", episodes=EPISODES, workers=1, set={"rom": file})
-    whole = process_time() - began - Recorded.bare_seconds
-    yield Ratio(
-        "PyBoy", f"{EPISODES} stored episodes of Pokemon Red", whole, Recorded.bare_seconds, "s", 0.75
-    )
+    for what, until, episodes, target in RUNS:
+        Recorded.bare_seconds, began = 0.0, process_time()
+        playproof.run("pokemon", "rule", episodes=episodes, workers=1, set={"rom": file, "until": until})
+        whole = process_time() - began - Recorded.bare_seconds
+        yield Ratio("PyBoy", what, whole, Recorded.bare_seconds, "s", target)
