@@ -10,17 +10,24 @@ import playproof
 
 pytestmark = pytest.mark.xdist_group("web")
 
+# The page gets the reply to a post only once it has looked at the store twice more.
+SLOW_POSTS = """() => {
+  const send = fetch;
+  let looked = () => {};
+  window.fetch = async (url, options) => {
+    const response = await send(url, options);
+    if (options?.method !== "POST") looked();
+    else for (const _ of [1, 2]) await new Promise((wake) => (looked = wake));
+    return response;
+  };
+}"""
+
 
 def test_an_empty_store_offers_an_example(page, tmp_path):
     with App(tmp_path, "platformer", "dino") as fresh:
         page.goto(fresh.url)
-        held = []
-        page.route("**/api/example", lambda route: held.append((route, route.fetch())), times=1)
+        page.evaluate(SLOW_POSTS)
         page.get_by_role("button", name="Play an example").click()
-        for _ in range(2):  # the page sees the stored result before it is told where that is
-            page.wait_for_event("response", lambda response: response.request.method == "GET" and bool(held))
-        route, response = held[0]
-        route.fulfill(response=response)
         expect(page.locator("h1")).to_contain_text("beat a few lines of code at dino")
         expect(page.locator(".pp-word")).to_contain_text("worse")
         page.locator(".episodes a").first.click()
