@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from playproof.agents.grid.language import DIRECTIONS
+from playproof.agents.grid.language import Slot
 
 OUTSIDE = NOWHERE = -1
 _IS_NONZERO = bytes([0] + [1] * 255)
-_STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+Cause = tuple[Slot, int]  # What happened, to which colour and how many turns ago, and in which cell.
 
 
 class State(NamedTuple):
@@ -23,6 +24,7 @@ class State(NamedTuple):
     clock: int = 0
     idled: int = 0  # The ticks in which nothing changed, which some games do not count.
     headings: tuple[tuple[int, int], ...] = ()
+    causes: tuple[Cause, ...] = ()
 
 
 class Shape:
@@ -30,18 +32,16 @@ class Shape:
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
-        places = [(x, y) for y in range(height) for x in range(width)]
-        self.next = [
-            [
-                (y + dy) * width + x + dx if 0 <= x + dx < width and 0 <= y + dy < height else OUTSIDE
-                for x, y in places
-            ]
-            for dx, dy in _STEPS
+        self.next = [[self.shifted(cell, *step) for cell in range(width * height)] for step in STEPS]
+        self._neighbours = [
+            [(way, cell) for way, cell in enumerate(cells) if cell != OUTSIDE]
+            for cells in zip(*self.next, strict=True)
         ]
 
-    def wrapped(self, cell: int, direction: int) -> int:
-        (y, x), (dx, dy) = divmod(cell, self.width), _STEPS[direction]
-        return (y + dy) % self.height * self.width + (x + dx) % self.width
+    def shifted(self, cell: int, dx: int, dy: int, wraps: bool = False) -> int:
+        x, y = cell % self.width + dx, cell // self.width + dy
+        is_inside = wraps or (0 <= x < self.width and 0 <= y < self.height)
+        return y % self.height * self.width + x % self.width if is_inside else OUTSIDE
 
     def offset(self, start: int, end: int) -> tuple[int, int]:
         return end % self.width - start % self.width, end // self.width - start // self.width
@@ -53,10 +53,10 @@ class Shape:
         """The direction in which `end` lies, if it is in line with `start`."""
         dx, dy = self.offset(start, end)
         step = ((dx > 0) - (dx < 0), (dy > 0) - (dy < 0))
-        return _STEPS.index(step) if step in _STEPS else None
+        return STEPS.index(step) if step in STEPS else None
 
     def neighbours(self, cell: int) -> list[tuple[int, int]]:
-        return [(way, self.next[way][cell]) for way in DIRECTIONS if self.next[way][cell] != OUTSIDE]
+        return self._neighbours[cell]
 
     def ray(self, cell: int, direction: int) -> Iterator[int]:
         while (cell := self.next[direction][cell]) != OUTSIDE:

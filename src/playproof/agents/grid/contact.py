@@ -1,6 +1,6 @@
 """What a theory says happens when something moves, or when the avatar presses `use`."""
 
-from playproof.agents.grid.board import NOWHERE, OUTSIDE
+from playproof.agents.grid.board import NOWHERE, OUTSIDE, STEPS
 from playproof.agents.grid.language import (
     DIRECTIONS,
     EDGE,
@@ -15,6 +15,7 @@ from playproof.agents.grid.language import (
     Rule,
 )
 from playproof.agents.grid.scene import Scene
+from playproof.search import distances
 
 GONE = -1
 _MOST_QUESTIONS = 150  # In one turn: a theory may carry things round in circles.
@@ -99,7 +100,7 @@ def _meet(scene: Scene, cell: int, target: int, direction: int) -> int:
     if target != OUTSIDE:
         return _affect(scene, cell, target, direction, rule)
     if rule.kind == "wrap":
-        return _meet(scene, cell, scene.shape.wrapped(cell, direction), direction)
+        return _meet(scene, cell, scene.shape.shifted(cell, *STEPS[direction], wraps=True), direction)
     return cell
 
 
@@ -114,6 +115,13 @@ def _affect(scene: Scene, cell: int, target: int, direction: int, rule: Rule) ->
         gave_way = travel(scene, target, direction) != target
         if gave_way and kind == "push" and scene.board[cell] == mover and scene.board[target] != ME:
             return scene.shift(cell, target)
+    elif kind in ("push whole", "rotate", "sweep"):
+        if _move_whole(scene, target, direction, rule):
+            return (
+                _meet(scene, cell, scene.shape.next[direction][target], direction)
+                if scene.board[target] == other
+                else scene.shift(cell, target)
+            )
     elif kind == "swap":
         scene.lift(target)
         scene.shift(cell, target)
@@ -132,6 +140,38 @@ def _affect(scene: Scene, cell: int, target: int, direction: int, rule: Rule) ->
         scene.change(target, rule.arg)
         return GONE
     return cell
+
+
+def _move_whole(scene: Scene, touched: int, direction: int, rule: Rule) -> bool:
+    """Move all the cells of an object as one, along or a quarter turn round a pivot, if it has room."""
+    shape, board, colour = scene.shape, scene.board, scene.board[touched]
+    parts = (colour,) if rule.kind == "push whole" else (colour, rule.arg)
+    body = distances([touched], lambda at: [near for _, near in shape.neighbours(at) if board[near] in parts])
+    if rule.kind == "push whole":
+        ends = swept = [shape.next[direction][cell] for cell in body]
+    else:
+        pivot = next((cell for cell in body if board[cell] == rule.arg), touched)
+        (x, y), (dx, dy) = shape.offset(pivot, touched), STEPS[direction]
+        if not (sense := (x * dy > y * dx) - (x * dy < y * dx)):
+            return False
+        body = distances(
+            [pivot], lambda at: [near for _, near in shape.neighbours(at) if board[near] == colour]
+        )
+        del body[pivot]
+        arms = [shape.offset(pivot, cell) for cell in body]
+        ends = [shape.shifted(pivot, -sense * y, sense * x) for x, y in arms]
+        corners = [shape.shifted(pivot, x - sense * y, y + sense * x) for x, y in arms]
+        swept = ends + corners if rule.kind == "sweep" else ends
+    for cell in swept:
+        if cell == OUTSIDE or (board[cell] == ME and cell in ends):
+            return False
+        if cell not in body and board[cell] != ME and scene.ask((MEET, colour, board[cell])).kind != "enter":
+            return False
+    for cell in body:
+        scene.lift(cell)
+    for cell in ends:
+        scene.place(cell, colour)
+    return True
 
 
 def _leap(scene: Scene, cell: int, direction: int, length: int) -> int:

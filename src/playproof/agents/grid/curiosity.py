@@ -8,6 +8,7 @@ from playproof.agents.grid.knowledge import Knowledge
 from playproof.agents.grid.language import (
     BLANK,
     EDGE,
+    HIT,
     ME,
     MEET,
     USE,
@@ -18,7 +19,7 @@ from playproof.agents.grid.language import (
     Slot,
 )
 
-_UNTESTED = {MEET: 0.0, USE_ON: 1.0, USE_BESIDE: 3.0, USE_AFAR: 5.0, USE_FACING: 9.0}
+_UNTESTED = {MEET: 0.0, USE_ON: 1.0, HIT: 1.0, USE_BESIDE: 3.0, USE_AFAR: 5.0, USE_FACING: 9.0}
 _HEARSAY = 8
 _DYING = 15
 _FEWER_THAN_EVER = 3

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from playproof.agents.grid.board import Level, Shape, State, cells_of, count_differences, differences
+from playproof.agents.grid.effects import causes_of
 from playproof.agents.grid.goals import Facts, facts_of
 from playproof.agents.grid.language import BLANK, ME, RESTART, USE, Slot, Theory, movers
 from playproof.agents.grid.model import Model
@@ -267,6 +268,7 @@ class Episode:
             before.clock + 1,
             before.idled + (board == before.board),
             tuple(sorted(headings.items())),
+            () if action == RESTART else tuple(causes_of(before, action, board, self.level)),
         )
 
     def _is_small_change(self, before: State, board: bytes) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from playproof.agents.grid.episode import Step, error_of
 from playproof.agents.grid.language import (
     BOUNCE,
+    CAUSES,
     IDLE,
     ME,
     MEET,
@@ -53,7 +54,7 @@ class Revision:
         for slot, rule in self._theory.items():
             if rule != NOTHING and rule != self._known.get(slot) and slot[0] != RECOLOUR:
                 simpler = [Rule(branch.kind, branch.arg) for branch in branches(rule)] if rule.when else []
-                if slot[0] in (THREAT, MOTION, STEER):
+                if slot[0] in (THREAT, MOTION, STEER, *CAUSES):
                     simpler.append(NOTHING)
                 for other in simpler:
                     if self._gain({slot: other}, 0.01) > 0.01:
@@ -77,7 +78,8 @@ class Revision:
             if error
             for second in self._proposals.edits(self._raised(edit, asked))
         )
-        better = [trial for trial in singles + doubles if trial[0] < surprise.error]
+        effects = self._trials(self._proposals.effects())
+        better = [trial for trial in singles + doubles + effects if trial[0] < surprise.error]
         return [edit for _, edit, _ in sorted(better, key=lambda trial: trial[0] + self._cost(trial[1]))]
 
     def _trials(self, edits: Iterable[Theory]) -> list[tuple[float, Theory, list[Slot]]]:
@@ -106,7 +108,7 @@ class Revision:
 
     def _candidates(self, repairs: list[Theory]) -> Iterator[Theory]:
         yield from repairs[:_SHORTLIST]
-        plain = [edit for edit in repairs if not any(slot[0] in (RECOLOUR, IDLE) for slot in edit)]
+        plain = [edit for edit in repairs if not any(slot[0] in (RECOLOUR, IDLE, *CAUSES) for slot in edit)]
         for edit in plain[:_GUARDED]:
             slot, new = next(iter(edit.items()))
             error = self._try(edit)[0]
@@ -131,7 +133,7 @@ class Revision:
         for slot, rule in edit.items():
             cost = complexity(slot, rule) * (0.5 if self._known.get(slot) == rule else 1)
             # Ordinary ground is the last thing to suspect.
-            on_floor = slot[0] not in (RECOLOUR, MOTION) and slot[2] == self._surprise.level.floor
+            on_floor = slot[0] not in (RECOLOUR, MOTION, *CAUSES) and slot[2] == self._surprise.level.floor
             costs.append(cost + 0.4 * (on_floor and rule != NOTHING))
         saved = 0.9 * sum(complexity(slot, self._theory.get(slot)) for slot in edit)
         # Colours that change together, or there and back, are one idea.
@@ -140,7 +142,9 @@ class Revision:
     def _gain(self, edit: Theory, to_beat: float) -> float:
         """How much better the edited theory fits history, net of its cost. Gives up once it cannot win."""
         steps = self._history
-        if not any(slot[0] in (MOTION, RECOLOUR, THREAT, IDLE) or slot[:2] == (MEET, ME) for slot in edit):
+        if not any(
+            slot[0] in (MOTION, RECOLOUR, THREAT, IDLE, *CAUSES) or slot[:2] == (MEET, ME) for slot in edit
+        ):
             steps = [step for step in steps if any(slot in step.asked for slot in edit)]
         gain = sum(step.error for step in steps) - self._cost(edit)
         theory = self._theory | edit

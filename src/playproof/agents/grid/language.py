@@ -31,6 +31,9 @@ MOTION = "motion"  # (colour, 0): what it does by itself
 THREAT = "threat"  # (colour, 0): how it kills without contact
 RECOLOUR = "recolour"  # (from, to)
 IDLE = "idle"  # (0, 0): whether the world waits when the avatar does nothing
+# (colour, delay): the region that changes, so many turns after this has happened to a cell of the colour.
+CAUSES = TOUCHED, USED, APPEARED, VANISHED = "touched", "used", "appeared", "vanished"
+HIT = "hit"  # (the cause's colour, a colour in its region)
 # These two are never asked. With the slots asked in a turn, they are the facts that a goal may require.
 HIDDEN = "hidden"  # (colour, 0): none can be seen
 CLEARED = "cleared"  # (colour, 0): nor is the avatar merely standing on one
@@ -61,13 +64,16 @@ ENTER = Rule("enter")
 BLOCK = Rule("block")
 DIE = Rule("die")
 
-SHOVES = ("push", "kick", "swap", "pull")
+SHOVES = ("push", "kick", "swap", "pull", "push whole", "rotate", "sweep")
 USES = (USE_ON, USE_BESIDE, USE_FACING, USE_AFAR)
 
 # How surprising each kind is, where that is more than usual. Induction takes the least surprising fit.
 _RARITY = {
     "kick": 0.1,
     "swap": 0.2,
+    "push whole": 0.15,
+    "rotate": 0.3,
+    "sweep": 0.3,
     "hop": 0.4,
     "pull": 0.4,
     "reach": 0.4,
@@ -117,7 +123,11 @@ def complexity(slot: Slot, rule: Rule | None) -> float:
     """The cost of a rule in units of prediction error, of which one misplaced thing makes 3."""
     if rule is None or rule == NOTHING:
         return 0
+    if slot[0] == HIT:  # The colours that one effect changes are mostly one idea.
+        return 0.15
     cost = 0.3 + _RARITY.get(rule.kind, 0)
+    if slot[0] in CAUSES:
+        cost += 0.4 + slot[2] / 20 + min(rule.arg, 4) / 20
     if rule.when:
         cost += _CONDITION_RARITY[rule.when.kind] + complexity(slot, rule.otherwise) / 4
         if rule.when.kind == "clock":

@@ -1,9 +1,11 @@
 """A theory run as a simulator: the order of events in one turn."""
 
-from playproof.agents.grid.board import Level, State, cells_of
+from playproof.agents.grid.board import Cause, Level, State, cells_of
 from playproof.agents.grid.contact import GONE, travel, use
+from playproof.agents.grid.effects import causes_of, take_effect
 from playproof.agents.grid.language import (
     BLANK,
+    CAUSES,
     IDLE,
     LOOK,
     ME,
@@ -47,6 +49,10 @@ class Model:
         self._switches = switches + [
             slot for slot in recolours if self._motions and _is_counted(theory[slot])
         ]
+        # The causes that are still to have an effect.
+        effects = [slot for slot in present if slot[0] in CAUSES]
+        self.pending = {(kind, colour, age) for kind, colour, delay in effects for age in range(delay)}
+        self._has_effects = bool(effects)
         self.waits = theory.get((IDLE, 0, 0), NOTHING) != NOTHING
 
     def step(self, state: State, action: int) -> State:
@@ -62,13 +68,22 @@ class Model:
         facing = state.facing if action == USE else action
         idle = self.waits and scene.board == state.board and not self._did_something(action)
         headings = state.headings if idle else self._run_world(state, action)
+        causes = self._run_effects(state, action) if self._has_effects else ()
         if scene.dead or self._is_in_danger():
             scene.dead = True
             return self.level.start
         scene.asked.append((REST, ME, scene.under[scene.me]))
         board, under = bytes(scene.board), bytes(scene.under)
-        idled = state.idled + idle
-        return State(board, under, scene.me, scene.look, facing, scene.used, state.clock + 1, idled, headings)
+        clock, idled = state.clock + 1, state.idled + idle
+        return State(board, under, scene.me, scene.look, facing, scene.used, clock, idled, headings, causes)
+
+    def _run_effects(self, before: State, action: int) -> tuple[Cause, ...]:
+        scene = self.scene
+        board = bytes(scene.board)
+        take_effect(scene, causes := causes_of(before, action, board, self.level))
+        if scene.board != board:  # An effect may be the cause of another.
+            causes = causes_of(before, action, bytes(scene.board), self.level)
+        return tuple(cause for cause in causes if cause[0] in self.pending)
 
     def _walk(self, key: int) -> None:
         scene = self.scene

@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from playproof.agents.grid.board import OUTSIDE, Shape, differences
+from playproof.agents.grid.board import OUTSIDE, STEPS, Shape, differences
 from playproof.agents.grid.language import DIRECTIONS
 from playproof.agents.grid.record import Record
 
 Vector = tuple[int, int]
 Place = tuple[int, bool]  # A cell, and whether `use` has been pressed an odd number of times.
-_USUAL = ((0, -1), (1, 0), (0, 1), (-1, 0))
 _LARGEST_AVATAR = 16
 
 
@@ -63,7 +62,7 @@ class Movement:
         """Where a key should take the avatar, and the cell that it should enter or run into."""
         cell, odd = place
         seen = (self._vectors[key, odd] or self._vectors[key, not odd])[-5:]
-        vector = max(seen[::-1], key=seen.count) if seen else _USUAL[key]
+        vector = max(seen[::-1], key=seen.count) if seen else STEPS[key]
         ahead = self._beside(cell, vector)
         if (place, key, self._colour(ahead)) in self._known:
             return self._known[place, key, self._colour(ahead)], ahead
@@ -89,8 +88,4 @@ class Movement:
         return OUTSIDE if cell == OUTSIDE else self._ground[cell]
 
     def _beside(self, cell: int, vector: Vector) -> int:
-        width, height = self._shape.width, self._shape.height
-        x, y = cell % width + vector[0], cell // width + vector[1]
-        return (
-            y % height * width + x % width if self._wraps or (0 <= x < width and 0 <= y < height) else OUTSIDE
-        )
+        return self._shape.shifted(cell, *vector, wraps=self._wraps)

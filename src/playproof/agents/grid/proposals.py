@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from playproof.agents.grid.board import State, differences
+from playproof.agents.grid.board import State, cells_of, differences
+from playproof.agents.grid.effects import causes_of, effects_for
 from playproof.agents.grid.episode import Step
 from playproof.agents.grid.language import (
     BLOCK,
     BOUNCE,
+    CAUSES,
     DIE,
     DIRECTIONS,
     DOWN,
     EDGE,
     ENTER,
+    HIT,
     IDLE,
     LAND,
     LEAVE,
@@ -62,7 +65,7 @@ class Proposals:
     """The candidate edits for one turn that a theory got wrong."""
 
     def __init__(self, theory: Theory, step: Step, predicted: State) -> None:
-        self._theory, self._step = theory, step
+        self._theory, self._step, self._predicted = theory, step, predicted
         before, after = step.before, step.after
         self._died = after is step.level.start
         wrong = [] if self._died else differences(predicted.board, after.board)
@@ -105,10 +108,16 @@ class Proposals:
         yield from self._two_faced_edits()
         yield from self._recolour_edits(list(dict.fromkeys(asked)))
 
+    def effects(self) -> Iterator[Theory]:
+        level, before, action, after = self._step[:4]
+        if self._predicted is not level.start:
+            causes = causes_of(before, action, self._predicted.board, level)
+            yield from effects_for(causes, self._predicted, after, level)
+
     def edits(self, slots: Iterable[Slot]) -> Iterator[Theory]:
         for slot in dict.fromkeys(slots):
             for rule in self._answers(slot):
-                if rule != self._theory.get(slot, None if slot[0] in (MEET, SIGHT, LAND) else NOTHING):
+                if rule != self._theory.get(slot, None if slot[0] in (MEET, SIGHT, LAND, HIT) else NOTHING):
                     yield {slot: rule}
 
     def _answers(self, slot: Slot) -> list[Rule]:
@@ -120,7 +129,15 @@ class Proposals:
             if colour == self._step.level.floor:
                 return [BLOCK, ENTER, *_rules("change" if mover == ME else "merge", self._appeared)]
             own = [Rule("burn")] if mover == ME else _rules("merge", sorted({colour, *self._appeared}))
-            return [BLOCK, ENTER, DIE, *own, *_SHOVES, *changes]
+            return [
+                BLOCK,
+                ENTER,
+                DIE,
+                *own,
+                *_SHOVES,
+                *changes,
+                *(self._bodily(colour) if mover == ME else ()),
+            ]
         if question in (LAND, USE_ON):
             ends = [end for end in self._colours if self._step.before.board.count(end) <= 2]
             moves = [*_CARRIES, *_rules("warp through", ends)]
@@ -136,6 +153,7 @@ class Proposals:
             return [NOTHING, *(_FALLS if mover == ME else _MOTIONS)]
         return {
             LEAVE: [NOTHING, *changes],
+            HIT: [NOTHING, DIE] if colour == ME else [NOTHING, *changes],
             STEER: [NOTHING, *_rules("steer", DIRECTIONS), *_rules("stride", (0, 2, 3))],
             LOOK: [NOTHING, *self._new_looks],
             THREAT: [NOTHING, *_THREATS],
@@ -143,7 +161,14 @@ class Proposals:
             SIGHT: [NOTHING, BLOCK],
             BOUNCE: [NOTHING, *changes, *_rules("rebound", self._appeared)],
             IDLE: [NOTHING, Rule("wait")],
-        }.get(question, [])
+        }.get(question, [NOTHING] if question in CAUSES else [])
+
+    def _bodily(self, colour: int) -> list[Rule]:
+        """The ways in which an object of several cells can move: along, or round a colour beside it."""
+        (shape, _, floor, scenery, _), board = self._step.level, self._step.before.board
+        beside = {board[near] for cell in cells_of(board, colour) for _, near in shape.neighbours(cell)}
+        pivots = sorted(beside - {ME, colour, floor, scenery})
+        return [Rule("push whole"), *_rules("rotate", pivots), *_rules("sweep", pivots)]
 
     def _two_faced_edits(self) -> Iterator[Theory]:
         """Two colours may be one thing going there and back, which no edit of a single rule would show."""

@@ -3,7 +3,7 @@
 from math import lcm
 
 from playproof.agents.grid.board import NOWHERE, OUTSIDE, State
-from playproof.agents.grid.language import MOTION, NOTHING, RECOLOUR, USE_FACING, USE_ON, USES, branches
+from playproof.agents.grid.language import MOTION, NOTHING, RECOLOUR, USE_FACING, USE_ON, USED, USES, branches
 from playproof.agents.grid.model import Model
 
 
@@ -12,7 +12,7 @@ class Relevance:
 
     def __init__(self, model: Model) -> None:
         theory, level = model.scene.theory, model.level
-        self._shape, self._waits = level.shape, model.waits
+        self._shape, self._waits, self._pending = level.shape, model.waits, model.pending
         active = {slot: rule for slot, rule in theory.items() if rule != NOTHING}
         present = {slot: rule for slot, rule in active.items() if slot[1] in level.homes}
         conditions = [
@@ -29,7 +29,8 @@ class Relevance:
         )
         # `use` is worth planning with if it does something, even if that is only to let time pass.
         self.has_use = (
-            any(slot[0] in (MOTION, *USES) for slot in present)
+            any(slot[0] in (MOTION, USED, *USES) for slot in present)
+            or bool(model.pending)
             or any(slot[0] == RECOLOUR and not rule.when for slot, rule in present.items())
             or any(when.kind in ("used", "clock") for when in conditions)
             or any(when.event and when.event[0] in USES for when in conditions)
@@ -41,11 +42,12 @@ class Relevance:
 
     def reduced(self, state: State) -> State:
         """The state without what this theory ignores, so that a search meets each situation once."""
-        board, under, me, look, facing, used, clock, idled, headings = state
+        board, under, me, look, facing, used, clock, idled, headings, causes = state
         if not self._minds_facing and facing != NOWHERE:
             ahead = self._shape.next[facing][me]
             if ahead == OUTSIDE or board[ahead] not in self.worth_facing:
                 facing = NOWHERE
         clock = (clock - idled if self._waits else clock) % self._period
         headings = headings and tuple(pair for pair in headings if board[pair[0]] in self._patrols)
-        return State(board, under, me, look, facing, used and self._minds_use, clock, 0, headings)
+        causes = causes and tuple(cause for cause in causes if cause[0] in self._pending)
+        return State(board, under, me, look, facing, used and self._minds_use, clock, 0, headings, causes)

@@ -7,6 +7,7 @@ from playproof.agents.grid.language import (
     DIE,
     EDGE,
     ENTER,
+    HIT,
     LAND,
     LEAVE,
     ME,
@@ -61,6 +62,9 @@ class Scene:
             return BLOCK
         if question == LAND and colour != self.floor:  # Ground probably treats all things alike.
             return self.theory.get((LAND, ME, colour), NOTHING)
+        if question == HIT and colour == ME:  # What destroys things probably kills.
+            fates = (rule for slot, rule in self.theory.items() if slot[:2] == (HIT, mover) != (HIT, slot[2]))
+            return DIE if Rule("change", self.floor) in fates else NOTHING
         return NOTHING
 
     def _guess_contact(self, mover: int, colour: int) -> Rule:
