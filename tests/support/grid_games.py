@@ -4,11 +4,11 @@ A game is a rule that changes a world in place, and a few levels drawn as text.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
-from playproof.search import shortest_path
+from playproof.search import distances, shortest_path
 
 STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 USE, RESTART = 4, 5
@@ -22,6 +22,7 @@ class World:
     crates: frozenset
     facing: int = 0
     look: str = "@"
+    timer: int = 0
     won: bool = False
 
     @classmethod
@@ -32,7 +33,7 @@ class World:
         return cls(tiles | dict.fromkeys([me, *crates], "."), me, crates)
 
     def __hash__(self):
-        return hash((tuple(self.tiles.values()), self.me, self.crates, self.facing, self.look))
+        return hash((tuple(self.tiles.values()), self.me, self.crates, self.facing, self.look, self.timer))
 
     def ahead(self, action, start=None):
         (x, y), (dx, dy) = start or self.me, STEPS[action]
@@ -47,6 +48,12 @@ class World:
 
     def lacks(self, symbol):
         return symbol not in self.tiles.values()
+
+    def find(self, symbol):
+        return [place for place, tile in self.tiles.items() if tile == symbol]
+
+    def beside(self, place):
+        return [self.ahead(direction, place) for direction in range(USE)]
 
 
 def sokoban(world, action):
@@ -111,6 +118,52 @@ def backwards(world, action):
     world.won = world.tile(world.me) == "a"
 
 
+def thaw(world, action):
+    """A touch lights a stove, and three turns later it melts the ice all round it, and is gone."""
+    if world.timer == 1:
+        ((x, y),) = world.find("d")
+        near = [(u, v) for u, v in world.find("e") if abs(u - x) <= 1 and abs(v - y) <= 1]
+        world.tiles |= dict.fromkeys([(x, y), *near], ".")
+    world.timer = max(world.timer - 1, 0)
+    if action < USE and world.tile(world.ahead(action)) == "b" and not world.timer:
+        world.tiles[world.ahead(action)], world.timer = "d", 3
+    world.walk(action, solid="#bde")
+    world.won = world.tile(world.me) == "a"
+
+
+def stamp(world, action):
+    """`use` turns over the tiles under and beside the avatar, until none is the wrong way up."""
+    world.walk(action)
+    for place in [world.me, *world.beside(world.me)] if action == USE else ():
+        if world.tile(place) in "bd":
+            world.tiles[place] = "b" if world.tile(place) == "d" else "d"
+    world.won = world.lacks("b")
+
+
+def planks(world, action):
+    """Crates that touch are one plank, which moves as a whole."""
+    if action < USE and (touched := world.ahead(action)) in world.crates:
+        plank = distances([touched], lambda place: world.crates.intersection(world.beside(place)))
+        moved = {world.ahead(action, place) for place in plank}
+        if any(world.tile(place) != "." for place in moved):
+            return
+        world.crates = world.crates.difference(plank) | moved
+    world.walk(action)
+    world.won = world.tile(world.me) == "a"
+
+
+def gate(world, action):
+    """A bar swings a quarter turn round its post when it is pushed from the side."""
+    if action < USE and (bar := world.ahead(action)) in world.crates:
+        post = next(place for place in world.beside(bar) if world.tile(place) == "b")
+        swung = world.ahead(action, post)
+        if world.ahead(action, bar) == post or world.tile(swung) != "." or swung in world.crates:
+            return
+        world.crates = world.crates - {bar} | {swung}
+    world.walk(action, solid="#b")
+    world.won = world.tile(world.me) == "a"
+
+
 def wheel(world, action):
     """No avatar: two keys turn two dials."""
     if action < 2:
@@ -172,6 +225,46 @@ GAMES = {
     "dye": Game(
         dye, ("b.@d.a", "b#..d. .#@.#. ....#a", "a.d... ###.#. @...#b", "...#.a .#.d.. b#@### ##....")
     ),
+    "thaw": Game(
+        thaw,
+        (
+            "@.be.a ..#e## ..####",
+            "a.e... ##eb.@ ###...",
+            "@..#.. ...#.a ..be.. ##e###",
+            "b..@... ...#b.. ####e#e ...#.## a.eb... ##e####",
+            "@.....b ..b#### ##ee### ..e.... .##b### a######",
+        ),
+    ),
+    "stamp": Game(
+        stamp,
+        (
+            "@.b.. .bbb. ..b..",
+            "b..d. ..@.b d...b",
+            ".bd... @...b. ...d.b",
+            "..b.... .bdb..b ..b..@. d......",
+            ".b...d. bb..... ...@.bb d.....b",
+        ),
+    ),
+    "planks": Game(
+        planks,
+        (
+            "@.c... ..c... ####.a",
+            "..@.. .ccc# #.... #.... ####a",
+            "a##... ...c.@ ...c.. ###c## ###.##",
+            "@..### .ccc.. #.c..# #....# ###a##",
+            "...c..# @..cc.# ###...# ###.### ###..a#",
+        ),
+    ),
+    "gate": Game(
+        gate,
+        (
+            "##b.# @.c.a #####",
+            "a.c.@ #.b## #####",
+            "#@### #cb## #..#a #....",
+            "@.c..## ##b.### ##.cb## a....##",
+            "a.c..#@ #.b#.#. ####.c. ####.b#",
+        ),
+    ),
     "backwards": Game(backwards, MAZES),
     "maze": Game(lambda world, action: backwards(world, (action + 2) % 4 if action < USE else action), MAZES),
     "wheel": Game(wheel, ("ab@", "ba@")),
@@ -199,7 +292,7 @@ def with_counter(grid, moves):
 def after(rule, start, world, action):
     if action == RESTART:
         return start
-    world = World(dict(world.tiles), world.me, world.crates, world.facing, world.look)
+    world = replace(world, tiles=dict(world.tiles), won=False)
     rule(world, action)
     return world
 
