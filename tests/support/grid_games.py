@@ -131,15 +131,6 @@ def thaw(world, action):
     world.won = world.tile(world.me) == "a"
 
 
-def stamp(world, action):
-    """`use` turns over the tiles under and beside the avatar, until none is the wrong way up."""
-    world.walk(action)
-    for place in [world.me, *world.beside(world.me)] if action == USE else ():
-        if world.tile(place) in "bd":
-            world.tiles[place] = "b" if world.tile(place) == "d" else "d"
-    world.won = world.lacks("b")
-
-
 def planks(world, action):
     """Crates that touch are one plank, which moves as a whole."""
     if action < USE and (touched := world.ahead(action)) in world.crates:
@@ -233,16 +224,7 @@ GAMES = {
             "@..#.. ...#.a ..be.. ##e###",
             "b..@... ...#b.. ####e#e ...#.## a.eb... ##e####",
             "@.....b ..b#### ##ee### ..e.... .##b### a######",
-        ),
-    ),
-    "stamp": Game(
-        stamp,
-        (
-            "@.b.. .bbb. ..b..",
-            "b..d. ..@.b d...b",
-            ".bd... @...b. ...d.b",
-            "..b.... .bdb..b ..b..@. d......",
-            ".b...d. bb..... ...@.bb d.....b",
+            ".##.... a.#.... #...ee# #.##be. .##e.e# .....@.",
         ),
     ),
     "planks": Game(
@@ -253,6 +235,7 @@ GAMES = {
             "a##... ...c.@ ...c.. ###c## ###.##",
             "@..### .ccc.. #.c..# #....# ###a##",
             "...c..# @..cc.# ###...# ###.### ###..a#",
+            "#.#...# .@#..## ...cc.# ##..c.. ..###.. ..#.#.a",
         ),
     ),
     "gate": Game(
@@ -263,6 +246,7 @@ GAMES = {
             "#@### #cb## #..#a #....",
             "@.c..## ##b.### ##.cb## a....##",
             "a.c..#@ #.b#.#. ####.c. ####.b#",
+            ".c#..#. #ba.b.. #.#.c.# #.###.. .@##... #......",
         ),
     ),
     "backwards": Game(backwards, MAZES),

@@ -4,11 +4,12 @@ A cause is a touch, a `use`, or a colour that appears or vanishes. The theory gi
 and says in a `HIT` slot what becomes of each colour there.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from playproof.agents.grid.board import OUTSIDE, Cause, Level, State, differences
+from playproof.agents.grid.board import Cause, Level, State, differences
 from playproof.agents.grid.language import (
     APPEARED,
+    BLANK,
     DIE,
     DIRECTIONS,
     HIT,
@@ -33,26 +34,25 @@ _REGIONS = [
 ]
 
 
-def causes_of(before: State, action: int, board: bytes, level: Level) -> list[Cause]:
-    """What has happened lately, once `action` has turned the state `before` into this `board`."""
+def causes_of(
+    before: State, action: int, board: bytes, level: Level, colours: Container[int] = range(BLANK + 1)
+) -> list[Cause]:
+    """What has lately happened to these `colours`, once `action` has turned `before` into this `board`."""
     me, floor = before.me, level.floor
-    if action == USE:
-        near = [(before.board[cell], cell) for _, cell in level.shape.neighbours(me)]
-        fresh = [(USED, before.under[me], me), *((USED, *each) for each in near if each[0] != floor)]
-    else:
-        ahead = level.shape.next[action][me]
-        fresh = (
-            []
-            if ahead == OUTSIDE or before.board[ahead] == floor
-            else [(TOUCHED, before.board[ahead], ahead)]
-        )
+    fresh = [(USED, before.under[me], me)] if action == USE else []
+    for direction, cell in level.shape.neighbours(me):
+        if action in (USE, direction) and before.board[cell] != floor:
+            fresh.append((USED if action == USE else TOUCHED, before.board[cell], cell))
     changed = differences(before.board, board)
     for cell in changed if len(changed) <= _MOST_CHANGES else ():
         old, new = before.under[me] if cell == me else before.board[cell], board[cell]
-        if new not in (old, ME):
+        if new != old and new != ME:
             fresh += [(kind, c, cell) for kind, c in ((APPEARED, new), (VANISHED, old)) if c != floor]
-    older = [((kind, c, age + 1), cell) for (kind, c, age), cell in before.causes if age < _LONGEST_DELAY]
-    return [*(((kind, colour, 0), cell) for kind, colour, cell in fresh), *older]
+    causes = [((kind, colour, 0), cell) for kind, colour, cell in fresh if colour in colours]
+    for (kind, colour, age), cell in before.causes:
+        if colour in colours and age < _LONGEST_DELAY:
+            causes.append(((kind, colour, age + 1), cell))
+    return causes
 
 
 def take_effect(scene: Scene, causes: list[Cause]) -> None:

@@ -26,6 +26,7 @@ from playproof.agents.grid.proposals import Proposals
 _SHORTLIST = 40  # How many repairs of the surprise are tried on history,
 _GUARDED = 8  # and how many again under each condition.
 _MOST_WORK = 100_000  # Questions put to theories in one revision.
+_LEAST_GAIN = 0.01
 
 
 class Revision:
@@ -36,18 +37,25 @@ class Revision:
         self._theory, self._history, self._surprise, self._known = theory, history, surprise, known
         self._model = Model(theory, surprise.level)
         self._proposals = Proposals(theory, surprise, self._model.step(surprise.before, surprise.action))
+        self._errors = sum(step.error for step in history)
+        self._best: Theory | None = None
+        self._best_gain = _LEAST_GAIN
         self.work = 0
 
     def best_edit(self) -> Theory | None:
-        repairs = self._repairs()
-        best, best_gain = None, 0.01
-        for edit in self._candidates(repairs):
+        for edit in self._candidates(self._repairs()):
             if self.work > _MOST_WORK:
                 break
-            gain = self._gain(edit, best_gain)
-            if gain > best_gain + 1e-9:
-                best, best_gain = edit, gain
-        return best
+            self._weigh(edit)
+        return self._best
+
+    def _weigh(self, edit: Theory) -> None:
+        if (gain := self._gain(edit, self._best_gain)) > self._best_gain + 1e-9:
+            self._best, self._best_gain = edit, gain
+
+    def _can_win(self, edit: Theory) -> bool:
+        """Whether the edit would beat the best so far, if it explained every error in history."""
+        return self._errors - self._cost(edit) > self._best_gain + 1e-9
 
     def simplification(self) -> Theory | None:
         """A rule or a condition that history no longer needs."""
@@ -57,7 +65,7 @@ class Revision:
                 if slot[0] in (THREAT, MOTION, STEER, *CAUSES):
                     simpler.append(NOTHING)
                 for other in simpler:
-                    if self._gain({slot: other}, 0.01) > 0.01:
+                    if self._gain({slot: other}, _LEAST_GAIN) > _LEAST_GAIN:
                         return {slot: other}
         return None
 
@@ -87,8 +95,11 @@ class Revision:
         for edit in edits:
             if self.work > allowed:
                 break
-            error, asked = self._try(edit)
-            trials.append((error, edit, asked))
+            if self._best is None or self._can_win(edit):
+                error, asked = self._try(edit)
+                trials.append((error, edit, asked))
+                if not error and self._best is None:  # An early find spares the trials of all dearer edits.
+                    self._weigh(edit)
         return trials
 
     def _raised(self, edit: Theory, asked: list[Slot]) -> list[Slot]:
@@ -113,8 +124,8 @@ class Revision:
             slot, new = next(iter(edit.items()))
             error = self._try(edit)[0]
             for rule in self._guarded(slot, new):
-                if self._try(edit | {slot: rule})[0] <= error:
-                    yield edit | {slot: rule}
+                if self._can_win(guarded := edit | {slot: rule}) and self._try(guarded)[0] <= error:
+                    yield guarded
 
     def _guarded(self, slot: Slot, new: Rule) -> Iterator[Rule]:
         """The new answer under some condition, and an old one otherwise."""

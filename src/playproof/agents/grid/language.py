@@ -4,7 +4,6 @@ A slot is a question that the simulator asks, such as "what happens when this co
 A rule answers it, perhaps under a condition. A theory is the answers found so far.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 UP, RIGHT, DOWN, LEFT, USE, RESTART, CLICK, UNDO = range(8)
@@ -64,7 +63,7 @@ ENTER = Rule("enter")
 BLOCK = Rule("block")
 DIE = Rule("die")
 
-SHOVES = ("push", "kick", "swap", "pull", "push whole", "rotate", "sweep")
+SHOVES = {"push", "kick", "swap", "pull", "push whole", "rotate", "sweep"}
 USES = (USE_ON, USE_BESIDE, USE_FACING, USE_AFAR)
 
 # How surprising each kind is, where that is more than usual. Induction takes the least surprising fit.
@@ -126,8 +125,8 @@ def complexity(slot: Slot, rule: Rule | None) -> float:
     if slot[0] == HIT:  # The colours that one effect changes are mostly one idea.
         return 0.15
     cost = 0.3 + _RARITY.get(rule.kind, 0)
-    if slot[0] in CAUSES:
-        cost += 0.4 + slot[2] / 20 + min(rule.arg, 4) / 20
+    if slot[0] in CAUSES:  # Some cause fits almost any one change, so it needs more evidence.
+        cost += 1.2 + slot[2] / 20 + min(rule.arg, 4) / 20
     if rule.when:
         cost += _CONDITION_RARITY[rule.when.kind] + complexity(slot, rule.otherwise) / 4
         if rule.when.kind == "clock":
@@ -149,15 +148,12 @@ def is_used_up(colour: int, theory: Theory) -> bool:
 
 def movers(theory: Theory) -> set[int]:
     """The colours that stand on the ground, as opposed to being it."""
-    return {ME, *map(_mover_named, theory, theory.values())}
-
-
-@lru_cache(maxsize=1 << 14)  # Each theory that is tried shares all but a rule or two with the last.
-def _mover_named(slot: Slot, rule: Rule) -> int:
-    """ME, if the rule makes no other colour a mover."""
-    question, a, b = slot
-    if question == MOTION and rule.kind not in ("nothing", "spread"):
-        return a
-    if (question == BOUNCE and rule != NOTHING) or rule.kind == "exchange":
-        return rule.arg
-    return b if any(branch.kind in SHOVES for branch in branches(rule)) else ME
+    found = {ME}
+    for (question, a, b), rule in theory.items():
+        if question == MOTION:
+            found.add(ME if rule.kind in ("nothing", "spread") else a)
+        elif (question == BOUNCE and rule != NOTHING) or rule.kind == "exchange":
+            found.add(rule.arg)
+        elif rule.kind in SHOVES or (rule.otherwise and any(each.kind in SHOVES for each in branches(rule))):
+            found.add(b)
+    return found

@@ -25,6 +25,8 @@ from playproof.agents.grid.language import (
 from playproof.agents.grid.motion import move_all
 from playproof.agents.grid.scene import Scene
 
+_BY_THEMSELVES = {MOTION, THREAT, RECOLOUR, *CAUSES}  # The slots that no move of the avatar asks about.
+
 
 def _is_set_off(rule: Rule) -> bool:
     return bool(rule.when and rule.when.event and rule.when.event[1] == ME)
@@ -39,7 +41,8 @@ class Model:
 
     def __init__(self, theory: Theory, level: Level) -> None:
         self.level, self.scene = level, Scene(theory, level)
-        present = [slot for slot, rule in theory.items() if slot[1] in level.homes and rule != NOTHING]
+        unasked = (slot for slot in theory if slot[0] in _BY_THEMSELVES)
+        present = [slot for slot in unasked if slot[1] in level.homes and theory[slot] != NOTHING]
         self._motions = [slot for slot in present if slot[0] == MOTION]
         self._threats = [slot for slot in present if slot[0] == THREAT]
         recolours = [slot for slot in present if slot[0] == RECOLOUR]
@@ -52,7 +55,7 @@ class Model:
         # The causes that are still to have an effect.
         effects = [slot for slot in present if slot[0] in CAUSES]
         self.pending = {(kind, colour, age) for kind, colour, delay in effects for age in range(delay)}
-        self._has_effects = bool(effects)
+        self._causing = {colour for _, colour, _ in effects}
         self.waits = theory.get((IDLE, 0, 0), NOTHING) != NOTHING
 
     def step(self, state: State, action: int) -> State:
@@ -68,7 +71,7 @@ class Model:
         facing = state.facing if action == USE else action
         idle = self.waits and scene.board == state.board and not self._did_something(action)
         headings = state.headings if idle else self._run_world(state, action)
-        causes = self._run_effects(state, action) if self._has_effects else ()
+        causes = self._run_effects(state, action) if self._causing else ()
         if scene.dead or self._is_in_danger():
             scene.dead = True
             return self.level.start
@@ -80,9 +83,9 @@ class Model:
     def _run_effects(self, before: State, action: int) -> tuple[Cause, ...]:
         scene = self.scene
         board = bytes(scene.board)
-        take_effect(scene, causes := causes_of(before, action, board, self.level))
+        take_effect(scene, causes := causes_of(before, action, board, self.level, self._causing))
         if scene.board != board:  # An effect may be the cause of another.
-            causes = causes_of(before, action, bytes(scene.board), self.level)
+            causes = causes_of(before, action, bytes(scene.board), self.level, self._causing)
         return tuple(cause for cause in causes if cause[0] in self.pending)
 
     def _walk(self, key: int) -> None:

@@ -7,9 +7,9 @@ from playproof.agents.grid.language import DOWN, LEFT, RESTART, RIGHT, UP, USE
 from playproof.agents.grid.planner import Planner
 
 # Efforts count questions put to the theory, so that play never depends on the clock.
-_EFFORT_TO_WIN = 250_000
+_EFFORT_TO_WIN = 120_000
 _EFFORT_TO_EXPERIMENT = 30_000
-_EFFORT_PER_LEVEL = 700_000
+_EFFORT_PER_LEVEL = 350_000
 _SHARE_WHEN_TIRED = 0.03
 _FIRST_KEYS = (RIGHT, DOWN, LEFT, UP, UP, LEFT, DOWN, RIGHT)  # Until something follows them.
 _PATIENCE = 3  # Plans in a row that try nothing new, before the theory is set aside.
