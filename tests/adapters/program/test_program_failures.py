@@ -11,6 +11,7 @@ from support.programs import DOORS, knows, program, starts
 
 import playproof
 from playproof.adapters.program.output import Output
+from playproof.adapters.program.sources import how_to_redirect
 from playproof.core.errors import BadInput
 
 CHILDREN = """
@@ -160,3 +161,17 @@ def test_no_process_outlives_kill_9(cli):
     playing.kill()
     playing.communicate()
     wait_until(all_gone)
+
+
+@pytest.mark.parametrize(
+    ("name", "rest", "said"),
+    [
+        ("client.py", "post(JEV_URL)", "seems fixed"),
+        ("client.py", "post(os.environ.get('TYPESAFE_BASE_URL', JEV_URL))", "reads TYPESAFE_BASE_URL"),
+        ("client.js", "fetch(process.env.JEV_ENDPOINT || JEV_URL)", "reads JEV_ENDPOINT"),
+    ],
+)
+def test_an_address_that_may_be_only_a_default_is_not_called_fixed(name, rest, said):
+    Path(name).write_text(f"JEV_URL = 'https://model.invalid/v1/systemone'\n{rest}")
+    advice = how_to_redirect(str(Path.cwd()), [name])
+    assert said in advice and f"{name}, change line 1" in advice

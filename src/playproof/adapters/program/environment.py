@@ -14,6 +14,7 @@ _ADDRESSES = {
     "/v1/systemone": ("JEV_URL", "JEV_API_URL", "JEV_ENDPOINT", "TYPESAFE_API_URL", "TYPESAFE_ENDPOINT"),
     "/v4/ai": ("AI_GATEWAY_BASE_URL",),
 }
+ADDRESS_VARIABLES = tuple(name for names in _ADDRESSES.values() for name in names)
 _PROVIDERS = ("TYPESAFE", "TYPESAFE_AI", "JEV", "OPENJEV", "CODIV", "OPENCODE", "OPENROUTER", "AI_GATEWAY")
 # They are set even where the user has none, since a program that reads .env leaves a set variable alone.
 _KEYS = (*(f"{name}_API_KEY" for name in (*_PROVIDERS, "OPENAI")), "API_KEY", "VERCEL_OIDC_TOKEN")

@@ -9,6 +9,7 @@ from hashlib import sha256
 from itertools import islice, pairwise
 from pathlib import Path
 
+from playproof.adapters.program.environment import ADDRESS_VARIABLES
 from playproof.core import user_files
 from playproof.core.errors import BadInput
 from playproof.core.keys import without_keys
@@ -29,6 +30,7 @@ _FIXED_ADDRESS = re.compile(
     r"""|[^"'`/\s]+(?=[^"'`\s]*/(?:systemone|decision-model|chat/completions)))([^"'`\s]*)\1"""
 )
 _BASE_URL = re.compile(r"""base_?url\s*[=:]\s*(["'`])https?://[^"'`/\s]+([^"'`\s]*)\1""", re.IGNORECASE)
+_VARIABLE = re.compile(rf"""(?:["']|env\.|\$\{{?)({"|".join(ADDRESS_VARIABLES)})\b""")
 _NOT_ITS_OWN = {"node_modules", "venv", "target", "vendor", "tests", "test", "__pycache__"}
 _MOST_FOLDERS, _LARGEST = 300, 1 << 20
 
@@ -89,8 +91,14 @@ def how_to_redirect(folder: str, files: Iterable[str]) -> str:
                 path = found[2] and (f'"{found[2]}"' if file.suffix == ".sh" else f' + "{found[2]}"')
                 start = found.start(1) - line[: found.start(1)].endswith(("(f", " f", "=f"))
                 changed = f"{line[:start]}{reads}{path}{line[found.end() :]}"
+                why = "Its address seems fixed. In"
+                if variable := _VARIABLE.search(_text(file)):  # so the address may be only a default
+                    why = (
+                        f"It reads {variable[1]}, so first check that the command gets as far as calling "
+                        "the model. If it does, in"
+                    )
                 return without_keys(
-                    f"\nIts address seems fixed. In {os.path.relpath(file, folder)}, change line {number}"
+                    f"\n{why} {os.path.relpath(file, folder)}, change line {number}"
                     f"\n  from: {line.strip():.300}\n  to:   {changed.strip():.300}"
                 )
     return (
