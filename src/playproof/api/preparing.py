@@ -36,6 +36,10 @@ def spec_for(name: GameLike, player: str | PlayerSpec, options: Options) -> RunS
 
 def ready(runner: Runner, spec: RunSpec, options: Options) -> RunSpec:
     """`spec`, once a user's game has passed its checks, and any rule that it needs has been found."""
+    if spec.origin and spec.program:
+        spec = replace(
+            spec, origin=replace(spec.origin, program=replace(spec.program, workers=options.workers))
+        )
     has_ladder = (
         isinstance(options, AuditOptions) and options.opponent != EACH and audit_searches(spec, options)
     )

@@ -41,6 +41,7 @@ class Program(Struct, frozen=True, kw_only=True):
         refusal: The HTTP status with which `no-model` refuses it.
         seconds: How long an episode took.
         memory: The most bytes that its processes held.
+        workers: The option of that name. It is kept, since episodes that share a file must never overlap.
     """
 
     folder: str
@@ -56,6 +57,7 @@ class Program(Struct, frozen=True, kw_only=True):
     refusal: int = 400
     seconds: float = 0.0
     memory: int = 0
+    workers: int | None = None
 
     @property
     def replayable(self) -> bool:

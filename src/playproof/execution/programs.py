@@ -32,7 +32,7 @@ def side_by_side(
     program: Program, workers: int | None, work: Callable[[T], R], items: Iterable[T]
 ) -> list[R]:
     """The results of `work` on the `items`, on as many threads as the `program` has cores, or `workers`."""
-    pool = ThreadPoolExecutor(min(workers or machine.cores(), most_open(program)))
+    pool = ThreadPoolExecutor(min(workers or program.workers or machine.cores(), most_open(program)))
     try:
         futures = [pool.submit(copy_context().run, work, item) for item in items]
         return [future.result() for future in futures]

@@ -108,7 +108,7 @@ class RunExecutor:
         if self.run.spec.program:
             # An episode whose request is with a model needs no core.
             running = count - min(count - 1, self._pool.budget.in_flight)
-            workers = self._pool.limits.workers
+            workers = self._pool.limits.workers or self.run.spec.program.workers
             if count > min(self.most_open, workers or count) or running > (workers or cores()):
                 return False
             if not clients:

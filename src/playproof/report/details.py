@@ -9,6 +9,7 @@ from playproof.analysis.sentence import percent
 from playproof.analysis.stats.intervals import Difference, Estimate
 from playproof.api.naming import StoredResult
 from playproof.core.game import Outcome
+from playproof.core.program import PREFIX
 from playproof.core.seats import SIMPLE
 from playproof.core.text import counted, dollars
 from playproof.experiments.audit.result import AuditResult
@@ -67,7 +68,9 @@ def details_of(result: RunResult) -> Iterator[tuple[str, str]]:
         if result.counts or list(result.ends) != [Outcome(0).end]:
             yield "Ended", "; ".join(_tally(each) for each in (result.ends, result.counts) if each)
         shares = (f"{by} {percent(n / result.decisions)}" for by, n in result.decided_by.items() if n)
-        yield "Decided by", f"{', '.join(shares)} of {result.decisions:,} decisions"
+        # A program may set an answer aside, unseen.
+        did, what = ("Answered", "questions") if result.game.startswith(PREFIX) else ("Decided", "decisions")
+        yield f"{did} by", f"{', '.join(shares)} of {result.decisions:,} {what}"
     if not result.provenance:
         return
     failed = f" ({result.failed_calls:,} failed)" if result.failed_calls else ""

@@ -18,7 +18,8 @@ from playproof.report.tables import print_measures, print_scores
 from playproof.spec.command_line import setting
 
 _STYLES = {"better": "bold green", "worse": "bold red", "same": "bold", "unclear": "bold yellow"}
-_IN_BRIEF = ("Model", "Other roles", "Opponent", "Decided by")  # the details that say who deserves credit
+# The details that say who deserves credit.
+_IN_BRIEF = ("Model", "Other roles", "Opponent", "Decided by", "Answered by")
 
 
 def print_run(result: RunResult) -> None:

@@ -44,6 +44,9 @@ def _in_python(value: object) -> str:
 def options_of(spec: RunSpec) -> dict[str, Any]:
     """The options that made a run, apart from its player and those that were left at their defaults."""
     options = stored_options(spec)
+    if spec.program:  # its search is never reused, so the effort has to be given again
+        effort = spec.search.effort if spec.search and spec.search.effort != 1 else None
+        options |= {"search_effort": effort, "workers": spec.program.workers}
     try:
         configured = spec.load_game()
     except BadInput:  # the game has changed or gone, and its defaults with it

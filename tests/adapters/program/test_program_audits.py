@@ -38,18 +38,22 @@ def test_better_must_hold_against_a_fallback_that_only_an_outage_brings_out():
     assert (result.baseline, result.status) == ("no-model", "finished") and result.verdict != "better"
 
 
-def test_better_must_hold_against_a_fallback_that_only_low_confidence_brings_out():
+def test_better_must_hold_against_a_fallback_that_only_low_confidence_brings_out(cli):
     gated = DOORS.replace(
         'ask({"prize": prize, "turn": turn})["choice"] == prize', 'ask({})["confidence"] < 0.5'
     )
     result = playproof.audit(program(gated), lambda _: {"a": 0.5, "b": 0.5}, episodes=3, set=WEAK_RULE)
     assert result.ladder["blank"].score.mean == result.ladder[result.player].score.mean == 4
     assert (result.ladder["random"].score.mean, result.baseline) == (0, "blank")
+    assert "Even blank beats random" in result.summary
+    shown = cli("show", result.run).stdout
+    assert "Answered by" in shown and "Decided by" not in shown
 
 
 def test_a_program_with_no_fallback_has_no_such_rung_and_looking_never_starts_it(cli):
     result = playproof.audit(program(), knows, episodes=16, set=WEAK_RULE | {"worst": 0, "best": 4})
     assert result.verdict == "better" and "no-model" not in result.ladder and result.scale.paired
+    assert "Even blank" not in result.summary
     assert "no fallback" in " ".join(result.ladder[result.player].notes)
 
     before = starts()
@@ -123,6 +127,25 @@ def test_episodes_run_side_by_side():
         finish(1)
     """
     assert playproof.run(program(code), "random", seed=20, episodes=2, workers=2).status == "finished"
+
+
+def test_resume_keeps_episodes_apart_if_the_run_did():
+    code = """
+        import fcntl
+        fcntl.flock(shared := open("shared", "w"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        ask({})
+        time.sleep(0.05)
+        finish(1)
+    """
+    stopped = playproof.run(program(code), lambda _: "a", episodes=6, max_calls=1, workers=1)
+    assert stopped.status == "stopped"
+    assert playproof.resume(stopped, lambda _: "a").status == "finished"
+
+
+def test_suggested_commands_keep_the_workers_and_the_effort_of_the_search(cli):
+    shown = cli("audit", program(), "--player", "random", "--episodes", 2, "--workers", 1).stdout
+    commands = [line for line in shown.splitlines() if " audit 'program:" in line]
+    assert commands and all("--search-effort 0.01 --workers 1" in line for line in commands)
 
 
 def test_the_search_finds_a_rule_in_few_episodes_and_says_what_it_could_afford():

@@ -21,6 +21,10 @@ from playproof.storage.records import Run
 from playproof.storage.store import Store
 
 ONLY_CHANCE = "but only chance was beaten, since no simple player is shown to beat chance"
+_OWN_PLAY = (
+    "Even blank beats random, so a lead over random may come from "
+    "what the program does when an answer is unsure."
+)
 
 
 class Judgement(Struct, frozen=True):
@@ -64,6 +68,8 @@ def judge(store: Store, audit: Audit, rungs: Mapping[str, Run], family: int | No
         found = replace(found, summary=f"{itself} {against(others).summary}" if others else itself)
     if wrote:
         found = replace(found, summary=f"{found.summary} {_what_remains(audit)}")
+    if player.run.spec.program and BLANK in above_chance:
+        found = replace(found, summary=f"{found.summary} {_OWN_PLAY}")
     search = player.run.spec.search
     if search and search.leak:
         leak = f"the fact {search.leak.fact} alone gives the solver's choice every time"
