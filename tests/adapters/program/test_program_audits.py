@@ -129,7 +129,7 @@ def test_episodes_run_side_by_side():
     assert playproof.run(program(code), "random", seed=20, episodes=2, workers=2).status == "finished"
 
 
-def test_resume_keeps_episodes_apart_if_the_run_did():
+def test_resume_keeps_episodes_apart_if_the_run_did(server, priced):
     code = """
         import fcntl
         fcntl.flock(shared := open("shared", "w"), fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -137,9 +137,9 @@ def test_resume_keeps_episodes_apart_if_the_run_did():
         time.sleep(0.05)
         finish(1)
     """
-    stopped = playproof.run(program(code), lambda _: "a", episodes=6, max_calls=1, workers=1)
+    stopped = playproof.run(program(code), priced, episodes=6, max_calls=1, workers=1)
     assert stopped.status == "stopped"
-    assert playproof.resume(stopped, lambda _: "a").status == "finished"
+    assert playproof.resume(stopped).status == "finished"
 
 
 def test_suggested_commands_keep_the_workers_and_the_effort_of_the_search(cli):
