@@ -55,7 +55,9 @@ def test_a_weak_rule_of_the_games_own_earns_a_one_liner_nothing(cli, one_process
     first = cli(*words, "--search-effort", 1)
     assert "Verdict: same" in first.stdout and "adds nothing over rule:auto" in first.stdout
     assert "Searching for a rule" in first.stderr and "until it reached the best score" in first.stdout
-    assert "--to rule.py" in first.stdout
+    assert "--to rule.py" in first.stdout and "does as well" in first.stdout
+    short = cli(*words[:-1], 4, "--search-effort", 1).stdout
+    assert "Verdict: unclear" in short and "--to rule.py" in short and "does as well" not in short
     assert "Searching for a rule" not in cli(*words).stderr
     assert "Searching for a rule" in cli(*words, "--search-effort", 2).stderr
     write(PRICES.replace("min(prices.values", "max(prices.values"))

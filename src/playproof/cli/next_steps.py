@@ -48,9 +48,8 @@ def print_next_steps(result: AuditResult, brief: bool) -> None:
     if playable and (not audit.against or audit.baseline_plays_on or audit.baseline_can_restart):
         steps |= _more_episodes(run, result)
     if result.best_found and result.ladder[result.baseline].rule_code and result.verdict != "better":
-        steps["Keep the code that does as well"] = [
-            f"{program()} export {run.ref} --to {_unused_name('rule', '.py')}"
-        ]
+        code = "rule that was found" if result.verdict == "unclear" else "code that does as well"
+        steps[f"Keep the {code}"] = [f"{program()} export {run.ref} --to {_unused_name('rule', '.py')}"]
     if brief:
         more = ", what your game could add" if result.missing else ""
         steps[f"See the details{more} and more to try"] = [f"{program()} show {run.ref}"]
