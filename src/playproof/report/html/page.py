@@ -27,6 +27,7 @@ from playproof.storage.records import EpisodeRow, Run
 from playproof.storage.store import Store
 
 _CANDIDATES = 1000  # episodes that the example is chosen from
+_VERSIONS = f"playproof {version('playproof')} on Python {platform.python_version()}"
 
 
 class Example(Struct, frozen=True):
@@ -81,8 +82,7 @@ def _page(store: Store, result: StoredResult, episode: int | None) -> str:
     if runs := values.get("runs"):
         shown = min(runs, key=lambda name: not runs[name].spec.models())  # the first with a model, if any
         values |= {"run": runs[shown], "shown": shown}
-    versions = f"playproof {version('playproof')} on Python {platform.python_version()}"
-    return render(template, example=_example(store, values["run"], episode), versions=versions, **values)
+    return render(template, example=_example(store, values["run"], episode), versions=_VERSIONS, **values)
 
 
 def typical(rows: Iterable[EpisodeRow]) -> int | None:

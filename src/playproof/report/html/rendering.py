@@ -32,6 +32,7 @@ def environment() -> Environment:
     made = Environment(
         loader=PackageLoader("playproof.report.html"),
         autoescape=True,
+        auto_reload=False,  # the templates ship with the package, and do not change
         undefined=StrictUndefined,
         finalize=_shown,
         lstrip_blocks=True,
